@@ -1,0 +1,169 @@
+//! A change under audit: its two sides, the files that it touches and the commits that made it.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use rustc_hash::FxHashSet;
+
+use crate::git::{Commit, Git};
+use crate::source::{GitObjects, Source};
+use crate::{Project, Workspace};
+
+const FETCH_HISTORY: &str =
+    "run `git fetch --unshallow`, or check out with `fetch-depth: 0` on GitHub or `GIT_DEPTH: 0` on GitLab";
+
+pub enum Range {
+    /// `A..B`, `A...B`, or one revision against the working tree.
+    Revisions(String),
+    Staged,
+}
+
+#[derive(Debug)]
+pub struct ChangedFile {
+    /// `None` for a new file.
+    pub before: Option<String>,
+    /// `None` for a deleted file.
+    pub after: Option<String>,
+}
+
+impl ChangedFile {
+    pub fn path(&self) -> &str {
+        self.after.as_deref().or(self.before.as_deref()).unwrap_or_default()
+    }
+}
+
+pub struct Change {
+    pub before: Project,
+    pub files: Vec<ChangedFile>,
+    /// Newest first. Edits that are not committed yet have none.
+    pub commits: Vec<Commit>,
+    /// The commit that the change starts from, unless it is a repository's first.
+    pub base: Option<String>,
+    pub git: Git,
+}
+
+impl Change {
+    pub fn touches(&self, path: &str) -> bool {
+        self.files.iter().any(|file| file.after.as_deref() == Some(path) || file.before.as_deref() == Some(path))
+    }
+
+    pub fn commits_touching<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a Commit> {
+        self.commits.iter().filter(move |commit| commit.paths.iter().any(|touched| touched == path))
+    }
+}
+
+/// A change before either side is parsed.
+pub(crate) struct Sides {
+    pub(crate) before: Arc<dyn Source>,
+    pub(crate) after: Arc<dyn Source>,
+    pub(crate) files: Vec<ChangedFile>,
+    pub(crate) commits: Vec<Commit>,
+    pub(crate) base: Option<String>,
+    /// The commit that the change ends at, unless it ends in the index or the working tree.
+    pub(crate) head: Option<String>,
+    pub(crate) git: Git,
+}
+
+impl Sides {
+    pub(crate) fn open(workspace: &Workspace, range: &Range) -> Result<Self> {
+        let advice = "run it inside a clone, or leave the option out to scan the files as they are";
+        let git =
+            workspace.git.clone().with_context(|| format!("there is no git repository to compare with; {advice}"))?;
+        let is_shallow = git.is_shallow()?;
+        let (base, head) = match range {
+            Range::Staged => (git.resolve("HEAD"), None),
+            Range::Revisions(_) if is_shallow => {
+                bail!("this is a shallow clone, and a change is judged by the history before it; {FETCH_HISTORY}")
+            }
+            Range::Revisions(written) => endpoints(&git, written).map(|(base, head)| (Some(base), head))?,
+        };
+        let start = match &base {
+            Some(commit) => commit.clone(),
+            None => git.run(&["hash-object", "-t", "tree", "--stdin"])?.trim().to_owned(),
+        };
+        let before: Arc<dyn Source> = Arc::new(GitObjects::of_commit(workspace, &git, &start)?);
+        let (after, compared): (Arc<dyn Source>, _) = match (range, &head) {
+            (Range::Staged, _) => (Arc::new(GitObjects::of_index(workspace, &git)?), vec!["--cached", &start]),
+            (_, Some(head)) => (Arc::new(GitObjects::of_commit(workspace, &git, head)?), vec![&start, head]),
+            (_, None) => (workspace.work_tree(), vec![start.as_str()]),
+        };
+        let mut files = changed_files(&git, &compared)?;
+        if matches!((range, &head), (Range::Revisions(_), None)) {
+            add_untracked(&git, &*before, &*after, &mut files)?;
+        }
+        files.retain(|file| {
+            let listed =
+                |side: &dyn Source, path: &Option<String>| path.as_deref().is_some_and(|p| side.listing().contains(p));
+            listed(&*after, &file.after) || file.after.is_none() && listed(&*before, &file.before)
+        });
+        files.sort_by(|a, b| a.path().cmp(b.path()));
+        let commits = match range {
+            Range::Staged => Vec::new(),
+            Range::Revisions(_) => git.log(&[&format!("{start}..{}", head.as_deref().unwrap_or("HEAD")), "--"]),
+        };
+        Ok(Self { before, after, files, commits, base, head, git })
+    }
+}
+
+fn endpoints(git: &Git, written: &str) -> Result<(String, Option<String>)> {
+    let commit = |revision: &str| {
+        let revision = if revision.is_empty() { "HEAD" } else { revision };
+        let advice = "check its spelling, or fetch it (in CI a branch is usually `origin/NAME`)";
+        git.resolve(revision).with_context(|| format!("git knows no revision `{revision}`; {advice}"))
+    };
+    if written.is_empty() {
+        bail!("the range is empty; give `A..B`, `A...B` or one revision");
+    }
+    let Some((left, right)) = written.split_once("..") else { return Ok((commit(written)?, None)) };
+    let (left, head) = (commit(left)?, commit(right.strip_prefix('.').unwrap_or(right))?);
+    if !right.starts_with('.') {
+        return Ok((left, Some(head)));
+    }
+    let base = git.run(&["merge-base", &left, &head]).ok();
+    let base =
+        base.with_context(|| format!("the two sides of `{written}` share no history; compare them with two dots"))?;
+    Ok((base.trim().to_owned(), Some(head)))
+}
+
+fn changed_files(git: &Git, compared: &[&str]) -> Result<Vec<ChangedFile>> {
+    let options =
+        ["diff", "--no-ext-diff", "--no-textconv", "--relative", "--name-status", "--find-renames", "-l0", "-z"];
+    let listed = git.run(&[&options, compared, &["--"]].concat())?;
+    let mut fields = listed.split('\0').map(str::to_owned);
+    let mut files = Vec::new();
+    while let (Some(status), Some(path)) = (fields.next(), fields.next()) {
+        files.push(match status.chars().next() {
+            Some('A') => ChangedFile { before: None, after: Some(path) },
+            Some('D') => ChangedFile { before: Some(path), after: None },
+            Some('R') => ChangedFile { before: Some(path), after: fields.next() },
+            _ => ChangedFile { before: Some(path.clone()), after: Some(path) },
+        });
+    }
+    Ok(files)
+}
+
+/// git pairs no untracked file with a deleted one, so a file moved without `git mv` is recognised here.
+fn add_untracked(git: &Git, before: &dyn Source, after: &dyn Source, files: &mut Vec<ChangedFile>) -> Result<()> {
+    let lines = |text: String| -> FxHashSet<String> { text.lines().map(|line| line.trim().to_owned()).collect() };
+    let deleted = files.iter().enumerate().filter(|(_, file)| file.after.is_none());
+    let mut deleted: Vec<_> = deleted.filter_map(|(at, file)| Some((at, lines(before.text(file.path())?)))).collect();
+    for path in git.run(&["ls-files", "--others", "--exclude-standard", "-z"])?.split_terminator('\0') {
+        let new = if deleted.is_empty() { None } else { after.text(path).map(lines) }.unwrap_or_default();
+        let mostly_same =
+            |(_, old): &(usize, FxHashSet<String>)| old.intersection(&new).count() * 2 > old.len().max(new.len());
+        match deleted.iter().position(mostly_same) {
+            Some(found) => files[deleted.remove(found).0].after = Some(path.to_owned()),
+            None => files.push(ChangedFile { before: None, after: Some(path.to_owned()) }),
+        }
+    }
+    Ok(())
+}
+
+impl std::fmt::Display for Range {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(match self {
+            Self::Revisions(written) => written,
+            Self::Staged => "staged changes",
+        })
+    }
+}

@@ -1,0 +1,196 @@
+//! `auditscan.toml`.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, anyhow, bail};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use serde::{Deserialize, Deserializer};
+use toml::Spanned;
+
+use crate::paths::Pattern;
+use crate::vocabulary::Vocabulary;
+use crate::{Catalogue, Status};
+
+pub const FILE_NAME: &str = "auditscan.toml";
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Config {
+    pub exclude: Exclusions,
+    #[serde(deserialize_with = "one_or_many")]
+    pub composition_root: Vec<Pattern>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub priors: Vec<Pattern>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub fakes: Vec<Pattern>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub baselines: Vec<Pattern>,
+    #[serde(rename = "layer")]
+    pub layers: Vec<Layer>,
+    #[serde(rename = "rule")]
+    pub rules: BTreeMap<Spanned<String>, RuleSettings>,
+    #[serde(rename = "vocabulary")]
+    additions: BTreeMap<Spanned<String>, Vec<String>>,
+    #[serde(skip)]
+    pub vocabulary: Vocabulary,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Layer {
+    name: Spanned<String>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub paths: Vec<Pattern>,
+    #[serde(default)]
+    pub outputs: Vec<Quality>,
+    #[serde(default)]
+    pub source_truth: bool,
+}
+
+impl Layer {
+    pub fn name(&self) -> &str {
+        self.name.get_ref()
+    }
+}
+
+/// What an output can carry: the columns of the omission table, in its order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Quality {
+    Provenance,
+    Confidence,
+    Lineage,
+    Contract,
+    Null,
+    Baseline,
+}
+
+impl Quality {
+    pub const ALL: [Self; 6] =
+        [Self::Provenance, Self::Confidence, Self::Lineage, Self::Contract, Self::Null, Self::Baseline];
+
+    pub fn name(self) -> &'static str {
+        ["provenance", "confidence", "lineage", "contract", "null", "baseline"][self as usize]
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct RuleSettings {
+    enabled: Option<bool>,
+    /// Findings above this status are lowered to it.
+    pub max_status: Option<Status>,
+    pub exclude: Exclusions,
+}
+
+impl RuleSettings {
+    pub fn is_enabled(&self) -> bool {
+        self.enabled != Some(false)
+    }
+}
+
+/// Patterns in the style of `.gitignore`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(try_from = "Vec<String>")]
+pub struct Exclusions {
+    pub lines: Vec<String>,
+    matcher: Option<Gitignore>,
+}
+
+impl TryFrom<Vec<String>> for Exclusions {
+    type Error = ignore::Error;
+
+    fn try_from(lines: Vec<String>) -> Result<Self, Self::Error> {
+        let mut builder = GitignoreBuilder::new("");
+        for line in &lines {
+            let line = line.trim();
+            builder.add_line(None, line.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(line))?;
+        }
+        Ok(Self { matcher: Some(builder.build()?), lines })
+    }
+}
+
+impl Exclusions {
+    pub fn covers(&self, path: &str, is_folder: bool) -> bool {
+        self.matcher.as_ref().is_some_and(|matcher| matcher.matched_path_or_any_parents(path, is_folder).is_ignore())
+    }
+}
+
+fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Pattern>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a path or a list of paths")]
+    enum Written {
+        One(String),
+        Many(Vec<String>),
+    }
+    let paths = match Written::deserialize(deserializer)? {
+        Written::One(path) => vec![path],
+        Written::Many(paths) => paths,
+    };
+    paths.into_iter().map(Pattern::try_from).collect::<Result<_, _>>().map_err(serde::de::Error::custom)
+}
+
+impl Config {
+    pub fn parse(text: &str) -> Result<Self> {
+        let mut config: Self = toml::from_str(text).map_err(|error| anyhow!("{}", error.to_string().trim_end()))?;
+        let additions = config.additions.iter().map(|(name, entries)| (name.get_ref().clone(), entries.clone()));
+        config.vocabulary = Vocabulary::new(&additions.collect());
+        Ok(config)
+    }
+
+    /// Rejects what the file's shape cannot: unknown rules and tables, and layers that clash.
+    pub(crate) fn check(&self, text: &str, catalogue: &Catalogue) -> Result<()> {
+        let line = |name: &Spanned<String>| text[..name.span().start].matches('\n').count() + 1;
+        if let Some(id) = self.rules.keys().find(|id| catalogue.info(id.get_ref()).is_none()) {
+            bail!("line {}: there is no rule `{id}`; `auditscan rules` lists them", line(id));
+        }
+        let tables = catalogue.tables();
+        if let Some(name) = self.additions.keys().find(|name| tables.iter().all(|table| table.name != name.get_ref())) {
+            bail!("line {}: there is no word list `{name}`; `auditscan explain RULE` lists a rule's own", line(name));
+        }
+        for (position, layer) in self.layers.iter().enumerate() {
+            let (name, line) = (layer.name(), line(&layer.name));
+            if layer.paths.is_empty() {
+                bail!("line {line}: the layer `{name}` has no paths; list its folders, files or globs");
+            }
+            for earlier in &self.layers[..position] {
+                if earlier.name() == name {
+                    bail!("line {line}: two layers are named `{name}`; merge their paths or rename one");
+                }
+                if let Some(path) = layer.paths.iter().find(|a| earlier.paths.iter().any(|b| a.as_str() == b.as_str()))
+                {
+                    bail!(
+                        "line {line}: `{}` is in both `{}` and `{name}`; keep it in one layer",
+                        path.as_str(),
+                        earlier.name()
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The position, from the top, of the layer that holds a file.
+    pub(crate) fn layer_of(&self, path: &str) -> Option<usize> {
+        let patterns =
+            self.layers.iter().enumerate().rev().flat_map(|(at, layer)| layer.paths.iter().map(move |p| (at, p)));
+        patterns.filter(|(_, pattern)| pattern.matches(path)).max_by_key(|(_, p)| p.specificity()).map(|(at, _)| at)
+    }
+
+    pub fn settings(&self, rule: &str) -> Option<&RuleSettings> {
+        self.rules.get(rule)
+    }
+
+    /// Every declared path, with what it declares.
+    pub(crate) fn declared_paths(&self) -> impl Iterator<Item = (String, &Pattern)> {
+        let keys = [
+            ("composition-root", &self.composition_root),
+            ("priors", &self.priors),
+            ("fakes", &self.fakes),
+            ("baselines", &self.baselines),
+        ];
+        let layers = self.layers.iter().map(|layer| (format!("the layer {}", crate::code(layer.name())), &layer.paths));
+        let lists = keys.into_iter().map(|(key, paths)| (format!("`{key}`"), paths)).chain(layers);
+        lists.flat_map(|(owner, paths)| paths.iter().map(move |pattern| (owner.clone(), pattern)))
+    }
+}

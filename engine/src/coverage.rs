@@ -1,0 +1,38 @@
+//! How much of each source file was read.
+
+use serde::Serialize;
+
+/// Extensions of programming languages that have no grammar here. Such files are listed as not read.
+const OTHER_LANGUAGES: &str = "astro bash bat c cc cjsx clj cljc cljs coffee cpp cr cs cu cxx d dart elm erl ex exs f90 fs gd \
+    groovy h hpp hrl hs ipynb java jl kt kts lisp lua m ml mli mm nim pas php pl pm ps1 pyx r rb rkt scala scm sh sol sql \
+    svelte swift tcl vb vue zig zsh";
+
+pub(crate) fn is_other_language(path: &str) -> bool {
+    let extension = crate::paths::file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension);
+    OTHER_LANGUAGES.split(' ').any(|known| known.eq_ignore_ascii_case(extension))
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "status", content = "reason", rename_all = "kebab-case")]
+pub(crate) enum Coverage {
+    Read,
+    Partial(String),
+    NotRead(String),
+}
+
+impl Coverage {
+    pub(crate) fn status(&self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Partial(_) => "partial",
+            Self::NotRead(_) => "not-read",
+        }
+    }
+
+    pub(crate) fn reason(&self) -> Option<&str> {
+        match self {
+            Self::Read => None,
+            Self::Partial(reason) | Self::NotRead(reason) => Some(reason),
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The names that a file uses.
+
+use auditscan_grammars::{Flags, Kind, Model, Node, Role};
+use compact_str::CompactString;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::ImportFact;
+use crate::{FileView, Purpose};
+
+/// A set of names, kept as hashes. A collision only makes a name look used.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Mentions(Vec<u32>);
+
+fn hash(name: &str) -> u32 {
+    xxhash_rust::xxh3::xxh3_64(name.as_bytes()) as u32
+}
+
+impl Mentions {
+    fn new(mut hashes: Vec<u32>) -> Self {
+        hashes.sort_unstable();
+        hashes.dedup();
+        hashes.shrink_to_fit();
+        Self(hashes)
+    }
+
+    pub(crate) fn union<'a>(sets: impl Iterator<Item = &'a Self>) -> Self {
+        Self::new(sets.flat_map(|set| &set.0).copied().collect())
+    }
+
+    pub fn contains(&self, name: &str) -> bool {
+        self.0.binary_search(&hash(name)).is_ok()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+/// Whether a name reads something, rather than defining it.
+fn is_use(name: Node) -> bool {
+    match name.role() {
+        Role::Name => {
+            !name.parent().is_some_and(|parent| matches!(parent.kind(), Kind::Function | Kind::Class | Kind::Member))
+        }
+        Role::Target | Role::Param => false,
+        _ => true,
+    }
+}
+
+/// The names used by production code and by test code.
+pub(super) fn collect(file: &FileView) -> (Mentions, Mentions) {
+    let mut hashes = [Vec::new(), Vec::new()];
+    for name in file.model.nodes().filter(|&node| matches!(node.kind(), Kind::Name | Kind::Type) && is_use(node)) {
+        hashes[usize::from(file.purpose == Purpose::Test || name.has(Flags::TEST))].push(hash(name.last_name()));
+    }
+    let [production, test] = hashes;
+    (Mentions::new(production), Mentions::new(test))
+}
+
+pub(super) fn imports(model: &Model) -> Vec<ImportFact> {
+    let bound = model.imports.iter().filter(|import| !import.local.is_empty());
+    let mut members: FxHashMap<&str, Option<Vec<CompactString>>> =
+        bound.map(|import| (import.local.as_str(), Some(Vec::new()))).collect();
+    if !members.is_empty() {
+        for name in model.nodes_of(Kind::Name).filter(|name| !matches!(name.role(), Role::Name | Role::Target)) {
+            let Some(taken) = members.get_mut(name.text()) else { continue };
+            let member = name.parent().filter(|parent| parent.is(Kind::Field)).map(Node::last_name);
+            match (taken.as_mut(), member) {
+                (Some(list), Some(member)) if !list.iter().any(|known| known == member) => list.push(member.into()),
+                (_, None) => *taken = None,
+                _ => {}
+            }
+        }
+    }
+    let fact = |import: &auditscan_grammars::Import| ImportFact {
+        import: import.clone(),
+        line: model.line_of(import.span.start),
+        function: model.node_at(import.span.start).function_path(),
+        members: members.get(import.local.as_str()).cloned().flatten().unwrap_or_default(),
+    };
+    model.imports.iter().map(fact).collect()
+}

@@ -1,0 +1,95 @@
+//! Calls to the `git` program. Nothing that the repository configures is run, and no revision is read as an option.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, bail};
+
+use crate::paths;
+
+#[derive(Clone)]
+pub struct Git {
+    /// The project's root, to which git's paths are made relative.
+    folder: PathBuf,
+    /// The way from the top of the repository to the project's root.
+    pub(crate) prefix: String,
+}
+
+#[derive(Debug)]
+pub struct Commit {
+    pub id: String,
+    pub message: String,
+    pub paths: Vec<String>,
+}
+
+impl Commit {
+    pub fn subject(&self) -> &str {
+        self.message.lines().next().unwrap_or_default()
+    }
+}
+
+impl Git {
+    pub(crate) fn new(top: &Path, root: &Path) -> Self {
+        Self { folder: root.to_owned(), prefix: root.strip_prefix(top).map(paths::from_native).unwrap_or_default() }
+    }
+
+    pub(crate) fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new("git");
+        command
+            .current_dir(&self.folder)
+            .env("GIT_OPTIONAL_LOCKS", "0")
+            .env("GIT_NO_LAZY_FETCH", "1")
+            .stdin(Stdio::null());
+        for setting in
+            ["core.fsmonitor=false", "log.showSignature=false", "log.follow=false", "diff.autoRefreshIndex=true"]
+        {
+            command.args(["-c", setting]);
+        }
+        command.arg("--literal-pathspecs").args(arguments);
+        command
+    }
+
+    pub(crate) fn run(&self, arguments: &[&str]) -> Result<String> {
+        let output = self.command(arguments).output().context("cannot run `git`; install it, or put it on the PATH")?;
+        if !output.status.success() {
+            bail!("`git {}` failed: {}", arguments[0], String::from_utf8_lossy(&output.stderr).trim());
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
+    /// The id of the commit that a revision names.
+    pub(crate) fn resolve(&self, revision: &str) -> Option<String> {
+        let found =
+            self.run(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]);
+        found.ok().map(|id| id.trim().to_owned()).filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    }
+
+    pub(crate) fn is_shallow(&self) -> Result<bool> {
+        Ok(self.run(&["rev-parse", "--is-shallow-repository"])?.trim() == "true")
+    }
+
+    /// `HEAD`, when the working tree holds nothing else.
+    pub(crate) fn clean_head(&self) -> Option<String> {
+        self.run(&["status", "--porcelain", "--", "."]).ok().filter(String::is_empty).and_then(|_| self.resolve("HEAD"))
+    }
+
+    /// The commits that `git log` selects with these arguments, newest first. Revisions must be commit ids.
+    pub fn log(&self, selection: &[&str]) -> Vec<Commit> {
+        let options = ["log", "--no-ext-diff", "--no-textconv", "--no-renames", "--relative", "--name-only", "-z"];
+        let listed =
+            self.run(&[&options, ["--format=%x00%x01%H%x00%B"].as_slice(), selection].concat()).unwrap_or_default();
+        let commits = listed.split("\0\x01").filter_map(|record| {
+            let mut fields = record.split('\0');
+            let (id, message) = (fields.next()?.to_owned(), fields.next()?.trim().to_owned());
+            let paths = fields.map(|path| path.trim_start_matches('\n').to_owned()).filter(|path| !path.is_empty());
+            Some(Commit { id, message, paths: paths.collect() })
+        });
+        commits.collect()
+    }
+
+    /// A file's text at a commit.
+    pub fn text_at(&self, commit: &str, path: &str) -> Option<String> {
+        let output = self.command(&["cat-file", "blob", &format!("{commit}:./{path}")]).output().ok()?;
+        crate::source::decode(&output.stdout).filter(|_| output.status.success())
+    }
+}

@@ -1,0 +1,38 @@
+//! File sources, config, the import graph, the rule trait, findings, coverage and reports.
+//!
+//! Internal to auditscan: it is released only together with the binary and is no interface for other programs.
+#![doc(hidden)]
+
+pub mod baseline;
+pub mod branches;
+pub mod change;
+pub mod config;
+mod coverage;
+pub mod facts;
+mod finding;
+pub mod git;
+pub mod graph;
+mod load;
+pub mod locals;
+mod names;
+pub mod outputs;
+pub mod paths;
+mod project;
+mod purpose;
+pub mod report;
+mod resolve;
+mod rule;
+pub mod scan;
+pub mod source;
+mod suppress;
+pub mod vocabulary;
+mod workspace;
+
+pub use finding::{Finding, Note, Place, Principle, Status, code};
+pub use load::{MAX_FILE_BYTES, Progress};
+pub use names::Definition;
+pub use project::{FileId, Project, SourceFile};
+pub use purpose::{Purpose, is_baseline};
+pub use resolve::Target;
+pub use rule::{AnyRule, Catalogue, Example, FileView, Rule, RuleInfo, Summaries};
+pub use workspace::Workspace;

@@ -1,0 +1,122 @@
+//! The per-file step: read, parse and summarise, in parallel.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use auditscan_grammars::{Language, MAX_DEPTH, Model, Unparsed};
+use rayon::prelude::*;
+
+use crate::config::Config;
+use crate::coverage::Coverage;
+use crate::facts::Facts;
+use crate::source::{Entry, Source, decode};
+use crate::{AnyRule, FileView, Purpose, paths};
+
+/// Hand-written files stay far below this, and parsing takes about seventy times a file's size in memory.
+pub const MAX_FILE_BYTES: u64 = 2 << 20;
+const MINIFIED_MEAN_LINE_BYTES: usize = 500;
+const HEADER_LINES: usize = 12;
+
+/// Told how many bytes of source there are to read, and then how many each finished file had.
+pub trait Progress: Sync {
+    fn expect(&self, _bytes: u64) {}
+    fn advance(&self, _bytes: u64) {}
+}
+
+impl Progress for () {}
+
+/// All that is kept of a file.
+pub(crate) struct Loaded {
+    pub(crate) coverage: Coverage,
+    pub(crate) facts: Facts,
+    /// One for each rule that runs, in their order.
+    pub(crate) summaries: Vec<Box<dyn Any + Send + Sync>>,
+    /// auditscan itself failed on the file.
+    pub(crate) faulted: bool,
+}
+
+impl Loaded {
+    fn unread(reason: String, facts: Facts) -> Self {
+        Self { coverage: Coverage::NotRead(reason), facts, summaries: Vec::new(), faulted: false }
+    }
+}
+
+pub(crate) fn load_all(
+    source: &dyn Source,
+    entries: &[&Entry],
+    config: &Config,
+    rules: &[&dyn AnyRule],
+    progress: &dyn Progress,
+) -> Vec<Arc<Loaded>> {
+    progress.expect(entries.iter().map(|entry| entry.size).sum());
+    // The largest first, so that no thread is left with a big file at the end.
+    let mut queue: Vec<(usize, &&Entry)> = entries.iter().enumerate().collect();
+    queue.sort_by_key(|(_, entry)| std::cmp::Reverse(entry.size));
+    let work = queue.into_iter().par_bridge().map(|(position, entry)| {
+        let loaded = catch_unwind(AssertUnwindSafe(|| load(source, entry, config, rules))).unwrap_or_else(|_| Loaded {
+            faulted: true,
+            ..Loaded::unread("internal fault in auditscan".to_owned(), Facts::default())
+        });
+        progress.advance(entry.size);
+        (position, Arc::new(loaded))
+    });
+    let mut loaded: Vec<_> = work.collect();
+    loaded.sort_by_key(|(position, _)| *position);
+    loaded.into_iter().map(|(_, file)| file).collect()
+}
+
+fn load(source: &dyn Source, entry: &Entry, config: &Config, rules: &[&dyn AnyRule]) -> Loaded {
+    let model = match read_model(source, entry) {
+        Ok(model) => model,
+        Err(reason) => return Loaded::unread(reason, Facts::default()),
+    };
+    let view = FileView::new(&entry.path, &model, config, Purpose::of(&entry.path, config));
+    let summaries = rules.iter().map(|rule| rule.summarise_any(&view)).collect();
+    Loaded { coverage: coverage_of(&model), facts: Facts::of(&view), summaries, faulted: false }
+}
+
+pub(crate) fn coverage_of(model: &Model) -> Coverage {
+    let partial = |at| Coverage::Partial(format!("syntax error at line {}", model.line_of(at)));
+    model.first_error.map_or(Coverage::Read, |error| partial(error.start))
+}
+
+/// A file's model, or the reason why it is not read.
+pub(crate) fn read_model(source: &dyn Source, entry: &Entry) -> Result<Model, String> {
+    let language = Language::of_path(&entry.path).ok_or("unsupported language")?;
+    if !entry.is_regular {
+        return Err("unreadable: a link or special file, which is never opened".to_owned());
+    }
+    let too_large = || format!("too large: over {} MiB", MAX_FILE_BYTES >> 20);
+    if entry.size > MAX_FILE_BYTES {
+        return Err(too_large());
+    }
+    let bytes = source.read(entry).map_err(|error| format!("unreadable: {}", error.kind()))?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(too_large());
+    }
+    let text = decode(&bytes).ok_or("undecodable: binary, or text that is not UTF-8")?;
+    if text.contains('\0') {
+        return Err("undecodable: binary, it holds NUL bytes".to_owned());
+    }
+    if let Some(kind) = machine_made(&entry.path, &text) {
+        return Err(kind.to_owned());
+    }
+    auditscan_grammars::parse(language, text).map_err(|cause| match cause {
+        Unparsed::TooDeep => format!("too large: nested over {MAX_DEPTH} levels deep"),
+        Unparsed::TooMuchWork => "too large: parsing it exceeds the work limit".to_owned(),
+    })
+}
+
+fn machine_made(path: &str, text: &str) -> Option<&'static str> {
+    let is_script = Language::of_path(path) == Some(Language::JavaScript);
+    let lines = || text.bytes().filter(|&byte| byte == b'\n').count() + 1;
+    if is_script && (paths::file_name(path).contains(".min.") || text.len() > lines() * MINIFIED_MEAN_LINE_BYTES) {
+        return Some("minified");
+    }
+    let is_comment = |line: &&str| line.is_empty() || line.starts_with(['/', '#', '*']);
+    let header =
+        text.lines().take(HEADER_LINES).map(str::trim).take_while(is_comment).collect::<String>().to_lowercase();
+    let forbids_edits = ["do not edit", "do not modify", "don't edit"].iter().any(|words| header.contains(words));
+    (header.contains("@generated") || forbids_edits && header.contains("generated")).then_some("generated")
+}

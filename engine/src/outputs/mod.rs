@@ -1,0 +1,80 @@
+//! Output-producing units, and what each carries: the omission table.
+
+mod contract;
+mod producers;
+mod shape;
+mod table;
+pub mod words;
+
+use auditscan_grammars::Span;
+use compact_str::CompactString;
+use serde::{Deserialize, Serialize};
+
+pub use contract::Contract;
+pub(crate) use producers::{Producer, producers};
+pub use producers::{is_response, is_write};
+pub(crate) use shape::Field;
+pub(crate) use table::tabulate;
+pub use words::TABLES;
+
+use crate::FileId;
+use crate::config::Quality;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Answer {
+    Yes,
+    No,
+    Unknown,
+}
+
+impl Answer {
+    pub fn name(self) -> &'static str {
+        ["yes", "no", "unknown"][self as usize]
+    }
+}
+
+/// What a record's yes-or-no field, such as `accepted`, can say.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Verdict {
+    #[default]
+    Absent,
+    /// The named field is true on every path, and nothing in the function can fail.
+    AlwaysYes(CompactString),
+    CanRefuse,
+}
+
+/// A public function, handler or writer that yields a record.
+#[derive(Debug)]
+pub struct Output {
+    pub file: FileId,
+    pub function: String,
+    pub line: u32,
+    /// From the function's name to the end of its body.
+    pub span: Span,
+    pub fields: Vec<CompactString>,
+    pub contract: Contract,
+    pub verdict: Verdict,
+    /// For provenance and confidence: the place where a value that carried it is taken apart without it.
+    pub dropped: [Option<Dropped>; 2],
+    answers: [Answer; 6],
+    /// Carried so plainly that it sets an example: a lone `source` or `version` field does not.
+    practised: [bool; 6],
+}
+
+#[derive(Debug)]
+pub struct Dropped {
+    /// The variable that holds the richer value.
+    pub holder: CompactString,
+    pub span: Span,
+}
+
+impl Output {
+    pub fn answer(&self, quality: Quality) -> Answer {
+        self.answers[quality as usize]
+    }
+
+    pub fn practises(&self, quality: Quality) -> bool {
+        self.practised[quality as usize]
+    }
+}

@@ -1,0 +1,82 @@
+//! The words by which outputs and their qualities are recognised.
+
+use crate::vocabulary::Table;
+
+pub static PROVENANCE: Table = Table::new(
+    "provenance-fields",
+    "Fields that say where a value came from.",
+    "provenance data_source data_origin derived_from sourced_from",
+);
+pub static ORIGIN: Table = Table::new(
+    "origin-fields",
+    "Fields that count as provenance, but are too common to show by themselves that a project practises it.",
+    "source origin source_id source_name source_url source_ref source_system basis citation",
+);
+pub static CONFIDENCE: Table = Table::new(
+    "confidence-fields",
+    "Fields that say how sure a value is.",
+    "confidence certainty uncertainty margin_of_error",
+);
+pub static LINEAGE: Table = Table::new(
+    "lineage-fields",
+    "Fields that hold the inputs needed to reproduce a result.",
+    "lineage reproducibility reproduction_inputs",
+);
+pub static INPUT_EXTENT: Table = Table::new(
+    "input-extent-fields",
+    "Fields that pin down which input was used. With a source and a field list or config, they make up lineage.",
+    "row_count record_count input_count input_rows n_rows num_rows n_records num_records input_hash data_hash input_ids",
+);
+pub static INPUT_SETTINGS: Table = Table::new(
+    "input-settings-fields",
+    "Fields that record the columns or the configuration that a result was computed with.",
+    "field column config param parameter",
+);
+pub static VERDICT: Table = Table::new(
+    "verdict-fields",
+    "Fields that hold a yes or a no.",
+    "accepted approved allowed authorized authorised eligible valid verified passed granted permitted compliant ok success",
+);
+pub static REFUSAL: Table = Table::new(
+    "refusal-fields",
+    "Fields of a result that only reports a failure.",
+    "error err errors detail message msg reason code status status_code error_code error_message",
+);
+pub static RESPONSE_CALLS: Table = Table::new(
+    "response-calls",
+    "Calls that answer a request, whatever they are called on.",
+    "jsonify json_response write_json respond_json respond_with_json send_json render_json write_success send_success \
+     write_response send_response indented_json pure_json",
+);
+pub static RESPONSE_OBJECTS: Table = Table::new(
+    "response-objects",
+    "Objects whose `json` and `send` methods answer a request.",
+    "res resp response reply ctx c context next_response http_response ws websocket socket",
+);
+pub static WRITE_CALLS: Table = Table::new(
+    "write-calls",
+    "Calls that store or publish their arguments.",
+    "dump safe_dump write writelines writerow write_all write_text write_bytes write_file write_file_sync write_string \
+     to_writer to_writer_pretty save insert_one insert_many bulk_create put_item put_object set_item publish persist \
+     upsert store",
+);
+pub static CONSTRUCTORS: Table = Table::new(
+    "constructors",
+    "First words of functions that build an object for the program's own use, and so are no outputs.",
+    "new default clone copy with from into use init builder constructor setup must open",
+);
+
+pub static TABLES: &[&Table] = &[
+    &PROVENANCE,
+    &ORIGIN,
+    &CONFIDENCE,
+    &LINEAGE,
+    &INPUT_EXTENT,
+    &INPUT_SETTINGS,
+    &VERDICT,
+    &REFUSAL,
+    &RESPONSE_CALLS,
+    &RESPONSE_OBJECTS,
+    &WRITE_CALLS,
+    &CONSTRUCTORS,
+];

@@ -1,0 +1,85 @@
+//! Paths inside the audited tree: relative to its root, with forward slashes, and empty for the root itself.
+
+use globset::{GlobBuilder, GlobMatcher};
+
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// The file name up to its first dot.
+pub fn stem(path: &str) -> &str {
+    file_name(path).split('.').find(|part| !part.is_empty()).unwrap_or_default()
+}
+
+/// The folders that hold `path`, nearest first, ending with the root.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(parent(path)), |folder| (!folder.is_empty()).then(|| parent(folder)))
+}
+
+pub fn is_within(path: &str, folder: &str) -> bool {
+    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+pub fn child(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
+}
+
+/// Follows a relative path from a folder; `None` when it leads out of the tree.
+pub fn join(folder: &str, relative: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(relative.split(['/', '\\'])) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            name => parts.push(name),
+        }
+    }
+    Some(parts.join("/"))
+}
+
+pub(crate) fn from_native(relative: &std::path::Path) -> String {
+    relative.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+/// A folder, file or glob from the config, anchored at the root.
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(try_from = "String")]
+pub struct Pattern {
+    text: String,
+    glob: Option<GlobMatcher>,
+}
+
+impl TryFrom<String> for Pattern {
+    type Error = String;
+
+    fn try_from(written: String) -> Result<Self, String> {
+        let text = join("", written.trim()).ok_or_else(|| format!("`{written}` leads out of the project's root"))?;
+        let glob = text.contains(['*', '?', '[', '{']).then(|| GlobBuilder::new(&text).literal_separator(true).build());
+        let glob = glob.transpose().map_err(|error| error.to_string())?.map(|glob| glob.compile_matcher());
+        Ok(Self { text, glob })
+    }
+}
+
+impl Pattern {
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    pub fn matches(&self, path: &str) -> bool {
+        let by_glob = |glob: &GlobMatcher| glob.is_match(path) || ancestors(path).any(|folder| glob.is_match(folder));
+        is_within(path, &self.text) || self.glob.as_ref().is_some_and(by_glob)
+    }
+
+    /// Of two patterns that match one file, the one that spells out more of its path wins.
+    pub(crate) fn specificity(&self) -> usize {
+        self.text.chars().filter(|character| !matches!(character, '*' | '?')).count()
+    }
+}
+
+pub fn any_matches(patterns: &[Pattern], path: &str) -> bool {
+    patterns.iter().any(|pattern| pattern.matches(path))
+}

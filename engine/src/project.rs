@@ -1,0 +1,161 @@
+//! One side of the audited project, with every file summarised and every import resolved.
+
+use std::sync::{Arc, OnceLock};
+
+use auditscan_grammars::{Family, Language, Model, Span};
+
+use crate::change::Change;
+use crate::config::{Config, Layer};
+use crate::coverage::is_other_language;
+use crate::facts::{Facts, ImportFact, Mentions};
+use crate::load::{Loaded, load_all, read_model};
+use crate::names::NameIndex;
+use crate::outputs::{self, Output};
+use crate::source::{Entry, Source};
+use crate::{AnyRule, FileView, Place, Progress, Purpose, Target, Workspace, resolve};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(pub(crate) u32);
+
+pub struct SourceFile {
+    pub id: FileId,
+    pub path: String,
+    pub purpose: Purpose,
+    /// The position, from the top, of its layer.
+    pub layer: Option<usize>,
+    pub family: Option<Family>,
+    pub(crate) loaded: Arc<Loaded>,
+    /// What each of its imports leads to.
+    pub(crate) targets: Vec<Target>,
+}
+
+impl SourceFile {
+    pub fn facts(&self) -> &Facts {
+        &self.loaded.facts
+    }
+
+    pub fn is_production(&self) -> bool {
+        self.purpose == Purpose::Production
+    }
+
+    pub fn imports(&self) -> impl Iterator<Item = (&ImportFact, &Target)> {
+        self.facts().imports.iter().zip(&self.targets)
+    }
+
+    pub fn place(&self, span: Span) -> Place {
+        Place::new(&self.path, span)
+    }
+}
+
+pub struct Project {
+    pub config: Arc<Config>,
+    pub config_path: Option<String>,
+    pub(crate) source: Arc<dyn Source>,
+    pub(crate) change: Option<Box<Change>>,
+    pub(crate) names: NameIndex,
+    files: Vec<SourceFile>,
+    used_names: OnceLock<Mentions>,
+    outputs: OnceLock<Vec<Output>>,
+}
+
+pub(crate) fn is_source(entry: &&Entry) -> bool {
+    Language::of_path(&entry.path).is_some() || is_other_language(&entry.path)
+}
+
+impl Project {
+    /// `known` gives the files that need no reading because the other side of a change has them too.
+    pub(crate) fn load(
+        workspace: &Workspace,
+        source: Arc<dyn Source>,
+        rules: &[&dyn AnyRule],
+        known: impl Fn(&str) -> Option<Arc<Loaded>>,
+        progress: &dyn Progress,
+    ) -> Self {
+        let config = workspace.config.clone();
+        let entries: Vec<_> =
+            source.listing().files.iter().filter(is_source).map(|entry| (entry, known(&entry.path))).collect();
+        let unknown: Vec<&Entry> =
+            entries.iter().filter(|(_, loaded)| loaded.is_none()).map(|(entry, _)| *entry).collect();
+        let mut fresh = load_all(&*source, &unknown, &config, rules, progress).into_iter();
+        let files = entries.into_iter().enumerate().map(|(position, (entry, loaded))| SourceFile {
+            id: FileId(position as u32),
+            path: entry.path.clone(),
+            purpose: Purpose::of(&entry.path, &config),
+            layer: config.layer_of(&entry.path),
+            family: Language::of_path(&entry.path).map(Language::family),
+            loaded: loaded.or_else(|| fresh.next()).expect("every unknown file was loaded"),
+            targets: Vec::new(),
+        });
+        let mut files: Vec<SourceFile> = files.collect();
+        resolve::link(&source, &mut files);
+        Self {
+            names: NameIndex::new(&files),
+            config_path: workspace.config_path.clone(),
+            config,
+            source,
+            change: None,
+            files,
+            used_names: OnceLock::new(),
+            outputs: OnceLock::new(),
+        }
+    }
+
+    /// Every source file, in any language, sorted by path.
+    pub fn files(&self) -> &[SourceFile] {
+        &self.files
+    }
+
+    pub fn file(&self, id: FileId) -> &SourceFile {
+        &self.files[id.0 as usize]
+    }
+
+    pub fn file_at(&self, path: &str) -> Option<&SourceFile> {
+        resolve::find(&self.files, path)
+    }
+
+    pub fn layer(&self, file: &SourceFile) -> Option<&Layer> {
+        file.layer.map(|position| &self.config.layers[position])
+    }
+
+    /// The change under audit, when this is its later side.
+    pub fn change(&self) -> Option<&Change> {
+        self.change.as_deref()
+    }
+
+    /// Every file, code or not.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.source.listing().paths()
+    }
+
+    pub fn text(&self, path: &str) -> Option<String> {
+        self.source.text(path)
+    }
+
+    /// Parses a file again.
+    pub fn model(&self, path: &str) -> Option<Model> {
+        read_model(&*self.source, self.source.listing().get(path)?).ok()
+    }
+
+    /// Parses a file again and lends it to `read`.
+    pub fn revisit<T>(&self, file: &SourceFile, read: impl FnOnce(&FileView) -> T) -> Option<T> {
+        Some(read(&FileView::new(&file.path, &self.model(&file.path)?, &self.config, file.purpose)))
+    }
+
+    /// Whether any production code uses this name.
+    pub fn is_used(&self, name: &str) -> bool {
+        let production = self.files.iter().filter(|file| file.is_production());
+        self.used_names.get_or_init(|| Mentions::union(production.map(|file| &file.facts().mentions))).contains(name)
+    }
+
+    /// The rows of the omission table.
+    pub fn outputs(&self) -> &[Output] {
+        self.outputs.get_or_init(|| outputs::tabulate(self))
+    }
+
+    /// Where the config says `text`, for a finding to show.
+    pub fn declaration(&self, text: &str) -> Option<Place> {
+        let path = self.config_path.as_deref()?;
+        let start = self.text(path)?.find(text)?;
+        Some(Place::new(path, Span::new(start, start + text.len())))
+    }
+}

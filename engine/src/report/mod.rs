@@ -1,0 +1,276 @@
+//! The result of a scan, and its renderings.
+
+mod ci;
+mod json;
+mod line_hash;
+mod locate;
+mod sarif;
+mod text;
+mod v4;
+pub mod v4_check;
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use rustc_hash::FxHashSet;
+
+pub(crate) use locate::Locator;
+pub use locate::{Location, Region, Reported};
+pub use sarif::SarifOptions;
+
+use crate::baseline;
+use crate::config::Quality;
+use crate::coverage::Coverage;
+use crate::git::Git;
+use crate::graph::{self, Unresolved};
+use crate::outputs::Answer;
+use crate::scan::Request;
+use crate::source::Skipped;
+use crate::{Project, RuleInfo, Status, Workspace, code, paths};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Text,
+    Json,
+    Sarif,
+    V4,
+    Github,
+    Gitlab,
+}
+
+/// What the rules found, before scope and baseline are applied.
+#[derive(Default)]
+pub(crate) struct Draft {
+    pub(crate) findings: Vec<Reported>,
+    pub(crate) suppressed: Vec<Reported>,
+    pub(crate) texts: BTreeMap<String, String>,
+    pub(crate) faults: Vec<String>,
+    pub(crate) ran: Vec<&'static RuleInfo>,
+    pub(crate) not_run: Vec<&'static RuleInfo>,
+    pub(crate) commit: Option<String>,
+}
+
+struct OutputRow {
+    path: String,
+    function: String,
+    line: u32,
+    answers: [Answer; 6],
+}
+
+pub struct Report {
+    pub findings: Vec<Reported>,
+    /// auditscan's own failures. With any, the run is incomplete.
+    pub faults: Vec<String>,
+    /// Baseline entries that no finding matches any more.
+    pub gone: Vec<baseline::Entry>,
+    outputs: Vec<OutputRow>,
+    files: Vec<(String, Coverage)>,
+    skipped: Vec<Skipped>,
+    unresolved: Vec<Unresolved>,
+    /// What limits this run's findings.
+    notices: Vec<String>,
+    suppressed: usize,
+    baselined: usize,
+    ran: Vec<&'static RuleInfo>,
+    not_run: Vec<&'static RuleInfo>,
+    /// The text of each file that a finding points into.
+    texts: BTreeMap<String, String>,
+    scope: String,
+    commit: Option<String>,
+    git: Option<Git>,
+    root: std::path::PathBuf,
+    /// A file that exists, for formats that need a place for every finding.
+    anchor: Option<String>,
+}
+
+impl Report {
+    pub(crate) fn new(workspace: &Workspace, project: &Project, request: &Request, draft: Draft) -> Self {
+        let Draft { mut findings, suppressed, mut texts, mut faults, ran, not_run, commit } = draft;
+        let change = project.change();
+        let touched: Option<FxHashSet<&str>> =
+            change.map(|change| change.files.iter().map(|file| file.path()).collect());
+        let is_audited =
+            |path: &str| workspace.in_scope(path) && touched.as_ref().is_none_or(|touched| touched.contains(path));
+        let in_scope = |finding: &Reported| finding.path().is_none_or(|path| workspace.in_scope(path));
+        findings.retain(in_scope);
+
+        let (mut gone, found) = (Vec::new(), findings.len());
+        if let Some(baseline) = &request.baseline {
+            let current: FxHashSet<&str> = findings.iter().map(|finding| finding.fingerprint.as_str()).collect();
+            let was_checked = |entry: &&baseline::Entry| {
+                change.is_none()
+                    && ran.iter().any(|rule| rule.id == entry.rule)
+                    && entry.path.as_deref().is_none_or(is_audited)
+            };
+            gone.extend(
+                baseline
+                    .entries
+                    .iter()
+                    .filter(was_checked)
+                    .filter(|entry| !current.contains(&*entry.fingerprint))
+                    .cloned(),
+            );
+            let accepted: FxHashSet<&str> = baseline.entries.iter().map(|entry| entry.fingerprint.as_str()).collect();
+            findings.retain(|finding| !accepted.contains(finding.fingerprint.as_str()));
+        }
+
+        let audited = || project.files().iter().filter(|file| is_audited(&file.path));
+        let deleted = change
+            .into_iter()
+            .flat_map(|change| change.before.files())
+            .filter(|file| project.file_at(&file.path).is_none());
+        let mut files: Vec<_> = audited().chain(deleted.filter(|file| is_audited(&file.path))).collect();
+        files.sort_by_key(|file| &file.path);
+        faults.extend(
+            files
+                .iter()
+                .filter(|file| file.loaded.faulted)
+                .map(|file| format!("internal fault on {}", code(&file.path))),
+        );
+        let rows = project.outputs().iter().filter(|output| is_audited(&project.file(output.file).path));
+        let surviving = change.into_iter().flat_map(|change| &change.files).filter_map(|file| file.after.as_deref());
+        let candidates = surviving
+            .chain(project.config_path.as_deref())
+            .chain(audited().map(|file| &*file.path))
+            .chain(project.paths());
+        let anchor = candidates.filter_map(|path| Some((path.to_owned(), project.text(path)?))).next();
+        texts.extend(anchor.clone());
+        let skipped = project
+            .source
+            .listing()
+            .skipped
+            .iter()
+            .filter(|skipped| change.is_none() && workspace.in_scope(&skipped.path));
+        Self {
+            baselined: found - findings.len(),
+            suppressed: suppressed.iter().filter(|finding| in_scope(finding)).count(),
+            outputs: rows
+                .map(|output| OutputRow {
+                    path: project.file(output.file).path.clone(),
+                    function: output.function.clone(),
+                    line: output.line,
+                    answers: Quality::ALL.map(|quality| output.answer(quality)),
+                })
+                .collect(),
+            files: files.iter().map(|file| (file.path.clone(), file.loaded.coverage.clone())).collect(),
+            skipped: skipped.cloned().collect(),
+            unresolved: graph::unresolved(audited().filter(|file| file.is_production())),
+            notices: notices(project),
+            scope: request.range.as_ref().map_or_else(|| workspace.describe_scope(), ToString::to_string),
+            git: workspace.git.clone(),
+            root: workspace.root.clone(),
+            anchor: anchor.map(|(path, _)| path),
+            findings,
+            faults,
+            gone,
+            ran,
+            not_run,
+            texts,
+            commit,
+        }
+    }
+
+    pub fn render(&self, format: Format, sarif: &SarifOptions) -> Result<String> {
+        match format {
+            Format::Text => text::render(self),
+            Format::Json => json::render(self),
+            Format::Sarif => sarif::render(self, sarif),
+            Format::V4 => v4::render(self),
+            Format::Github => Ok(ci::github(self)),
+            Format::Gitlab => ci::gitlab(self),
+        }
+    }
+
+    /// Whether every source file in scope went unread, so that the absence of findings says nothing.
+    pub fn read_nothing(&self) -> bool {
+        self.files_that_are("not-read") == self.files.len()
+    }
+
+    fn count(&self, status: Status) -> usize {
+        self.findings.iter().filter(|finding| finding.status == status).count()
+    }
+
+    fn files_that_are(&self, status: &str) -> usize {
+        self.files.iter().filter(|(_, coverage)| coverage.status() == status).count()
+    }
+
+    fn summary_line(&self) -> String {
+        let (findings, violations) =
+            (counted(self.findings.len(), "finding"), counted(self.count(Status::Violation), "violation"));
+        format!(
+            "{findings}: {violations}, {} needs-review, {} advisory",
+            self.count(Status::NeedsReview),
+            self.count(Status::Advisory)
+        )
+    }
+
+    /// Partial files count as covered, but only a run that read every file whole is at 100%.
+    fn coverage_line(&self) -> String {
+        let (read, partial, total) = (self.files_that_are("read"), self.files_that_are("partial"), self.files.len());
+        let percent = if read == total { 100 } else { (((read + partial) * 100 + total / 2) / total).min(99) };
+        format!(
+            "coverage: {read}/{total} files read, {partial} partial, {} not-read ({percent}%)",
+            total - read - partial
+        )
+    }
+
+    /// What was hidden, what was left out and what went wrong, a sentence each.
+    fn remarks(&self) -> Vec<String> {
+        let mut remarks = self.notices.clone();
+        if !self.not_run.is_empty() {
+            remarks.push(format!(
+                "Checks that did not run: {}.",
+                self.not_run.iter().map(|rule| rule.id).collect::<Vec<_>>().join(", ")
+            ));
+        }
+        if self.suppressed + self.baselined > 0 {
+            remarks.push(format!(
+                "Not shown: {} suppressed by comments, {} in the baseline.",
+                self.suppressed, self.baselined
+            ));
+        }
+        if !self.gone.is_empty() {
+            remarks.push(format!(
+                "Baseline entries that are gone: {}. `auditscan baseline --prune` removes them.",
+                self.gone.len()
+            ));
+        }
+        remarks
+    }
+
+    /// A path from the top of the git repository, as SARIF and CI services want it.
+    fn repository_path(&self, path: &str) -> String {
+        paths::child(self.git.as_ref().map_or("", |git| &git.prefix), path)
+    }
+
+    /// Where a finding is shown by formats that need a line of a file that exists.
+    fn anchored<'r>(&'r self, finding: &'r Reported) -> (&'r str, Region, String) {
+        let own = finding.location.as_ref().filter(|location| self.texts.contains_key(&location.path));
+        let path =
+            own.map(|location| location.path.as_str()).or(self.anchor.as_deref()).or(finding.path()).unwrap_or(".");
+        let region = own.and_then(|location| location.region).unwrap_or(Region::FIRST_LINE);
+        match finding.path().filter(|_| own.is_none()) {
+            Some(elsewhere) => (path, region, format!("{} (In {}.)", finding.message, code(elsewhere))),
+            None => (path, region, finding.message.clone()),
+        }
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn notices(project: &Project) -> Vec<String> {
+    let idle =
+        project.config.declared_paths().filter(|(_, pattern)| !project.paths().any(|path| pattern.matches(path)));
+    let mut notices: Vec<String> = idle
+        .map(|(owner, pattern)| {
+            format!("The path {} of {owner} matches no file; correct it in the config.", code(pattern.as_str()))
+        })
+        .collect();
+    if project.config.layers.is_empty() {
+        notices
+            .push("No layers are declared, so source truth and one-way layering were only partly checked.".to_owned());
+    }
+    notices
+}

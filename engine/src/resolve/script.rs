@@ -1,0 +1,94 @@
+//! TypeScript and JavaScript: Node's and TypeScript's rules, applied by `oxc_resolver`.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use auditscan_grammars::{Import, Item};
+use oxc_resolver::{ResolveOptions, ResolverGeneric, TsconfigDiscovery};
+
+use super::npm::{Installed, package_name};
+use super::{Resolver, Target, find};
+use crate::source::Source;
+use crate::{SourceFile, paths};
+
+pub(super) struct Modules<'f> {
+    files: &'f [SourceFile],
+    installed: Installed,
+    /// Tried in turn: with the tsconfig, then without one that is broken, then with the conditions for declarations.
+    resolvers: [ResolverGeneric<Installed>; 3],
+}
+
+impl<'f> Modules<'f> {
+    pub(super) fn new(source: &Arc<dyn Source>, files: &'f [SourceFile]) -> Self {
+        let owned = |words: &str| -> Vec<String> { words.split(' ').map(str::to_owned).collect() };
+        let aliases =
+            [(".js", ".ts .tsx .js .jsx .d.ts"), (".jsx", ".tsx .jsx"), (".mjs", ".mts .mjs"), (".cjs", ".cts .cjs")];
+        let installed = Installed::new(source);
+        let resolver = |tsconfig, conditions| {
+            let options = ResolveOptions {
+                cwd: Some("/".into()),
+                tsconfig,
+                condition_names: owned(conditions),
+                extensions: owned(".ts .tsx .js .jsx .mts .mjs .cts .cjs .d.ts .json .vue .svelte"),
+                extension_alias: aliases.map(|(written, tried)| (written.to_owned(), owned(tried))).into(),
+                main_fields: owned("source module main types typings"),
+                builtin_modules: true,
+                node_path: false,
+                ..ResolveOptions::default()
+            };
+            ResolverGeneric::new_with_file_system(installed.clone(), options)
+        };
+        let conditions = "source development import require node";
+        let resolvers = [
+            resolver(Some(TsconfigDiscovery::Auto), conditions),
+            resolver(None, conditions),
+            resolver(None, "types browser"),
+        ];
+        Self { files, installed, resolvers }
+    }
+
+    fn looks_local(&self, importer: &Path, specifier: &str) -> bool {
+        let is_alias = || {
+            let tsconfig = self.resolvers[0].find_tsconfig(importer).ok().flatten();
+            let patterns = tsconfig.as_ref().and_then(|found| found.compiler_options.paths.as_ref());
+            let prefixes =
+                patterns.into_iter().flat_map(|paths| paths.keys()).map(|key| key.split('*').next().unwrap_or(key));
+            prefixes.filter(|prefix| !prefix.is_empty() && *prefix != "@").any(|prefix| specifier.starts_with(prefix))
+        };
+        [".", "#", "@/", "~/", "$lib", "src/"].iter().any(|prefix| specifier.starts_with(prefix))
+            || self.installed.packages.contains_key(package_name(specifier))
+            || is_alias()
+    }
+
+    /// A workspace package whose manifest names only build outputs still has its sources where they usually are.
+    fn package_source(&self, importer: &Path, specifier: &str) -> Option<oxc_resolver::Resolution> {
+        let name = package_name(specifier);
+        let folder = self.installed.packages.get(name)?;
+        self.resolvers[1]
+            .resolve_file(importer, &format!("/{}{}", paths::child(folder, "src"), &specifier[name.len()..]))
+            .ok()
+    }
+}
+
+impl Resolver for Modules<'_> {
+    fn resolve(&self, file: &SourceFile, import: &Import) -> Target {
+        let (importer, specifier) = (Path::new("/").join(&file.path), import.module.as_str());
+        let attempt = |resolver: &ResolverGeneric<Installed>| resolver.resolve_file(&importer, specifier).ok();
+        let mut resolution = attempt(&self.resolvers[0]);
+        if resolution.is_none() {
+            if !self.looks_local(&importer, specifier) {
+                return Target::External;
+            }
+            resolution =
+                self.resolvers[1..].iter().find_map(attempt).or_else(|| self.package_source(&importer, specifier));
+        }
+        let Some(path) = resolution.and_then(|found| self.installed.file(found.path())) else {
+            return Target::Unresolved;
+        };
+        let name = match &import.item {
+            Item::Named(name) => Some(name.as_str()),
+            Item::Whole | Item::Glob => None,
+        };
+        find(self.files, &path).map_or(Target::Data(path), |found| Target::file(found.id, name))
+    }
+}

@@ -1,0 +1,152 @@
+//! The rule trait: a pure step for each file, then one step over the whole project.
+
+use std::any::Any;
+use std::marker::PhantomData;
+
+use auditscan_grammars::{Family, Model, Node};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::config::Config;
+use crate::locals::Locals;
+use crate::vocabulary::{Table, Vocabulary};
+use crate::{Finding, Place, Principle, Project, Purpose, SourceFile};
+
+/// A rule's one declaration. `explain`, SARIF help and the manual derive from it, and its examples run as tests.
+pub struct RuleInfo {
+    pub id: &'static str,
+    pub principle: Principle,
+    pub summary: &'static str,
+    /// Markdown.
+    pub explanation: &'static str,
+    /// What the rule cannot see.
+    pub limits: &'static str,
+    pub fix: &'static str,
+    pub bad: Example,
+    pub good: Example,
+    pub tables: &'static [&'static Table],
+}
+
+/// A small repository, as paths and texts.
+pub struct Example {
+    pub files: &'static [(&'static str, &'static str)],
+    /// The files that a second commit writes, when the example is a change.
+    pub edits: &'static [(&'static str, &'static str)],
+    pub message: &'static str,
+}
+
+impl Example {
+    pub const fn tree(files: &'static [(&'static str, &'static str)]) -> Self {
+        Self { files, edits: &[], message: "" }
+    }
+}
+
+/// What the per-file step may see.
+pub struct FileView<'m> {
+    pub path: &'m str,
+    pub model: &'m Model,
+    pub words: &'m Vocabulary,
+    /// By the path alone. Another file can still make this one test code; the project step knows.
+    pub purpose: Purpose,
+    pub locals: Locals<'m>,
+}
+
+impl<'m> FileView<'m> {
+    pub fn new(path: &'m str, model: &'m Model, config: &'m Config, purpose: Purpose) -> Self {
+        Self { path, model, words: &config.vocabulary, purpose, locals: Locals::new(model) }
+    }
+
+    pub fn is_production(&self) -> bool {
+        self.purpose == Purpose::Production
+    }
+
+    pub fn family(&self) -> Family {
+        self.model.language.family()
+    }
+
+    pub fn place(&self, node: Node) -> Place {
+        Place::new(self.path, node.span())
+    }
+}
+
+/// Rules do no I/O of their own, and never see suppressions or baselines.
+pub trait Rule: Send + Sync + 'static {
+    /// All that the rule keeps of a file: models are dropped after the first step.
+    type Summary: Serialize + DeserializeOwned + Send + Sync + 'static;
+
+    fn info(&self) -> &'static RuleInfo;
+
+    fn summarise(&self, file: &FileView) -> Self::Summary;
+
+    fn judge(&self, project: &Project, summaries: Summaries<Self::Summary>) -> Vec<Finding>;
+}
+
+/// One rule's summaries of the files that were parsed.
+pub struct Summaries<'p, S> {
+    project: &'p Project,
+    slot: usize,
+    summary: PhantomData<S>,
+}
+
+impl<'p, S: 'static> Summaries<'p, S> {
+    pub fn of(&self, file: &'p SourceFile) -> Option<&'p S> {
+        file.loaded.summaries.get(self.slot)?.downcast_ref()
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (&'p SourceFile, &'p S)> {
+        self.project.files().iter().filter_map(|file| Some((file, self.of(file)?)))
+    }
+
+    pub fn production(&self) -> impl Iterator<Item = (&'p SourceFile, &'p S)> {
+        self.all().filter(|(file, _)| file.is_production())
+    }
+}
+
+/// A [`Rule`] with its summary type erased, so that rules can share a list.
+pub trait AnyRule: Send + Sync {
+    fn about(&self) -> &'static RuleInfo;
+    fn summarise_any(&self, file: &FileView) -> Box<dyn Any + Send + Sync>;
+    fn judge_any(&self, project: &Project, slot: usize) -> Vec<Finding>;
+}
+
+impl<R: Rule> AnyRule for R {
+    fn about(&self) -> &'static RuleInfo {
+        self.info()
+    }
+
+    fn summarise_any(&self, file: &FileView) -> Box<dyn Any + Send + Sync> {
+        Box::new(self.summarise(file))
+    }
+
+    fn judge_any(&self, project: &Project, slot: usize) -> Vec<Finding> {
+        self.judge(project, Summaries { project, slot, summary: PhantomData })
+    }
+}
+
+pub struct Catalogue {
+    pub(crate) rules: Vec<Box<dyn AnyRule>>,
+}
+
+impl Catalogue {
+    pub fn new(rules: Vec<Box<dyn AnyRule>>) -> Self {
+        Self { rules }
+    }
+
+    /// Every rule, with the engine's own check of suppression comments last.
+    pub fn infos(&self) -> impl Iterator<Item = &'static RuleInfo> {
+        self.rules.iter().map(|rule| rule.about()).chain([&crate::suppress::INFO])
+    }
+
+    pub fn info(&self, id: &str) -> Option<&'static RuleInfo> {
+        self.infos().find(|info| info.id == id)
+    }
+
+    /// Every word list, sorted by name.
+    pub fn tables(&self) -> Vec<&'static Table> {
+        let mut tables: Vec<_> =
+            self.infos().flat_map(|info| info.tables).chain(crate::outputs::TABLES).copied().collect();
+        tables.sort_by_key(|table| table.name);
+        tables.dedup_by_key(|table| table.name);
+        tables
+    }
+}

@@ -1,0 +1,154 @@
+//! One run of the rules, from a workspace to a report.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use anyhow::{Result, bail};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::baseline::Baseline;
+use crate::change::{Change, Range, Sides};
+use crate::report::{Draft, Locator, Report, Reported};
+use crate::{AnyRule, Catalogue, Progress, Project, RuleInfo, Workspace, suppress};
+
+#[derive(Default)]
+pub struct Request {
+    /// The rules to run; every enabled one when empty.
+    pub rules: Vec<String>,
+    pub range: Option<Range>,
+    pub baseline: Option<Baseline>,
+}
+
+pub(crate) fn require_source(workspace: &Workspace, has_source: bool) -> Result<()> {
+    if !has_source {
+        let scope =
+            if workspace.in_scope("") { workspace.root.display().to_string() } else { workspace.describe_scope() };
+        bail!(
+            "found no source file to read in `{scope}`; auditscan reads Python, TypeScript, JavaScript, Go and Rust. \
+             Check the path, `exclude` in the config, and .gitignore"
+        );
+    }
+    Ok(())
+}
+
+pub fn scan(
+    workspace: &Workspace,
+    catalogue: &Catalogue,
+    request: &Request,
+    progress: &dyn Progress,
+) -> Result<Report> {
+    if let Some(unknown) = request.rules.iter().find(|id| catalogue.info(id).is_none()) {
+        bail!("there is no rule `{unknown}`; `auditscan rules` lists them");
+    }
+    let is_chosen = |info: &RuleInfo| match request.rules.as_slice() {
+        [] => workspace.config.settings(info.id).is_none_or(|settings| settings.is_enabled()),
+        chosen => chosen.iter().any(|id| id == info.id),
+    };
+    let rules: Vec<&dyn AnyRule> =
+        catalogue.rules.iter().map(|rule| &**rule).filter(|rule| is_chosen(rule.about())).collect();
+    let (project, commit) = match &request.range {
+        Some(range) => load_change(workspace, range, &rules, progress)?,
+        None => (Project::load(workspace, workspace.work_tree(), &rules, |_| None, progress), None),
+    };
+    if request.range.is_none() {
+        require_source(workspace, project.files().iter().any(|file| workspace.in_scope(&file.path)))?;
+    }
+    let judge = Judge { catalogue, rules: &rules, checks_suppressions: is_chosen(&suppress::INFO) };
+    let mut draft = judge.run(&project);
+    if let Some(change) = project.change() {
+        let earlier = judge.run(&change.before);
+        drop_inherited(&mut draft.findings, &earlier.findings, change);
+        draft.suppressed.retain(|finding| finding.path().is_some_and(|path| change.touches(path)));
+    }
+    let (ran, not_run) = catalogue.infos().partition(|info| is_chosen(info));
+    Ok(Report::new(workspace, &project, request, Draft { ran, not_run, commit, ..draft }))
+}
+
+fn load_change(
+    workspace: &Workspace,
+    range: &Range,
+    rules: &[&dyn AnyRule],
+    progress: &dyn Progress,
+) -> Result<(Project, Option<String>)> {
+    let Sides { before, after, files, commits, base, head, git } = Sides::open(workspace, range)?;
+    let mut project = Project::load(workspace, after, rules, |_| None, progress);
+    let changed: FxHashSet<&str> =
+        files.iter().flat_map(|file| [&file.before, &file.after]).flatten().map(String::as_str).collect();
+    let unchanged =
+        |path: &str| project.file_at(path).filter(|_| !changed.contains(path)).map(|file| file.loaded.clone());
+    let before = Project::load(workspace, before, rules, unchanged, progress);
+    project.change = Some(Box::new(Change { before, files, commits, base, git }));
+    Ok((project, head))
+}
+
+struct Judge<'a> {
+    catalogue: &'a Catalogue,
+    rules: &'a [&'a dyn AnyRule],
+    checks_suppressions: bool,
+}
+
+impl Judge<'_> {
+    /// The project step of every rule, then the config's settings and the suppression comments.
+    fn run(&self, project: &Project) -> Draft {
+        // Shared tables are filled first: a rayon worker that waited for one could be handed the job that fills it.
+        project.outputs();
+        let judge = |(slot, rule): (usize, &&dyn AnyRule)| {
+            catch_unwind(AssertUnwindSafe(|| rule.judge_any(project, slot))).ok()
+        };
+        let results: Vec<_> = self.rules.par_iter().enumerate().map(judge).collect();
+        let mut draft = Draft::default();
+        let mut locator = Locator::new(project);
+        let mut used = FxHashSet::default();
+        for (rule, findings) in self.rules.iter().map(|rule| rule.about()).zip(results) {
+            if findings.is_none() {
+                draft.faults.push(format!("internal fault in the rule `{}`: its findings are missing", rule.id));
+            }
+            for finding in findings.into_iter().flatten().filter_map(|finding| locator.report(rule, finding)) {
+                let file = finding.path().and_then(|path| project.file_at(path));
+                let region = finding.location.as_ref().and_then(|location| location.region);
+                let covering = file.zip(region).and_then(|(file, region)| {
+                    let covers = |directive: &&suppress::Directive| {
+                        directive.covers(rule.id, region.span, region.line..=region.end_line)
+                    };
+                    file.facts().directives.iter().find(covers).map(|directive| (file.id, directive.span, rule.id))
+                });
+                used.extend(covering);
+                if covering.is_some() { &mut draft.suppressed } else { &mut draft.findings }.push(finding);
+            }
+        }
+        for file in project.files().iter().filter(|_| self.checks_suppressions) {
+            for directive in
+                file.facts().directives.iter().filter(|d| !used.contains(&(file.id, d.span, d.rule.as_str())))
+            {
+                // A rule about changes finds nothing on old lines, so its suppressions are not idle.
+                let could_fire =
+                    |rule: &&dyn AnyRule| rule.about().id == directive.rule && rule.about().bad.edits.is_empty();
+                let complaint = directive.complaint(file, self.catalogue, self.rules.iter().any(could_fire));
+                draft.findings.extend(complaint.and_then(|finding| locator.report(&suppress::INFO, finding)));
+            }
+        }
+        Reported::sort_and_fingerprint(&mut draft.findings);
+        draft.texts = locator.into_texts();
+        draft
+    }
+}
+
+/// Keeps what the change introduced. A finding that only moved, with its file or its function, is inherited.
+fn drop_inherited(findings: &mut Vec<Reported>, earlier: &[Reported], change: &Change) {
+    let renamed: FxHashMap<&str, &str> =
+        change.files.iter().filter_map(|file| Some((file.before.as_deref()?, file.path()))).collect();
+    let mut unmatched: Vec<&Reported> = earlier.iter().collect();
+    for (same_path, same_function) in [(true, true), (true, false), (false, true)] {
+        let identity = |finding: &Reported, path: Option<&str>| {
+            let function = finding.function.as_deref().filter(|_| same_function);
+            format!("{:?}", (finding.rule.id, &finding.key, path.filter(|_| same_path), function))
+        };
+        let mut pool: FxHashMap<String, Vec<&Reported>> = FxHashMap::default();
+        for old in unmatched {
+            let path = old.path().map(|path| renamed.get(path).copied().unwrap_or(path));
+            pool.entry(identity(old, path)).or_default().push(old);
+        }
+        findings.retain(|new| pool.get_mut(&identity(new, new.path())).and_then(Vec::pop).is_none());
+        unmatched = pool.into_values().flatten().collect();
+    }
+}

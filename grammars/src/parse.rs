@@ -1,0 +1,73 @@
+//! Text in, model out.
+
+use std::ops::ControlFlow;
+
+use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
+
+use crate::builder::{Builder, span_of};
+use crate::{Language, Model, Span, arena, lower};
+
+/// The deepest syntax tree that is lowered. Rules climb through ancestors, so deeper ones cost quadratic time.
+pub const MAX_DEPTH: usize = 2_000;
+
+/// The parser reports progress every hundred operations. Real code needs well under one operation a byte; error
+/// recovery on junk can need far more. Counting work, not seconds, keeps the outcome the same on every machine.
+const PROGRESS_REPORTS_PER_KIB: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unparsed {
+    TooDeep,
+    TooMuchWork,
+}
+
+pub fn parse(language: Language, text: String) -> Result<Model, Unparsed> {
+    let table = language.table();
+    let mut builder = Builder::new(language, text);
+    arena::with_tree(
+        &mut builder,
+        |builder| syntax_tree(language, &builder.model.text),
+        |builder, tree| {
+            builder.model.first_error = first_error(tree);
+            lower::lower(tree, table, builder)
+        },
+    )
+    .ok_or(Unparsed::TooMuchWork)??;
+    builder.close();
+    language.finish(&mut builder);
+    builder.model.imports.sort_by_key(|import| import.span.start);
+    Ok(builder.model)
+}
+
+/// Parses with the default allocator and does nothing else: the floor that the benchmark compares with.
+pub fn parse_only(language: Language, text: &str) -> bool {
+    syntax_tree(language, text).is_some()
+}
+
+fn syntax_tree(language: Language, text: &str) -> Option<Tree> {
+    let mut parser = Parser::new();
+    parser.set_language(&language.grammar()).expect("the bundled grammars match the bundled tree-sitter");
+    let mut allowance = (text.len() / 1024 + 10) * PROGRESS_REPORTS_PER_KIB;
+    let mut spend = |_: &ParseState| {
+        allowance = allowance.saturating_sub(1);
+        if allowance == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    let options = ParseOptions::new().progress_callback(&mut spend);
+    parser.parse_with_options(&mut |offset, _| text.as_bytes().get(offset..).unwrap_or_default(), None, Some(options))
+}
+
+fn first_error(tree: &Tree) -> Option<Span> {
+    if !tree.root_node().has_error() {
+        return None;
+    }
+    let mut cursor = tree.walk();
+    let mut innermost = cursor.node();
+    while cursor.goto_first_child() {
+        while !cursor.node().has_error() {
+            if !cursor.goto_next_sibling() {
+                return Some(span_of(innermost));
+            }
+        }
+        innermost = cursor.node();
+    }
+    Some(span_of(innermost))
+}

@@ -1,0 +1,111 @@
+//! `use` trees, `mod` declarations and paths written in place.
+
+use compact_str::CompactString;
+
+use super::attributes;
+use super::tokens::{self, Token};
+use crate::builder::{Builder, span_of};
+use crate::{Import, Item, Kind, Model, ModuleDeclaration, Role, Span};
+
+pub(super) fn lower_use(builder: &mut Builder, declaration: tree_sitter::Node, role: Role) {
+    let tokens = tokens::flatten(builder, declaration);
+    add_use(builder, &tokens, span_of(declaration), role);
+}
+
+/// Reads a whole `use` or `extern crate` item, from its visibility to its semicolon.
+pub(super) fn add_use(builder: &mut Builder, tokens: &[Token], span: Span, role: Role) {
+    builder.leaf(Kind::Import, role, span);
+    let words: Vec<&str> = tokens.iter().map(|token| builder.model.slice(token.span)).collect();
+    let imports = leaves_of(&words, span);
+    builder.model.imports.extend(imports);
+}
+
+fn leaves_of(words: &[&str], span: Span) -> Vec<Import> {
+    let exported = words.first() == Some(&"pub");
+    let tree_start = match words.iter().position(|word| matches!(*word, "use" | "extern")) {
+        Some(keyword) => keyword + 1 + usize::from(words[keyword] == "extern"),
+        None => return Vec::new(),
+    };
+    let (mut path, mut group_starts, mut imports) = (Vec::<&str>::new(), Vec::new(), Vec::new());
+    let (mut alias, mut is_leaf) = (None, false);
+    let mut rest = words.iter().skip(tree_start).copied().chain([";"]);
+    while let Some(word) = rest.next() {
+        match word {
+            "::" | "$" => {}
+            "as" => alias = rest.next(),
+            "{" => {
+                group_starts.push(path.len());
+                is_leaf = false;
+            }
+            "," | "}" | ";" => {
+                if std::mem::take(&mut is_leaf) {
+                    let is_glob = path.last() == Some(&"*");
+                    let named = path.len() - usize::from(is_glob || path.len() > 1 && path.last() == Some(&"self"));
+                    let local = alias.take().or(path[..named].last().copied()).filter(|&name| !is_glob && name != "_");
+                    let item = if is_glob { Item::Glob } else { Item::Whole };
+                    let (module, local) = (path[..named].join("::").into(), local.unwrap_or_default().into());
+                    imports.push(Import { span, module, item, local, exported, ..Import::default() });
+                }
+                if word == "}" {
+                    group_starts.pop();
+                }
+                path.truncate(group_starts.last().copied().unwrap_or(0));
+            }
+            segment => {
+                path.push(segment.trim_start_matches("r#").trim_start_matches('$'));
+                is_leaf = true;
+            }
+        }
+    }
+    imports
+}
+
+pub(super) fn collect(builder: &mut Builder) {
+    let model = &builder.model;
+    let mut modules: Vec<ModuleDeclaration> = Vec::new();
+    for module in model.nodes_of(Kind::Module) {
+        modules.push(ModuleDeclaration {
+            span: module.span(),
+            scope: scope_at(&modules, module.span()),
+            name: module.name().unwrap_or_default().trim_start_matches("r#").into(),
+            path: attributes::module_path(module),
+            inline: module.text().ends_with('}'),
+            in_test: false,
+        });
+    }
+    let written = model.nodes().filter(|node| matches!(node.kind(), Kind::Name | Kind::Type)).map(|node| node.span());
+    let spans = written.chain(builder.skipped_types.iter().copied());
+    let inline: Vec<Import> = spans.flat_map(|span| paths_in(model, span)).collect();
+    builder.model.imports.extend(inline);
+    for import in &mut builder.model.imports {
+        import.scope = scope_at(&modules, import.span);
+    }
+    builder.model.modules = modules;
+}
+
+fn scope_at(modules: &[ModuleDeclaration], span: Span) -> Vec<CompactString> {
+    modules.iter().filter(|module| module.inline && module.span.contains(span)).map(|m| m.name.clone()).collect()
+}
+
+/// The paths in a name or type that could start at a module or crate, which by convention are in lower case.
+fn paths_in(model: &Model, span: Span) -> Vec<Import> {
+    let text = model.slice(span);
+    if !text.contains("::") {
+        return Vec::new();
+    }
+    let pieces = text.split(|character: char| !character.is_alphanumeric() && !matches!(character, '_' | ':' | '#'));
+    pieces
+        .filter_map(|piece| {
+            let path = piece.trim_matches(':');
+            let is_module_path = path.contains("::") && path.starts_with(char::is_lowercase);
+            let start = span.start as usize + (path.as_ptr().addr() - text.as_ptr().addr());
+            let is_standard = ["std::", "core::", "alloc::"].iter().any(|root| path.starts_with(root));
+            (is_module_path && !is_standard && !model.text[..start].ends_with(">::")).then(|| Import {
+                span: Span::new(start, start + path.len()),
+                module: path.replace("r#", "").into(),
+                inline: true,
+                ..Import::default()
+            })
+        })
+        .collect()
+}

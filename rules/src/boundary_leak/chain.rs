@@ -1,0 +1,148 @@
+//! The shortest way from an import to a higher layer, through files that are in no layer.
+
+use std::collections::VecDeque;
+
+use auditscan_engine::facts::{ImportFact, is_barrel_name};
+use auditscan_engine::{FileId, Project, Purpose, SourceFile, Target};
+use auditscan_grammars::{Family, Item};
+use rustc_hash::FxHashSet;
+
+pub(super) struct Leak<'p> {
+    pub(super) to: &'p SourceFile,
+    /// The files in between, each with its import that leads on.
+    pub(super) steps: Vec<(&'p SourceFile, &'p ImportFact)>,
+}
+
+/// A file, and the one name wanted from it, if only one is.
+type Visit<'p> = (FileId, Option<&'p str>);
+
+pub(super) struct Search<'p> {
+    project: &'p Project,
+    /// Visits known to lead to nothing above a layer.
+    harmless: FxHashSet<(usize, Visit<'p>)>,
+}
+
+/// Examples and quarantines inside a layer belong to it; tests and their doubles do not.
+pub(super) fn is_shipped(file: &SourceFile) -> bool {
+    file.purpose != Purpose::Test && !file.path.contains("__mocks__/") && !file.path.contains(".stories.")
+}
+
+fn visits<'p>(fact: &'p ImportFact, target: &'p Target, passed_on: Option<&'p str>) -> Vec<Visit<'p>> {
+    let Target::Local { files, names } = target else { return Vec::new() };
+    let wanted: Vec<Option<&str>> = match (names.first(), passed_on) {
+        (Some(name), _) => vec![Some(name)],
+        (None, Some(name)) => vec![Some(name)],
+        (None, None) if fact.members.is_empty() => vec![None],
+        (None, None) => fact.members.iter().map(|member| Some(member.as_str())).collect(),
+    };
+    files.iter().flat_map(|&file| wanted.iter().map(move |&name| (file, name))).collect()
+}
+
+impl<'p> Search<'p> {
+    pub(super) fn new(project: &'p Project) -> Self {
+        Self { project, harmless: FxHashSet::default() }
+    }
+
+    pub(super) fn leak(
+        &mut self,
+        layer: usize,
+        from: &SourceFile,
+        fact: &'p ImportFact,
+        target: &'p Target,
+    ) -> Option<Leak<'p>> {
+        // Each step is an import taken, with the position of the step before it.
+        let mut steps: Vec<(&SourceFile, &ImportFact, Option<usize>)> = Vec::new();
+        let mut queue: VecDeque<(Visit, Option<usize>)> =
+            visits(fact, target, None).into_iter().map(|visit| (visit, None)).collect();
+        let mut seen = FxHashSet::default();
+        while let Some((visit, step)) = queue.pop_front() {
+            let file = self.project.file(visit.0);
+            if file.id == from.id || !is_shipped(file) && file.layer.is_none() {
+                continue;
+            }
+            match file.layer {
+                Some(reached) if reached < layer => {
+                    let taken = std::iter::successors(step, |&at| steps[at].2).map(|at| (steps[at].0, steps[at].1));
+                    let mut steps: Vec<_> = taken.collect();
+                    steps.reverse();
+                    return Some(Leak { to: file, steps });
+                }
+                None if !self.harmless.contains(&(layer, visit)) && seen.insert(visit) => {
+                    for (fact, target, passed_on) in self.onward(file, visit.1) {
+                        steps.push((file, fact, step));
+                        queue.extend(
+                            visits(fact, target, passed_on).into_iter().map(|next| (next, Some(steps.len() - 1))),
+                        );
+                    }
+                }
+                _ => {}
+            }
+        }
+        self.harmless.extend(seen.into_iter().map(|visit| (layer, visit)));
+        None
+    }
+
+    /// The imports that a file needs in order to supply `name`, each with the name to look for behind a glob.
+    fn onward(
+        &self,
+        file: &'p SourceFile,
+        name: Option<&'p str>,
+    ) -> Vec<(&'p ImportFact, &'p Target, Option<&'p str>)> {
+        let facts = file.facts();
+        let imports = || file.imports().filter(|(fact, _)| !fact.import.in_test);
+        let everything = || imports().map(|(fact, target)| (fact, target, None)).collect();
+        let is_barrel = is_barrel_name(&file.path);
+        let Some(name) = name.filter(|_| file.family != Some(Family::Go)) else {
+            // Naming a Rust module takes nothing from it; the paths that go through it are followed one by one.
+            let names_only = file.family == Some(Family::Rust) && is_barrel;
+            return if names_only {
+                imports()
+                    .filter(|(f, _)| f.import.exported && !file.path.ends_with("lib.rs"))
+                    .map(|(f, t)| (f, t, None))
+                    .collect()
+            } else {
+                everything()
+            };
+        };
+        let local = facts.exports.iter().find(|export| export.name == name).map_or(name, |export| &export.local);
+        let is_defined = facts.symbols.iter().any(|symbol| symbol.name == local && symbol.owner.is_empty());
+        let only_gathers = is_barrel || facts.symbols.is_empty() || file.family != Some(Family::Python) && !is_defined;
+        if !only_gathers {
+            return everything();
+        }
+        let (mut needed, mut spans) = (vec![local], Vec::new());
+        let mut next = 0;
+        while let Some(&current) = needed.get(next) {
+            for symbol in facts
+                .symbols
+                .iter()
+                .filter(|symbol| !symbol.in_test && (symbol.name == current || symbol.owner == current))
+            {
+                spans.push(symbol.span);
+                needed.extend(
+                    symbol
+                        .uses
+                        .iter()
+                        .map(|used| used.as_str())
+                        .filter(|used| !needed.contains(used))
+                        .collect::<Vec<_>>(),
+                );
+            }
+            next += 1;
+        }
+        let supplies = |fact: &ImportFact| {
+            needed.contains(&fact.import.local.split('.').next().unwrap_or_default()) && !fact.import.local.is_empty()
+                || spans.iter().any(|span| span.contains(fact.import.span))
+                || fact.import.scope.first().is_some_and(|module| module == local)
+        };
+        let named: Vec<_> =
+            imports().filter(|(fact, _)| supplies(fact)).map(|(fact, target)| (fact, target, None)).collect();
+        if is_defined || !named.is_empty() {
+            return named;
+        }
+        let globs: Vec<_> = imports().filter(|(fact, _)| fact.import.item == Item::Glob).collect();
+        let behind_globs = globs.iter().filter(|(_, target)| self.project.imported(target, Some(name)).is_some());
+        let found: Vec<_> = behind_globs.map(|&(fact, target)| (fact, target, Some(name))).collect();
+        if found.is_empty() && globs.is_empty() && !is_barrel { everything() } else { found }
+    }
+}

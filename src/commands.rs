@@ -1,0 +1,177 @@
+//! What each command does.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use auditscan_engine::baseline::{self, Baseline};
+use auditscan_engine::branches::Branches;
+use auditscan_engine::change::Range;
+use auditscan_engine::graph::Graph;
+use auditscan_engine::report::{Report, SarifOptions, v4_check};
+use auditscan_engine::scan::{self, Request};
+use auditscan_engine::{Catalogue, Status, Workspace};
+use serde_json::{Value, json};
+
+use crate::arguments::{self, Cli, Command, GraphFormat, Place, PlainFormat, Print, ReportFormat};
+use crate::manual;
+use crate::terminal::{Bar, deliver, is_standard_output};
+
+/// Analyses recurse over expressions, whose depth the parser limits; this is room for that limit many times over.
+const STACK_BYTES: usize = 64 << 20;
+
+pub(crate) enum Outcome {
+    Clean,
+    Findings,
+}
+
+impl Outcome {
+    fn of(has_findings: bool) -> Self {
+        if has_findings { Self::Findings } else { Self::Clean }
+    }
+}
+
+pub(crate) fn run(cli: Cli) -> Result<Outcome> {
+    let catalogue = auditscan_rules::catalogue();
+    match cli.command.unwrap_or(Command::Scan(cli.scan)) {
+        Command::Scan(options) => return run_scan(&options, &catalogue),
+        Command::CheckReport { file, print } => return check_report(&file, &print),
+        Command::Baseline(options) => record_baseline(&options, &catalogue)?,
+        Command::Branches { place, print } => {
+            let branches = within(&place, &catalogue, Branches::of)?;
+            show(&print, || branches.text(), || json!(branches))?;
+        }
+        Command::Graph { place, format, output } => {
+            let graph = within(&place, &catalogue, |workspace| Graph::of(workspace, &Bar::new()))?;
+            let text = match format {
+                GraphFormat::Text => graph.text(),
+                GraphFormat::Json => format!("{:#}\n", json!(graph)),
+                GraphFormat::Mermaid => graph.mermaid(),
+                GraphFormat::Dot => graph.dot(),
+            };
+            deliver(&text, output.as_deref())?;
+        }
+        Command::Rules { print } => show(&print, || manual::list(&catalogue), || manual::list_json(&catalogue))?,
+        Command::Explain { id, print } => {
+            let rule = catalogue
+                .info(&id)
+                .with_context(|| format!("there is no rule `{id}`; `auditscan rules` lists them"))?;
+            show(&print, || manual::page(rule), || manual::page_json(rule))?;
+        }
+    }
+    Ok(Outcome::Clean)
+}
+
+fn show(print: &Print, text: impl FnOnce() -> String, json: impl FnOnce() -> Value) -> Result<()> {
+    let text = match print.format {
+        PlainFormat::Text => text(),
+        PlainFormat::Json => format!("{:#}\n", json()),
+    };
+    deliver(&text, print.output.as_deref())
+}
+
+/// Finds the workspace and does the work on a pool of the chosen size.
+fn within<T: Send>(
+    place: &Place,
+    catalogue: &Catalogue,
+    work: impl FnOnce(&Workspace) -> Result<T> + Send,
+) -> Result<T> {
+    let workspace = Workspace::discover(&place.paths, place.config.as_deref(), catalogue)?;
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(place.jobs.map_or(0, usize::from)).stack_size(STACK_BYTES).build();
+    pool.context("cannot start the worker threads; try a lower --jobs")?.install(|| work(&workspace))
+}
+
+fn require_complete(report: &Report) -> Result<()> {
+    if !report.faults.is_empty() {
+        bail!("{}. The rest was audited; please report this as a bug", report.faults.join("; "));
+    }
+    Ok(())
+}
+
+fn run_scan(options: &arguments::Scan, catalogue: &Catalogue) -> Result<Outcome> {
+    let formats = if options.format.is_empty() { &[ReportFormat::Text] } else { options.format.as_slice() };
+    let files: Vec<Option<&Path>> =
+        (0..formats.len()).map(|position| options.output.get(position).map(|file| &**file)).collect();
+    if options.output.len() > formats.len() {
+        bail!("there are more --output files than formats; put a --format before each");
+    }
+    let same_place = |a: Option<&Path>, b: Option<&Path>| a == b || is_standard_output(a) && is_standard_output(b);
+    if files
+        .iter()
+        .enumerate()
+        .any(|(position, &file)| files[..position].iter().any(|&earlier| same_place(earlier, file)))
+    {
+        bail!("two reports would go to the same place; give each --format its own --output");
+    }
+    let request = Request {
+        rules: options.rules.clone(),
+        range: options.diff.clone().map(Range::Revisions).or(options.staged.then_some(Range::Staged)),
+        baseline: options.baseline.as_deref().map(Baseline::read).transpose()?,
+    };
+    let report =
+        within(&options.place, catalogue, |workspace| scan::scan(workspace, catalogue, &request, &Bar::new()))?;
+    let sarif = SarifOptions { category: options.sarif_category.clone(), absolute_root: options.sarif_absolute_root };
+    for (&format, file) in formats.iter().zip(files) {
+        deliver(&report.render(format.into(), &sarif)?, file)?;
+    }
+    require_complete(&report)?;
+    if request.range.is_none() && report.read_nothing() {
+        bail!("no source file could be read; the coverage map gives the reason for each");
+    }
+    Ok(Outcome::of(report.findings.iter().any(|finding| options.fail_on.is_reached_by(finding.status))))
+}
+
+/// Entries outside the scanned paths, and those of rules that did not run, are kept as they are.
+fn record_baseline(options: &arguments::Baseline, catalogue: &Catalogue) -> Result<()> {
+    let (file, report, earlier) = within(&options.place, catalogue, |workspace| {
+        let file = options.output.clone().unwrap_or_else(|| workspace.root.join(baseline::FILE_NAME));
+        let is_new = std::fs::metadata(&file).map_or(true, |metadata| metadata.len() == 0) && !options.prune;
+        let earlier = if is_new { Baseline::default() } else { Baseline::read(&file)? };
+        let request = Request { baseline: Some(earlier), ..Request::default() };
+        Ok((file, scan::scan(workspace, catalogue, &request, &Bar::new())?, request.baseline))
+    })?;
+    require_complete(&report)?;
+    let mut baseline = earlier.unwrap_or_default();
+    for entry in &report.gone {
+        baseline.entries.remove(entry);
+    }
+    let kept = baseline.entries.len();
+    let new = report
+        .findings
+        .iter()
+        .filter(|finding| !options.prune && (finding.path().is_some() || finding.status > Status::Advisory));
+    baseline.entries.extend(new.map(baseline::Entry::from));
+    baseline.write(&file)?;
+    let (entries, added, removed) = (baseline.entries.len(), baseline.entries.len() - kept, report.gone.len());
+    show(
+        &Print { format: options.format, output: None },
+        || format!("{}: {entries} accepted ({added} added, {removed} removed)\n", file.display()),
+        || json!({"file": file.to_string_lossy(), "entries": entries, "added": added, "removed": removed}),
+    )
+}
+
+fn check_report(file: &Path, print: &Print) -> Result<Outcome> {
+    let text = std::fs::read_to_string(file)
+        .with_context(|| format!("cannot read `{}`; give a v4 report saved as UTF-8", file.display()))?;
+    let problems = v4_check::check(&text);
+    let line = |problem: &v4_check::Problem| {
+        format!(
+            "{}{}: {}\n",
+            file.display(),
+            problem.line.map(|line| format!(":{line}")).unwrap_or_default(),
+            problem.message
+        )
+    };
+    show(
+        print,
+        || {
+            if problems.is_empty() {
+                format!("{}: conforms\n", file.display())
+            } else {
+                problems.iter().map(line).collect()
+            }
+        },
+        || json!({"ok": problems.is_empty(), "problems": problems}),
+    )?;
+    Ok(Outcome::of(!problems.is_empty()))
+}
