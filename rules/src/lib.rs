@@ -4,9 +4,11 @@
 #![doc(hidden)]
 
 mod boundary_leak;
+mod hardcoded_prior;
+mod reading;
 
 use auditscan_engine::Catalogue;
 
 pub fn catalogue() -> Catalogue {
-    Catalogue::new(vec![Box::new(boundary_leak::BoundaryLeak)])
+    Catalogue::new(vec![Box::new(boundary_leak::BoundaryLeak), Box::new(hardcoded_prior::HardcodedPrior)])
 }

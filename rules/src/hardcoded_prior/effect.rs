@@ -1,0 +1,99 @@
+//! What hangs on a comparison: a result, or only a log line, a look or a range check.
+
+use auditscan_engine::FileView;
+use auditscan_grammars::{Kind, Node, Op, Role};
+
+use super::words::{DISPLAY, GRADES, MECHANICS, SCORES};
+use crate::reading::calls::{is_log, is_print, is_sleep};
+use crate::reading::subject::{destination, subject};
+
+/// The ends of common rating scales.
+const SCALE_ENDS: [f64; 4] = [0.0, 1.0, -1.0, 100.0];
+
+/// The whole condition of which a comparison is a part.
+fn condition(comparison: Node<'_>) -> Node<'_> {
+    let is_logic = |node: &Node| matches!(node.op(), Op::And | Op::Or | Op::Not) || node.is(Kind::Pattern);
+    comparison.ancestors().take_while(is_logic).last().unwrap_or(comparison)
+}
+
+/// The statements that run when the comparison holds.
+fn consequence(comparison: Node<'_>) -> Option<Node<'_>> {
+    let branching = Some(condition(comparison)).filter(|test| test.role() == Role::Condition)?.parent()?;
+    if branching.is(Kind::Case) { Some(branching) } else { branching.child(Role::Then) }
+}
+
+pub(super) fn decides_something<'m>(file: &FileView<'m>, comparison: Node<'m>) -> bool {
+    let test = condition(comparison);
+    let is_drawn = comparison.lineage().any(|node| node.is(Kind::Markup) || is_log(file, node) || is_print(node));
+    let names_look = |name: &str| file.words.within(&DISPLAY, name);
+    if is_drawn
+        || test.parent().is_some_and(|parent| matches!(parent.kind(), Kind::Loop | Kind::Assert))
+        || destination(test).is_some_and(names_look)
+        || comparison.named_function().and_then(Node::name).is_some_and(names_look)
+    {
+        return false;
+    }
+    let Some(branch) = consequence(comparison) else { return true };
+    let otherwise = branch.parent().and_then(|test| test.child(Role::Else)).filter(|other| !other.is(Kind::If));
+    let statements = branch.statements().into_iter().chain(otherwise.into_iter().flat_map(Node::statements));
+    statements.into_iter().any(|statement| !is_cosmetic(file, statement))
+}
+
+fn is_cosmetic(file: &FileView, statement: Node) -> bool {
+    let value = statement.value().unwrap_or(statement);
+    let sets_look = |target: Node| [&DISPLAY, &MECHANICS].iter().any(|table| file.words.within(table, target.last_name()));
+    is_log(file, statement)
+        || is_print(statement)
+        || is_sleep(statement)
+        || statement.is(Kind::Assign) && statement.child(Role::Target).is_some_and(sets_look)
+        || value.is(Kind::Markup)
+        || value.string().is_some_and(is_styling)
+        || matches!(value.last_name(), "toFixed" | "toLocaleString" | "toPrecision")
+        || value.is(Kind::Text) && (value.text().contains("toFixed") || value.text().contains("f}"))
+}
+
+fn is_styling(text: &str) -> bool {
+    const COLOURS: [&str; 12] =
+        ["red", "green", "yellow", "orange", "blue", "amber", "gray", "grey", "emerald", "text", "bg", "destructive"];
+    text.starts_with('#')
+        || text.starts_with("rgb")
+        || text.starts_with("var(")
+        || !text.chars().any(char::is_alphanumeric)
+        || text.split(['-', '.']).next().is_some_and(|first| COLOURS.contains(&first))
+}
+
+/// The branch names a grade, or adds points to a score.
+pub(super) fn hands_out_grade(file: &FileView, comparison: Node) -> bool {
+    let grades = |statement: Node| {
+        let value = statement.value().unwrap_or(statement);
+        let adds = statement.is(Kind::Assign) && matches!(statement.op(), Op::Add | Op::Subtract);
+        match value.kind() {
+            Kind::Text | Kind::Field => file.words.is(&GRADES, value.last_name()),
+            Kind::Name => value.text().starts_with(char::is_uppercase) && file.words.ends(&GRADES, value.text()),
+            Kind::Number if adds => statement.child(Role::Target).is_some_and(|total| file.words.among(&SCORES, &subject(total))),
+            _ => false,
+        }
+    };
+    consequence(comparison).is_some_and(|branch| branch.statements().into_iter().any(grades))
+}
+
+/// A clamp, or a check that a value lies on its scale.
+pub(super) fn is_scale_check(file: &FileView, comparison: Node, bound: Node, value: f64) -> bool {
+    let measured = bound.other_operand().map_or("", Node::text);
+    let is_other_end = |number: Node| {
+        let Some(other) = number.number().filter(|_| number != bound) else { return false };
+        let same_subject = number.parent().is_some_and(|test| test.op().is_ordering() && test.children().any(|side| side.text() == measured));
+        let is_tolerance = (other + value - 2.0).abs() < f64::EPSILON.sqrt() && (other - value).abs() < 0.11;
+        same_subject && (is_tolerance || SCALE_ENDS.contains(&other) && value.fract() == 0.0)
+    };
+    let from_whole = |part: Node| matches!(part.number(), Some(1.0 | 100.0)) && part.parent().is_some_and(|p| p.op() == Op::Subtract);
+    let is_rounding = value.abs() <= 0.011 && bound.other_operand().is_some_and(|side| side.subtree().any(from_whole));
+    let clamps = |statement: Node| statement.value().unwrap_or(statement).text() == bound.text();
+    let in_validator = comparison.named_function().and_then(Node::name).is_some_and(|name| {
+        name.to_lowercase().contains("validat") && file.path.to_lowercase().contains("config")
+    });
+    is_rounding
+        || in_validator
+        || condition(comparison).subtree().any(is_other_end)
+        || consequence(comparison).is_some_and(|branch| branch.statements().into_iter().any(clamps))
+}

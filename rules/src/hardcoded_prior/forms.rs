@@ -1,0 +1,179 @@
+//! The ways in which a number can carry a judgment.
+
+use auditscan_engine::FileView;
+use auditscan_engine::vocabulary::{Table, Words, words};
+use auditscan_grammars::{Kind, Node, Op, Role};
+use serde::{Deserialize, Serialize};
+
+use super::effect::{decides_something, hands_out_grade, is_scale_check};
+use super::words::{BASELINES, DISPLAY, JUDGED, MECHANICS, MONEY, SCORES, TUNING};
+use crate::reading::subject::{destination, subject};
+
+/// Below this a number is a rounding tolerance.
+const SMALLEST: f64 = 0.0011;
+/// Percentages, bytes, time and the trading year.
+const UNITS: [f64; 14] = [100., 1e3, 1e4, 1e6, 1e9, 255., 256., 1024., 60., 3600., 86400., 365., 252., 360.];
+/// How far from one the weights of a blend may total.
+const BLEND_SLACK: f64 = 0.011;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Form {
+    CutOff,
+    Weight,
+    Points,
+    Factor,
+    Argument,
+}
+
+/// A use of a number as a judgment.
+pub(super) struct Use<'m> {
+    pub(super) form: Form,
+    /// The comparison, sum or product.
+    pub(super) expression: Node<'m>,
+    pub(super) about: Words,
+}
+
+/// A number where it is used: a literal, or a constant under its name.
+pub(super) struct Operand<'f, 'm> {
+    pub(super) file: &'f FileView<'m>,
+    pub(super) node: Node<'m>,
+    pub(super) value: f64,
+    pub(super) name: Words,
+}
+
+pub(super) fn may_be_judgment(literal: Node, value: f64) -> bool {
+    let is_decimal = !matches!(literal.text().as_bytes(), [b'0', second, ..] if *second != b'.');
+    is_decimal && value.abs() >= SMALLEST && value.abs() != 1.0 && value.abs() != UNITS[0]
+}
+
+impl<'m> Operand<'_, 'm> {
+    pub(super) fn judgment(&self) -> Option<Use<'m>> {
+        let parent = self.node.parent()?;
+        if self.has(&MECHANICS, &self.name) {
+            return None;
+        }
+        match (parent.kind(), parent.op()) {
+            (Kind::Binary, Op::Less | Op::Greater) => self.cut_off(parent),
+            (Kind::Binary, Op::Multiply) => self.weight(parent).or_else(|| self.factor(parent)),
+            (Kind::Binary, Op::Add | Op::Subtract) => self.adjustment(parent),
+            (Kind::Assign, Op::Add | Op::Subtract | Op::Multiply) => self.points(parent),
+            _ => None,
+        }
+    }
+
+    fn has(&self, table: &Table, about: &Words) -> bool {
+        self.file.words.among(table, about)
+    }
+
+    fn is_fraction(&self) -> bool {
+        self.value.fract() != 0.0
+    }
+
+    /// `risk_score` is a judged quantity; `score_count` and `scroll_ratio` are not.
+    fn is(&self, table: &Table, about: &Words) -> bool {
+        let counts = |word: &str| matches!(word, "count" | "len" | "length" | "size" | "id" | "num" | "str" | "text");
+        let is_count = about.last().is_some_and(|word| counts(word)) && !self.file.words.ends(table, &about.join("_"));
+        self.has(table, about) && !is_count && !self.has(&MECHANICS, about)
+    }
+
+    fn is_tuning(&self) -> bool {
+        self.has(&TUNING, &self.name) && (self.is_fraction() || self.is(&JUDGED, &self.name) || self.is(&MONEY, &self.name))
+    }
+
+    fn cut_off(&self, comparison: Node<'m>) -> Option<Use<'m>> {
+        let measured = self.node.other_operand().filter(|other| other.number().is_none())?;
+        let about = subject(measured);
+        let source = self.file.locals.resolved(measured);
+        let is_chance = source.subtree().take(12).any(|part| part.is(Kind::Name) && part.text().to_lowercase().contains("rand"));
+        if is_chance || self.has(&MECHANICS, &about) {
+            return None;
+        }
+        let is_share = source.op() == Op::Divide
+            && self.is_fraction()
+            && source.children().all(|side| subject(side).iter().any(|word| word.len() > 2))
+            && !self.has(&MECHANICS, &subject(source));
+        let is_judged = self.is(&JUDGED, &about)
+            || self.is(&MONEY, &about) && self.value.abs() > 1.0
+            || is_share
+            || self.is_tuning()
+            || hands_out_grade(self.file, comparison) && !is_status(self.value, &about);
+        (is_judged && !is_scale_check(self.file, comparison, self.node, self.value) && decides_something(self.file, comparison))
+            .then_some(Use { form: Form::CutOff, expression: comparison, about })
+    }
+
+    fn weight(&self, product: Node<'m>) -> Option<Use<'m>> {
+        let sum = product.ancestors().take_while(|node| matches!(node.op(), Op::Add | Op::Subtract)).last()?;
+        let target = words(destination(sum.child(Role::Value).unwrap_or(sum))?);
+        let factors: Vec<(f64, Words)> = terms(sum).into_iter().filter_map(|term| self.scaled(term)).collect();
+        let is_blend = factors.len() > 1
+            && (factors.iter().map(|(weight, _)| weight).sum::<f64>() - 1.0).abs() < BLEND_SLACK
+            && factors.iter().any(|(weight, _)| *weight != factors[0].0)
+            && factors.iter().all(|(_, about)| about.iter().any(|word| word.len() > 3) && !self.has(&MECHANICS, about))
+            && !factors.iter().any(|(_, about)| about.iter().any(|word| word == "green"));
+        let is_scored = self.is(&SCORES, &target) && !UNITS.contains(&self.value);
+        (is_scored || is_blend && !self.has(&MECHANICS, &target)).then_some(Use { form: Form::Weight, expression: sum, about: target })
+    }
+
+    /// The number that a term is multiplied by, and what the rest of it is about.
+    fn scaled(&self, term: Node<'m>) -> Option<(f64, Words)> {
+        let operands = term.children().filter(|_| term.op() == Op::Multiply);
+        let mut numbers = operands.filter_map(|operand| Some((self.file.locals.resolved(operand).number()?, operand)));
+        numbers.next().and_then(|(weight, operand)| Some((weight, subject(operand.other_operand()?))))
+    }
+
+    fn factor(&self, product: Node<'m>) -> Option<Use<'m>> {
+        let other = self.node.other_operand().filter(|other| other.number().is_none())?;
+        let about = subject(other);
+        let is_midpoint = self.value == 0.5 && other.op() == Op::Add;
+        let is_percent = self.value == 1.0 / UNITS[0] && self.has(&JUDGED, &about);
+        let is_chance = about.iter().any(|word| word.starts_with("rand"));
+        if is_midpoint || is_percent || is_chance || self.has(&MECHANICS, &about) || !self.is_fraction() && !self.is_tuning() {
+            return None;
+        }
+        if let Some(comparison) = product.parent().filter(|parent| parent.op().is_ordering()) {
+            let both = subject(comparison);
+            let is_judged = self.is_tuning() || [&JUDGED, &MONEY, &BASELINES].iter().any(|table| self.has(table, &both));
+            return (is_judged && !self.has(&MECHANICS, &both) && decides_something(self.file, comparison))
+                .then_some(Use { form: Form::CutOff, expression: comparison, about });
+        }
+        let target = destination(product).map(words)?;
+        let is_judged = self.is_tuning() || [&about, &target].iter().any(|named| self.is(&MONEY, named) || self.is(&SCORES, named));
+        (is_judged && !self.has(&MECHANICS, &target) && !self.has(&DISPLAY, &target))
+            .then_some(Use { form: Form::Factor, expression: product, about })
+    }
+
+    /// `score = score + 10`, and `price * (1 - 0.12)`.
+    fn adjustment(&self, sum: Node<'m>) -> Option<Use<'m>> {
+        let other = self.node.other_operand()?;
+        if other.number() == Some(1.0) && sum.parent()?.op() == Op::Multiply && self.is_fraction() {
+            let as_factor = Operand { node: sum, name: self.name.clone(), ..*self };
+            return as_factor.factor(sum.parent()?);
+        }
+        let about = subject(other);
+        let is_running_total = destination(sum).is_some_and(|target| words(target) == about) || self.has(&TUNING, &self.name);
+        (is_running_total && self.is(&SCORES, &about)).then_some(Use { form: Form::Points, expression: sum, about })
+    }
+
+    fn points(&self, update: Node<'m>) -> Option<Use<'m>> {
+        let about = subject(update.child(Role::Target)?);
+        let scales = update.op() == Op::Multiply;
+        let is_judged = if scales {
+            self.is_fraction() && (self.is(&SCORES, &about) || self.is(&MONEY, &about) || self.is_tuning())
+        } else {
+            self.is(&SCORES, &about)
+        };
+        is_judged.then_some(Use { form: if scales { Form::Factor } else { Form::Points }, expression: update, about })
+    }
+}
+
+fn is_status(value: f64, about: &Words) -> bool {
+    (200.0..=600.0).contains(&value) && about.iter().any(|word| word == "status" || word == "code")
+}
+
+fn terms(sum: Node<'_>) -> Vec<Node<'_>> {
+    let (mut pending, mut terms) = (vec![sum], Vec::new());
+    while let Some(node) = pending.pop() {
+        if matches!(node.op(), Op::Add | Op::Subtract) { pending.extend(node.children()) } else { terms.push(node) }
+    }
+    terms
+}

@@ -1,0 +1,93 @@
+//! Numbers that encode a judgment, written into the logic that they steer.
+
+mod effect;
+mod forms;
+mod search;
+mod words;
+
+use auditscan_engine::{Example, FileView, Finding, Principle, Project, Rule, RuleInfo, SourceFile, Status, Summaries, code, paths};
+
+use forms::Form;
+pub(crate) use search::search;
+use search::{Prior, Priors};
+
+/// How many of a group's further numbers a finding points at.
+const MOST_NOTES: usize = 5;
+
+static INFO: RuleInfo = RuleInfo {
+    id: "hardcoded-prior",
+    principle: Principle::Priors,
+    summary: "A threshold, weight or rate that changes a result is written into the logic.",
+    explanation: "A prior is a number that someone chose: a cut-off on a score, ratio or sum of money, a ladder of grades, \
+the weights of a blend, points added to a score, a factor on a price. Giving it a name beside the logic does not make it \
+a setting, so such a constant is reported too, at its definition. A ladder or a sum is one finding.
+
+It is a violation when the config declares `priors`, and needs review otherwise. Files under `priors` and the composition \
+root are exempt.
+
+These are no priors: units, protocol and format constants, maths, indices, layout, timeouts and retry counts, clamps and \
+range checks, defaults that a caller or a setting can replace, and numbers that only choose a log line or a colour.",
+    limits: "A judgment on a quantity whose name says nothing, such as `x > 7`, unless the branch hands out a grade or \
+points. A constant that only other files use. Names in other languages than English, until `[vocabulary]` has them.",
+    fix: "Move the number to versioned configuration and pass it in.",
+    bad: Example::tree(&[("fraud.py", "def blocks(fraud_score):\n    return fraud_score > 0.82\n")]),
+    good: Example::tree(&[("fraud.py", "def blocks(fraud_score, settings):\n    return fraud_score > settings.block_above\n")]),
+    tables: words::TABLES,
+};
+
+pub(crate) struct HardcodedPrior;
+
+impl Rule for HardcodedPrior {
+    type Summary = Priors;
+
+    fn info(&self) -> &'static RuleInfo {
+        &INFO
+    }
+
+    fn summarise(&self, file: &FileView) -> Priors {
+        if file.is_production() { search(file) } else { Priors::default() }
+    }
+
+    fn judge(&self, project: &Project, summaries: Summaries<Priors>) -> Vec<Finding> {
+        let config = &project.config;
+        let is_home = |file: &SourceFile| [&config.priors, &config.composition_root].iter().any(|home| paths::any_matches(home, &file.path));
+        let mut findings = Vec::new();
+        for (file, priors) in summaries.production().filter(|(file, _)| !is_home(file)) {
+            let passed = priors.passed.iter().filter(|passed| {
+                let callee = project.lookup(file, &passed.callee.iter().map(|part| part.as_str()).collect::<Vec<_>>());
+                let parameter = callee.and_then(|callee| callee.symbol.parameters.get(passed.position));
+                parameter.is_some_and(|parameter| search::takes_judgment(&config.vocabulary, parameter))
+            });
+            let all = priors.found.iter().chain(passed.map(|passed| &passed.prior));
+            findings.extend(all.map(|prior| finding(project, file, prior)));
+        }
+        findings
+    }
+}
+
+fn finding(project: &Project, file: &SourceFile, prior: &Prior) -> Finding {
+    let does = match prior.form {
+        Form::CutOff => "fixes a cut-off that decides a result",
+        Form::Weight => "fixes the weights of a score",
+        Form::Points => "fixes the points that a score gets",
+        Form::Factor => "fixes a factor that scales a result",
+        Form::Argument => "passes a fixed threshold or rate",
+    };
+    let more = match prior.others.len() {
+        _ if prior.is_named => String::new(),
+        0 => String::new(),
+        1 => ", and one more such number follows".to_owned(),
+        count => format!(", and {count} more such numbers follow"),
+    };
+    let message = format!("{} {does}{more}. Nobody can review or change that judgment without editing the code.", code(&prior.code));
+    let home = project.config.priors.first();
+    let status = if home.is_some() { Status::Violation } else { Status::NeedsReview };
+    let mut finding = prior.site.finding(project, file, status, &prior.key, &message);
+    for &span in prior.others.iter().take(MOST_NOTES) {
+        finding = finding.note(file.place(span), if prior.is_named { "used here" } else { "also here" });
+    }
+    match home {
+        Some(home) => finding.fix(format!("Move the number to {}, where priors are declared to live, and pass it in.", code(home.as_str()))),
+        None => finding,
+    }
+}

@@ -1,0 +1,161 @@
+//! Finds a file's priors, and gathers those of one ladder or one sum into one.
+
+use auditscan_engine::FileView;
+use auditscan_engine::vocabulary::{Words, words};
+use auditscan_grammars::{Kind, Node, Op, Role, Span};
+use compact_str::CompactString;
+use serde::{Deserialize, Serialize};
+
+use super::forms::{Form, Operand, Use, may_be_judgment};
+use super::words::{DEFAULTS, MECHANICS, SCORES, TUNING};
+use crate::reading::{Site, reads, shipped};
+
+/// Uses this many lines apart, or fewer, belong together.
+const NEIGHBOURING_LINES: u32 = 4;
+/// With this many groups, the function as a whole is the finding.
+const SCATTERED: usize = 3;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Priors {
+    pub(crate) found: Vec<Prior>,
+    /// Fractions given to functions of other files, whose parameters the project step knows.
+    pub(super) passed: Vec<Passed>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Prior {
+    pub(crate) site: Site,
+    pub(super) form: Form,
+    /// The first expression, or the constant's definition.
+    pub(crate) code: String,
+    pub(crate) key: String,
+    /// Further numbers of the same group, or where the constant is used.
+    pub(super) others: Vec<Span>,
+    pub(super) is_named: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Passed {
+    pub(super) callee: Vec<CompactString>,
+    pub(super) position: usize,
+    pub(super) prior: Prior,
+}
+
+pub(crate) fn search(file: &FileView) -> Priors {
+    let mut priors = Priors::default();
+    let mut uses: Vec<Use> = Vec::new();
+    for literal in shipped(file, Kind::Number) {
+        let node = literal.parent().filter(|sign| sign.number().is_some()).unwrap_or(literal);
+        let Some(value) = node.number().filter(|&value| may_be_judgment(literal, value)) else { continue };
+        let Some(parent) = node.parent() else { continue };
+        match parent.kind() {
+            Kind::Assign if parent.op() == Op::None => priors.found.extend(constant(file, parent, node, value)),
+            Kind::Member => priors.found.extend(constant(file, parent, node, value)),
+            Kind::Call if value.fract() != 0.0 => argument(file, parent, node, &mut priors),
+            Kind::Pair if value.fract() != 0.0 && parent.parent_is(Kind::Call) => priors.found.extend(keyword(file, parent)),
+            _ => uses.extend(Operand { file, node, value, name: Words::new() }.judgment()),
+        }
+    }
+    priors.found.extend(shipped(file, Kind::Assign).filter_map(|definition| weight_table(file, definition)));
+    priors.found.extend(gather(uses));
+    priors
+}
+
+fn single(form: Form, node: Node, key: &str) -> Prior {
+    let code = node.text().to_owned();
+    Prior { site: Site::of(node), form, code, key: key.to_owned(), others: Vec::new(), is_named: false }
+}
+
+/// Where a constant is read, unless something can replace it.
+fn fixed_reads<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<Vec<Node<'m>>> {
+    let name = definition.name_node().filter(|name| name.is(Kind::Name) && !file.words.within(&DEFAULTS, name.text()))?;
+    let Some(class) = definition.class() else { return file.locals.sole_value(name).map(|_| reads(file, name)) };
+    let is_constant = !name.text().contains(char::is_lowercase);
+    let is_read = |node: &Node| *node != name && node.role() != Role::Name && node.last_name() == name.text();
+    is_constant.then(|| class.subtree().filter(|node| matches!(node.kind(), Kind::Field | Kind::Name)).filter(is_read).collect())
+}
+
+fn constant<'m>(file: &FileView<'m>, definition: Node<'m>, literal: Node<'m>, value: f64) -> Option<Prior> {
+    let name = definition.name().filter(|_| literal.role() == Role::Value)?;
+    let named = words(name);
+    let could_judge = value.fract() != 0.0
+        || [&TUNING, &super::words::JUDGED, &super::words::MONEY].iter().any(|table| file.words.among(table, &named));
+    if !could_judge || file.words.among(&MECHANICS, &named) {
+        return None;
+    }
+    let judges = |node| Operand { file, node, value, name: named.clone() }.judgment();
+    let used = fixed_reads(file, definition)?.into_iter().find_map(judges)?;
+    Some(Prior { others: vec![used.expression.span()], is_named: true, ..single(used.form, definition, name) })
+}
+
+/// `weights = {"title": 0.6, "body": 0.4}` beside the code that scores with it.
+fn weight_table<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<Prior> {
+    let table = definition.value().filter(|table| table.is(Kind::Record) && table.entries().count() > 1)?;
+    let name = definition.name().filter(|_| table.entries().all(|(_, weight)| weight.number().is_some()))?;
+    let last = words(name).pop()?;
+    let scores = |read: &Node| read.named_function().is_some_and(|f| file.words.within(&SCORES, f.text()));
+    let is_weights = matches!(last.as_str(), "weights" | "weight" | "multipliers" | "penalties") && !file.words.within(&MECHANICS, name);
+    let is_applied = |read: &Node| !read.parent_is(Kind::Spread) && read.role() != Role::Value || read.parent_is(Kind::Loop);
+    let is_fallback = |read: &Node| read.parent().is_some_and(|parent| parent.op() == Op::Or);
+    let reads = fixed_reads(file, Some(definition).filter(|_| is_weights)?).filter(|all| !all.iter().any(is_fallback))?;
+    let used = reads.into_iter().filter(is_applied).find(scores)?;
+    Some(Prior { others: vec![used.span()], is_named: true, ..single(Form::Weight, definition, name) })
+}
+
+pub(super) fn takes_judgment(words: &auditscan_engine::vocabulary::Vocabulary, parameter: &str) -> bool {
+    words.ends(&TUNING, parameter) && !words.within(&MECHANICS, parameter) && !parameter.to_lowercase().ends_with("weight")
+}
+
+fn keyword(file: &FileView, pair: Node) -> Option<Prior> {
+    let (call, key) = (pair.parent()?, pair.key()?);
+    // Building an object with a value is how that value is injected.
+    let injects = crate::reading::calls::constructs(file, call) || file.words.within(&DEFAULTS, call.last_name());
+    (takes_judgment(file.words, key) && !injects && pair.enclosing(Kind::Function).is_some()).then(|| single(Form::Argument, pair, key))
+}
+
+fn argument<'m>(file: &FileView<'m>, call: Node<'m>, literal: Node<'m>, priors: &mut Priors) {
+    let Some(position) = call.arguments().position(|argument| argument == literal) else { return };
+    let name = call.last_name();
+    if call.enclosing(Kind::Function).is_none() || name.to_lowercase().starts_with("new") || file.words.within(&DEFAULTS, name) {
+        return;
+    }
+    let prior = || single(Form::Argument, call, name);
+    let segments = call.segments();
+    match file.locals.callee(call) {
+        Some(function) => {
+            let parameter = function.parameters().nth(position);
+            priors.found.extend(parameter.filter(|parameter| takes_judgment(file.words, parameter.text())).map(|_| prior()));
+        }
+        None if segments.len() <= 2 && call.size() < 40 => {
+            priors.passed.push(Passed { callee: segments.into_iter().map(CompactString::new).collect(), position, prior: prior() });
+        }
+        None => {}
+    }
+}
+
+fn gather(mut uses: Vec<Use>) -> Vec<Prior> {
+    let home = |used: &Use| used.expression.named_function().map(Node::id);
+    uses.sort_by_key(|used| (home(used), used.expression.id()));
+    uses.dedup_by_key(|used| used.expression.id());
+    let mut priors = Vec::new();
+    for in_function in uses.chunk_by(|a, b| home(a) == home(b)) {
+        let mut groups: Vec<&[Use]> = in_function.chunk_by(belong_together).collect();
+        if groups.len() >= SCATTERED && home(&in_function[0]).is_some() {
+            groups = vec![in_function];
+        }
+        priors.extend(groups.into_iter().map(|group| {
+            let spans = group.iter().map(|used| used.expression.span());
+            let first = &group[0];
+            let site = Site::new(first.expression, spans.clone().fold(first.expression.span(), Span::union));
+            Prior { site, others: spans.skip(1).collect(), ..single(first.form, first.expression, &first.about.join(" ")) }
+        }));
+    }
+    priors
+}
+
+fn belong_together(earlier: &Use, later: &Use) -> bool {
+    let model = earlier.expression.model();
+    let ladder = earlier.expression.statement();
+    let is_near = later.expression.line() <= model.line_of(earlier.expression.span().end) + NEIGHBOURING_LINES;
+    is_near || earlier.about == later.about || ladder.contains(later.expression)
+}

@@ -1,0 +1,74 @@
+//! The words that tell a judgment from a unit, a size or a protocol constant.
+
+use auditscan_engine::vocabulary::Table;
+
+pub(super) static JUDGED: Table = Table::new(
+    "judged-quantities",
+    "Quantities that estimate or grade something, so that a cut-off on them is a judgment.",
+    "score confidence probability prob likelihood similarity relevance risk ratio rate accuracy recall correlation \
+     sentiment polarity volatility drawdown sharpe sortino rsi adx pct percent percentage utilization utilisation usage \
+     coverage quality severity strength momentum reliability trust rating p_value pvalue zscore deviation \
+     uptime availability efficiency compliance completeness consistency profit_factor risk_reward roi growth churn \
+     toxicity urgency certainty overlap jaccard engagement gpa anomaly drift",
+);
+pub(super) static SCORES: Table = Table::new(
+    "scores",
+    "Running totals to which points are added.",
+    "score confidence risk relevance penalty bonus priority rating probability similarity quality strength urgency",
+);
+pub(super) static MONEY: Table = Table::new(
+    "money",
+    "Sums of money and sizes of positions.",
+    "price cost amount revenue profit fee tax cash balance equity capital budget salary income saving premium discount \
+     commission position_size position_value pnl loss payout fare subtotal spend portfolio_value stake",
+);
+pub(super) static TUNING: Table = Table::new(
+    "tuning-words",
+    "Words that name a constant or a parameter as a judgment.",
+    "threshold thresh cutoff cut_off weight multiplier penalty bonus boost discount haircut markup min_score \
+     min_confidence min_similarity tax_rate fee_rate commission_rate interest_rate risk_free_rate prior",
+);
+pub(super) static BASELINES: Table = Table::new(
+    "reference-values",
+    "Values that a measurement is compared with after scaling.",
+    "avg average mean median baseline expected threshold target std stddev atr sma ema",
+);
+pub(super) static GRADES: Table = Table::new(
+    "grades",
+    "Verdicts that a ladder of cut-offs hands out.",
+    "high medium low critical severe moderate excellent good fair poor healthy unhealthy degraded gold silver bronze \
+     platinum strong weak suspicious expert advanced intermediate beginner bullish bearish",
+);
+pub(super) static MECHANICS: Table = Table::new(
+    "mechanical-quantities",
+    "Layout, time, protocol, geometry and numerical detail: numbers about these are no priors.",
+    "width height pixel px opacity alpha scroll zoom aspect font padding radius angle rotation color colour hue \
+     luminance contrast offset index idx frame sample_rate baud bit_rate bitrate byte buffer capacity rate_limit \
+     refresh_rate playback timeout delay interval retry retries attempt backoff jitter ttl ms millis second port \
+     status_code version epsilon eps tolerance decimal digit intersection progress velocity swipe drag animation \
+     gesture canvas vertex mesh texture shader learning_rate dropout x y z cursor column page chunk batch",
+);
+pub(super) static DISPLAY: Table = Table::new(
+    "display-words",
+    "Names of functions and variables that only choose how something looks.",
+    "color colour class class_name cls css style icon emoji variant badge format fmt render draw paint tone bg gradient \
+     theme animate print display bar star symbol indicator_char",
+);
+pub(super) static DEFAULTS: Table = Table::new(
+    "default-words",
+    "Names of values that a caller or a setting can replace.",
+    "default fallback initial config configuration setting option env",
+);
+
+pub(super) static TABLES: &[&Table] = &[
+    &JUDGED,
+    &SCORES,
+    &MONEY,
+    &TUNING,
+    &BASELINES,
+    &GRADES,
+    &MECHANICS,
+    &DISPLAY,
+    &DEFAULTS,
+    &crate::reading::calls::LOGGERS,
+];

@@ -1,0 +1,65 @@
+//! Comments in which code admits to being a stand-in. They corroborate a finding and never make one.
+
+use auditscan_engine::FileView;
+use auditscan_engine::vocabulary::{Table, words};
+use auditscan_grammars::{Kind, Node, Span};
+
+pub(crate) static ADMISSIONS: Table = Table::new(
+    "admissions",
+    "Words by which a comment admits that the code is not the real thing.",
+    "mock mocked fake dummy simulate simulated simulating placeholder hardcoded hard_coded stub stubbed sample_data \
+     demo_data demo_purpose for_demo for_demonstration in_a_real in_real real_implementation actual_implementation \
+     full_implementation in_production_this in_production_we in_production_you in_production_these in_production_would \
+     production_would would_query would_fetch would_call would_come would_be_calculated would_calculate would_send \
+     would_check would_need would_integrate would_typically would_normally would_get would_be_fetched would_implement \
+     replace_with_real replace_with_actual not_implemented not_yet_implemented todo_implement todo_calculate \
+     todo_fetch todo_replace todo_integrate todo_get todo_query todo_send todo_call todo_actually pretend",
+);
+pub(crate) static HEDGES: Table = Table::new(
+    "hedges",
+    "Weaker admissions, which honest code makes too.",
+    "for_now simplified todo fixme temporary temporarily in_production this_would",
+);
+static DENIALS: [&str; 9] = ["no", "not", "never", "instead", "without", "than", "removed", "replaces", "avoid"];
+/// How many words before an admission a denial still turns it round.
+const DENIAL_REACH: usize = 3;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Admission {
+    pub(crate) span: Span,
+    pub(crate) is_plain: bool,
+}
+
+fn read(file: &FileView, span: Span) -> Option<Admission> {
+    let said = words(file.model.slice(span));
+    let is_denied = |at: usize| said[at.saturating_sub(DENIAL_REACH)..at].iter().any(|word| DENIALS.contains(&word.as_str()));
+    match file.words.find(&ADMISSIONS, &said) {
+        Some(at) => (!is_denied(at)).then_some(Admission { span, is_plain: true }),
+        None => file.words.among(&HEDGES, &said).then_some(Admission { span, is_plain: false }),
+    }
+}
+
+/// The plainest admission among these comments.
+pub(crate) fn among(file: &FileView, comments: impl IntoIterator<Item = Span>) -> Option<Admission> {
+    comments.into_iter().filter_map(|span| read(file, span)).min_by_key(|admission| !admission.is_plain)
+}
+
+pub(crate) fn inside(file: &FileView, node: Node) -> Option<Admission> {
+    among(file, file.model.comments_in(node.span()).iter().copied())
+}
+
+/// In the comments that lie between a statement or entry and the one before it, or at the end of its line.
+pub(crate) fn attached(file: &FileView, holder: Node) -> Option<Admission> {
+    let (model, span) = (file.model, holder.span());
+    let previous = holder.previous_sibling().map(|before| before.span().end);
+    let opening = || holder.parent().map(|parent| parent.enclosing(Kind::Function).filter(|_| parent.span().start == span.start).unwrap_or(parent).span().start);
+    let start = previous.or_else(opening).unwrap_or(span.start).min(span.start);
+    let is_on_own_line = |comment: &&Span| previous.is_none() || model.line_of(comment.start) > model.line_of(start);
+    let above = model.comments_in(Span { start, end: span.start }).iter().filter(is_on_own_line);
+    among(file, above.chain(model.comments_after(span.end)).copied())
+}
+
+/// The comment's words, for a message.
+pub(crate) fn quoted(file: &FileView, admission: Admission) -> String {
+    file.model.slice(admission.span).trim_matches(|c: char| c.is_whitespace() || "/#*\"'!".contains(c)).to_owned()
+}

@@ -1,0 +1,73 @@
+//! What a call does, by its name.
+
+use auditscan_engine::FileView;
+use auditscan_engine::vocabulary::Table;
+use auditscan_grammars::{Flags, Kind, Node};
+
+pub(crate) static LOGGERS: Table =
+    Table::new("loggers", "Objects and functions that write to a log.", "log logger logging console tracing slog klog glog zap logrus warnings");
+pub(crate) static NOTICES: Table = Table::new(
+    "notices",
+    "Objects and functions that show a message to the user.",
+    "toast alert notify notification notifications snackbar flash swal show_success set_success set_message show_message",
+);
+pub(crate) static PURE_CALLS: Table = Table::new(
+    "pure-calls",
+    "Calls that only compute a value.",
+    "len str int float bool list dict set tuple range enumerate zip sorted sum min max abs round floor ceil format \
+     sprintf sprint errorf join split strip trim lower upper to_lower to_upper to_lower_case to_upper_case replace slice \
+     substring substr contains includes starts_with ends_with has_prefix isinstance now utcnow today utc time date \
+     datetime timedelta isoformat strftime timestamp to_iso_string to_rfc unix unix_nano since elapsed uuid new_v \
+     random_uuid random to_string string to_owned into clone from ok some err vec json stringify dumps keys values items \
+     is_empty as_str as_ref to_fixed number parse_int parse_float make new default from_millis from_secs duration resolve \
+     promise hex iter map filter collect unwrap_or pad_start get",
+);
+
+pub(crate) fn is_log(file: &FileView, call: Node) -> bool {
+    if !call.is(Kind::Call) {
+        return false;
+    }
+    let segments = call.segments();
+    let name = segments.last().copied().unwrap_or_default();
+    let is_level = ["debug", "info", "warn", "warning", "error", "trace"].iter().any(|l| name.eq_ignore_ascii_case(l));
+    let is_maths = matches!(segments.first(), Some(&("Math" | "math" | "np" | "numpy")));
+    call.has(Flags::MACRO) && is_level
+        || !is_maths
+            && segments.iter().enumerate().any(|(at, part)| match segments.len() - at {
+                1 => file.words.starts(&LOGGERS, part) && !["in", "out"].iter().any(|end| part.to_lowercase().ends_with(end)),
+                _ => file.words.is(&LOGGERS, part) || part.ends_with("ogger"),
+            })
+}
+
+pub(crate) fn is_print(call: Node) -> bool {
+    let name = call.last_name().to_ascii_lowercase();
+    call.is(Kind::Call)
+        && matches!(name.trim_start_matches(['e', 'f']), "print" | "println" | "printf" | "cho" | "secho" | "pprint")
+}
+
+pub(crate) fn is_sleep(call: Node) -> bool {
+    call.is(Kind::Call)
+        && match call.last_name() {
+            "sleep" | "Sleep" | "delay" => true,
+            "setTimeout" => call.arguments().next().is_some_and(|wake| wake.is(Kind::Name)) && is_in_promise(call),
+            _ => false,
+        }
+}
+
+fn is_in_promise(call: Node) -> bool {
+    call.enclosing(Kind::Function).and_then(Node::parent).is_some_and(|holder| holder.last_name() == "Promise")
+}
+
+/// It builds a value and touches nothing else.
+pub(crate) fn is_pure(file: &FileView, call: Node) -> bool {
+    let name = call.last_name();
+    let is_lookup = name.eq_ignore_ascii_case("get");
+    let is_fetch = is_lookup && (call.arguments().next().and_then(Node::constant_string)).is_none_or(|key| key.contains('/'));
+    let is_mutation = name.eq_ignore_ascii_case("set") && call.receiver().is_some();
+    constructs(file, call) || file.words.is(&PURE_CALLS, name) && !is_fetch && !is_mutation
+}
+
+pub(crate) fn constructs(file: &FileView, call: Node) -> bool {
+    call.has(Flags::CONSTRUCTS)
+        || file.family() != auditscan_grammars::Family::Go && call.last_name().starts_with(char::is_uppercase)
+}

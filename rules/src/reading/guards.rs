@@ -1,0 +1,178 @@
+//! The conditions under which a piece of code runs.
+
+use auditscan_engine::FileView;
+use auditscan_engine::locals::Bound;
+use auditscan_engine::vocabulary::{Table, words};
+use auditscan_grammars::{Kind, Node, Op, Role};
+
+use super::subject::mentions;
+
+pub(crate) static SWITCHES: Table = Table::new(
+    "opt-in-switches",
+    "Words of the flags and modes by which a user asks for stand-in behaviour.",
+    "mock mocked fake dummy stub demo sample simulate simulated simulation synthetic sandbox test testing dry_run dryrun \
+     dev development debug offline preview paper seed fixture storybook",
+);
+pub(crate) static PREREQUISITES: Table = Table::new(
+    "prerequisites",
+    "Things whose absence keeps the real work from being done.",
+    "key token secret credential client connection configured available initialized connected host url endpoint smtp \
+     transporter provider service db database checker validator verifier scanner api model",
+);
+/// How many statements back an early exit is looked for.
+const MOST_EARLIER: usize = 40;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Guard<'m> {
+    pub(crate) condition: Node<'m>,
+    pub(crate) holds: bool,
+    /// It is an early exit above the code, not a branch around it.
+    pub(crate) is_passed: bool,
+}
+
+pub(crate) fn exits(branch: Node) -> bool {
+    branch.statements().last().is_some_and(|last| matches!(last.kind(), Kind::Return | Kind::Throw | Kind::Jump))
+}
+
+/// Innermost first, up to the named function that holds the node.
+pub(crate) fn guards(node: Node<'_>) -> Vec<Guard<'_>> {
+    let mut found = Vec::new();
+    for link in std::iter::once(node).chain(node.ancestors()) {
+        let Some(parent) = link.parent().filter(|_| !link.is(Kind::Function) || link.child(Role::Name).is_none()) else {
+            break;
+        };
+        let guard = |condition, holds| Guard { condition, holds, is_passed: false };
+        match parent.kind() {
+            Kind::If | Kind::Ternary if matches!(link.role(), Role::Then | Role::Else) => {
+                found.extend(parent.child(Role::Condition).map(|test| guard(test, link.role() == Role::Then)));
+            }
+            Kind::Case if link.role() == Role::Body => found.extend(parent.child(Role::Condition).map(|c| guard(c, true))),
+            Kind::Binary if parent.op() == Op::And => found.extend(link.previous_sibling().map(|c| guard(c, true))),
+            Kind::Block => {
+                let earlier = link.earlier_siblings().take(MOST_EARLIER);
+                let early_exits = earlier.filter(|test| test.is(Kind::If) && test.child(Role::Then).is_some_and(exits));
+                let conditions = early_exits.filter_map(|test| test.child(Role::Condition));
+                found.extend(conditions.map(|condition| Guard { condition, holds: false, is_passed: true }));
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+/// Whether a guard's outcome implies `leaf`, which is asked of each plain test with the truth that it must have.
+fn implies<'m>(test: Node<'m>, holds: bool, leaf: &dyn Fn(Node<'m>, bool) -> bool) -> bool {
+    const LARGEST_CONDITION: u32 = 200;
+    let mut operands = test.children();
+    match (test.kind(), test.op()) {
+        _ if test.size() > LARGEST_CONDITION => false,
+        (Kind::Unary, Op::Not) => operands.any(|operand| implies(operand, !holds, leaf)),
+        (Kind::Binary, Op::And | Op::Or) if (test.op() == Op::And) == holds => operands.any(|o| implies(o, holds, leaf)),
+        (Kind::Binary, Op::And | Op::Or) => operands.all(|operand| implies(operand, holds, leaf)),
+        _ => leaf(test, holds),
+    }
+}
+
+/// Whether the node runs only when someone has switched a stand-in on.
+pub(crate) fn is_opted_in<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
+    let asks = |test: Node<'m>, holds: bool| {
+        let is_denial = |side: Node| side.boolean() == Some(false) || matches!(side.string(), Some("false" | "0"));
+        let is_inverted = test.is(Kind::Binary) && (test.op() == Op::NotEqual) != test.children().any(is_denial);
+        let names_production =
+            mentions(test, |text| words(text).iter().any(|word| matches!(word.as_str(), "production" | "prod" | "live" | "real")));
+        if mentions(test, |text| file.words.within(&SWITCHES, text)) {
+            holds != is_inverted && !is_on_by_default(file, test)
+        } else {
+            names_production && holds == is_inverted
+        }
+    };
+    guards(node).iter().any(|guard| implies(guard.condition, guard.holds, &asks))
+}
+
+fn is_on_by_default<'m>(file: &FileView<'m>, test: Node<'m>) -> bool {
+    match file.locals.bindings(test) {
+        [only] if test.is(Kind::Name) && matches!(only.how, Bound::Whole | Bound::Parameter) => {
+            only.value.and_then(Node::boolean) == Some(true)
+        }
+        _ => false,
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Setback {
+    Error,
+    MissingPrerequisite,
+    EmptyResult,
+}
+
+impl Setback {
+    pub(crate) fn phrase(self) -> &'static str {
+        ["When the real call fails", "When something that the real call needs is missing", "When there is no real data"][self as usize]
+    }
+}
+
+/// What must have gone wrong for this node to run, and the code that shows it.
+pub(crate) fn setback<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<(Setback, Node<'m>)> {
+    let links = std::iter::once(node).chain(node.ancestors());
+    let mut links = links.take_while(|link| !link.is(Kind::Function) || link.name().is_none());
+    let structural = links.find_map(|link| {
+        let parent = link.parent()?;
+        match parent.kind() {
+            Kind::Catch => Some((Setback::Error, parent)),
+            Kind::Call if link.role() == Role::Argument => match parent.last_name() {
+                "catch" | "unwrap_or" | "unwrap_or_else" | "or_else" => Some((Setback::Error, parent)),
+                _ => None,
+            },
+            Kind::Binary if parent.op() == Op::Or && link.next_sibling().is_none() => Some((Setback::EmptyResult, parent)),
+            Kind::Block => {
+                let swallows = |attempt: &Node| {
+                    attempt.is(Kind::Try)
+                        && attempt.child(Role::Body).is_some_and(|body| body.own_subtree().any(|n| n.is(Kind::Return)))
+                        && attempt.children().any(|handler| handler.is(Kind::Catch) && !exits(handler))
+                };
+                link.earlier_siblings().take(MOST_EARLIER).find(swallows).map(|attempt| (Setback::Error, attempt))
+            }
+            _ => None,
+        }
+    });
+    structural.or_else(|| guards(node).into_iter().find_map(|guard| Some((setback_of(file, guard)?, guard.condition))))
+}
+
+pub(crate) fn setback_of<'m>(file: &FileView<'m>, guard: Guard<'m>) -> Option<Setback> {
+    let mut tests = vec![(guard.condition, guard.holds)];
+    while let Some((test, holds)) = tests.pop() {
+        match (test.kind(), test.op()) {
+            (Kind::Unary, Op::Not) => tests.extend(test.children().map(|operand| (operand, !holds))),
+            (Kind::Binary, Op::And | Op::Or) => tests.extend(test.children().map(|operand| (operand, holds))),
+            _ => match plain_setback(file, test, holds) {
+                Some(Setback::EmptyResult | Setback::MissingPrerequisite) if guard.is_passed => {}
+                Some(found) => return Some(found),
+                None => {}
+            },
+        }
+    }
+    None
+}
+
+fn plain_setback(file: &FileView, test: Node, holds: bool) -> Option<Setback> {
+    if test.is(Kind::Pattern) || test.is(Kind::Assign) {
+        let pattern = test.child(Role::Target).unwrap_or(test).text();
+        return (pattern.starts_with("Err") && holds || pattern.starts_with("Ok") && !holds).then_some(Setback::Error);
+    }
+    let is_nothing = |side: &Node| side.is(Kind::Null) || side.number() == Some(0.0) || side.string() == Some("");
+    let (tested, is_present) = if test.is(Kind::Binary) {
+        let tested = test.children().find(is_nothing)?.other_operand()?;
+        (tested, holds != (test.op() == Op::Equal))
+    } else {
+        (test, holds)
+    };
+    let name = words(tested.last_name()).join("_");
+    match (name.as_str(), is_present) {
+        ("err" | "error" | "is_error" | "is_err", true) | ("ok" | "success" | "is_ok" | "is_success", false) => Some(Setback::Error),
+        ("is_empty" | "empty" | "is_none", true) | ("len" | "length" | "data" | "rows" | "results" | "result", false) => {
+            Some(Setback::EmptyResult)
+        }
+        (_, false) if mentions(tested, |text| file.words.ends(&PREREQUISITES, text)) => Some(Setback::MissingPrerequisite),
+        _ => None,
+    }
+}

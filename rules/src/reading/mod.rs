@@ -1,0 +1,92 @@
+//! Readings of code that several rules share.
+
+pub(crate) mod admission;
+pub(crate) mod calls;
+pub(crate) mod guards;
+pub(crate) mod subject;
+
+use auditscan_engine::{FileView, Finding, Project, SourceFile, Status};
+use auditscan_grammars::{Flags, Kind, Node, Span};
+use compact_str::CompactString;
+use serde::{Deserialize, Serialize};
+
+/// A place in a file, kept after its model is dropped.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Site {
+    pub(crate) span: Span,
+    pub(crate) function: Option<String>,
+    /// The name by which other code would reach it; `None` when it runs without being named.
+    entry: Option<CompactString>,
+}
+
+impl Site {
+    pub(crate) fn new(node: Node, span: Span) -> Self {
+        let outermost = std::iter::once(node).chain(node.ancestors()).filter(|n| n.is(Kind::Function)).last();
+        let entry = outermost.filter(|&function| !is_entry_point(function)).and_then(Node::name);
+        Self { span, function: node.function_path(), entry: entry.map(CompactString::new) }
+    }
+
+    pub(crate) fn of(node: Node) -> Self {
+        Self::new(node, node.span())
+    }
+
+    pub(crate) fn is_reached(&self, project: &Project, file: &SourceFile) -> bool {
+        let is_default = |name: &str| file.facts().exports.iter().any(|e| e.name == "default" && e.local == name);
+        self.entry.as_ref().is_none_or(|name| project.is_used(name) || is_default(name))
+    }
+
+    /// A finding here, which says so when nothing calls the code.
+    pub(crate) fn finding(&self, project: &Project, file: &SourceFile, status: Status, key: &str, said: &str) -> Finding {
+        let aside = if self.is_reached(project, file) { "" } else { " Nothing in this project calls it yet." };
+        Finding::new(status, file.place(self.span), key, format!("{said}{aside}")).in_function(self.function.clone())
+    }
+
+    /// What the code proves is a violation only where something runs it.
+    pub(crate) fn status(&self, project: &Project, file: &SourceFile, is_proved: bool) -> Status {
+        if is_proved && self.is_reached(project, file) { Status::Violation } else { Status::NeedsReview }
+    }
+}
+
+/// A framework or the language calls it: a route, a command, a constructor.
+fn is_entry_point(function: Node) -> bool {
+    let registers = |decorator: Node| decorator.text().contains('(') && !decorator.text().starts_with("#[allow");
+    function.decorators().any(registers)
+        || function.name().is_some_and(|name| {
+            name.starts_with("__")
+                || matches!(name, "main" | "constructor" | "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "handler")
+        })
+}
+
+/// The nodes of a kind that ship.
+pub(crate) fn shipped<'m>(file: &FileView<'m>, kind: Kind) -> impl Iterator<Item = Node<'m>> {
+    file.model.nodes_of(kind).filter(|node| !node.has(Flags::TEST))
+}
+
+/// The names of the functions, types and modules around a node, nearest first.
+pub(crate) fn containers(node: Node<'_>) -> impl Iterator<Item = &str> {
+    let scopes = std::iter::once(node).chain(node.ancestors());
+    let scopes = scopes.filter(|scope| matches!(scope.kind(), Kind::Function | Kind::Class | Kind::Module));
+    scopes.flat_map(|scope| [scope.name(), scope.owner()]).flatten()
+}
+
+/// From a function's name to its end, without the decorators and comments above it.
+pub(crate) fn extent(function: Node) -> Span {
+    Span { start: function.name_node().unwrap_or(function).span().start, end: function.span().end }
+}
+
+/// The reads of a variable, wherever it is visible.
+pub(crate) fn reads<'m>(file: &FileView<'m>, variable: Node<'m>) -> Vec<Node<'m>> {
+    use auditscan_grammars::Role;
+    let bindings = file.locals.bindings(variable);
+    let Some(first) = bindings.first() else { return Vec::new() };
+    let is_read = |name: &Node<'m>| {
+        name.is(Kind::Name)
+            && name.text() == variable.text()
+            && !matches!(name.role(), Role::Name | Role::Target | Role::Param)
+            && !(name.role() == Role::Key && name.parent_is(Kind::Pair))
+            && !name.has(Flags::TEST)
+            && bindings.iter().all(|binding| binding.name != *name)
+            && file.locals.bindings(*name).first().is_some_and(|binding| binding.scope == first.scope)
+    };
+    first.scope.subtree().filter(is_read).collect()
+}
