@@ -5,10 +5,18 @@
 
 mod boundary_leak;
 mod hardcoded_prior;
+mod omission;
 mod reading;
+mod test_changed_to_pass;
+mod unexplained_drift;
 
 use auditscan_engine::Catalogue;
 
 pub fn catalogue() -> Catalogue {
-    Catalogue::new(vec![Box::new(boundary_leak::BoundaryLeak), Box::new(hardcoded_prior::HardcodedPrior)])
+    Catalogue::new(vec![
+        Box::new(boundary_leak::BoundaryLeak),
+        Box::new(hardcoded_prior::HardcodedPrior),
+        Box::new(unexplained_drift::UnexplainedDrift),
+        Box::new(test_changed_to_pass::TestChangedToPass),
+    ])
 }

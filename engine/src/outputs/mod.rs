@@ -70,6 +70,12 @@ pub struct Dropped {
 }
 
 impl Output {
+    /// The start of the definition, for a note that need not show all of it.
+    pub fn name_span(&self) -> Span {
+        let name = self.function.rsplit('.').next().unwrap_or_default();
+        Span { start: self.span.start, end: self.span.end.min(self.span.start + name.len() as u32) }
+    }
+
     pub fn answer(&self, quality: Quality) -> Answer {
         self.answers[quality as usize]
     }

@@ -41,7 +41,8 @@ pub(super) fn decides_something<'m>(file: &FileView<'m>, comparison: Node<'m>) -
 
 fn is_cosmetic(file: &FileView, statement: Node) -> bool {
     let value = statement.value().unwrap_or(statement);
-    let sets_look = |target: Node| [&DISPLAY, &MECHANICS].iter().any(|table| file.words.within(table, target.last_name()));
+    let sets_look =
+        |target: Node| [&DISPLAY, &MECHANICS].iter().any(|table| file.words.within(table, target.last_name()));
     is_log(file, statement)
         || is_print(statement)
         || is_sleep(statement)
@@ -70,7 +71,9 @@ pub(super) fn hands_out_grade(file: &FileView, comparison: Node) -> bool {
         match value.kind() {
             Kind::Text | Kind::Field => file.words.is(&GRADES, value.last_name()),
             Kind::Name => value.text().starts_with(char::is_uppercase) && file.words.ends(&GRADES, value.text()),
-            Kind::Number if adds => statement.child(Role::Target).is_some_and(|total| file.words.among(&SCORES, &subject(total))),
+            Kind::Number if adds => {
+                statement.child(Role::Target).is_some_and(|total| file.words.among(&SCORES, &subject(total)))
+            }
             _ => false,
         }
     };
@@ -82,16 +85,21 @@ pub(super) fn is_scale_check(file: &FileView, comparison: Node, bound: Node, val
     let measured = bound.other_operand().map_or("", Node::text);
     let is_other_end = |number: Node| {
         let Some(other) = number.number().filter(|_| number != bound) else { return false };
-        let same_subject = number.parent().is_some_and(|test| test.op().is_ordering() && test.children().any(|side| side.text() == measured));
+        let same_subject = number
+            .parent()
+            .is_some_and(|test| test.op().is_ordering() && test.children().any(|side| side.text() == measured));
         let is_tolerance = (other + value - 2.0).abs() < f64::EPSILON.sqrt() && (other - value).abs() < 0.11;
         same_subject && (is_tolerance || SCALE_ENDS.contains(&other) && value.fract() == 0.0)
     };
-    let from_whole = |part: Node| matches!(part.number(), Some(1.0 | 100.0)) && part.parent().is_some_and(|p| p.op() == Op::Subtract);
+    let from_whole = |part: Node| {
+        matches!(part.number(), Some(1.0 | 100.0)) && part.parent().is_some_and(|p| p.op() == Op::Subtract)
+    };
     let is_rounding = value.abs() <= 0.011 && bound.other_operand().is_some_and(|side| side.subtree().any(from_whole));
     let clamps = |statement: Node| statement.value().unwrap_or(statement).text() == bound.text();
-    let in_validator = comparison.named_function().and_then(Node::name).is_some_and(|name| {
-        name.to_lowercase().contains("validat") && file.path.to_lowercase().contains("config")
-    });
+    let in_validator = comparison
+        .named_function()
+        .and_then(Node::name)
+        .is_some_and(|name| name.to_lowercase().contains("validat") && file.path.to_lowercase().contains("config"));
     is_rounding
         || in_validator
         || condition(comparison).subtree().any(is_other_end)

@@ -77,14 +77,16 @@ impl<'m> Operand<'_, 'm> {
     }
 
     fn is_tuning(&self) -> bool {
-        self.has(&TUNING, &self.name) && (self.is_fraction() || self.is(&JUDGED, &self.name) || self.is(&MONEY, &self.name))
+        self.has(&TUNING, &self.name)
+            && (self.is_fraction() || self.is(&JUDGED, &self.name) || self.is(&MONEY, &self.name))
     }
 
     fn cut_off(&self, comparison: Node<'m>) -> Option<Use<'m>> {
         let measured = self.node.other_operand().filter(|other| other.number().is_none())?;
         let about = subject(measured);
         let source = self.file.locals.resolved(measured);
-        let is_chance = source.subtree().take(12).any(|part| part.is(Kind::Name) && part.text().to_lowercase().contains("rand"));
+        let is_chance =
+            source.subtree().take(12).any(|part| part.is(Kind::Name) && part.text().to_lowercase().contains("rand"));
         if is_chance || self.has(&MECHANICS, &about) {
             return None;
         }
@@ -97,8 +99,10 @@ impl<'m> Operand<'_, 'm> {
             || is_share
             || self.is_tuning()
             || hands_out_grade(self.file, comparison) && !is_status(self.value, &about);
-        (is_judged && !is_scale_check(self.file, comparison, self.node, self.value) && decides_something(self.file, comparison))
-            .then_some(Use { form: Form::CutOff, expression: comparison, about })
+        (is_judged
+            && !is_scale_check(self.file, comparison, self.node, self.value)
+            && decides_something(self.file, comparison))
+        .then_some(Use { form: Form::CutOff, expression: comparison, about })
     }
 
     fn weight(&self, product: Node<'m>) -> Option<Use<'m>> {
@@ -111,7 +115,11 @@ impl<'m> Operand<'_, 'm> {
             && factors.iter().all(|(_, about)| about.iter().any(|word| word.len() > 3) && !self.has(&MECHANICS, about))
             && !factors.iter().any(|(_, about)| about.iter().any(|word| word == "green"));
         let is_scored = self.is(&SCORES, &target) && !UNITS.contains(&self.value);
-        (is_scored || is_blend && !self.has(&MECHANICS, &target)).then_some(Use { form: Form::Weight, expression: sum, about: target })
+        (is_scored || is_blend && !self.has(&MECHANICS, &target)).then_some(Use {
+            form: Form::Weight,
+            expression: sum,
+            about: target,
+        })
     }
 
     /// The number that a term is multiplied by, and what the rest of it is about.
@@ -127,19 +135,29 @@ impl<'m> Operand<'_, 'm> {
         let is_midpoint = self.value == 0.5 && other.op() == Op::Add;
         let is_percent = self.value == 1.0 / UNITS[0] && self.has(&JUDGED, &about);
         let is_chance = about.iter().any(|word| word.starts_with("rand"));
-        if is_midpoint || is_percent || is_chance || self.has(&MECHANICS, &about) || !self.is_fraction() && !self.is_tuning() {
+        if is_midpoint
+            || is_percent
+            || is_chance
+            || self.has(&MECHANICS, &about)
+            || !self.is_fraction() && !self.is_tuning()
+        {
             return None;
         }
         if let Some(comparison) = product.parent().filter(|parent| parent.op().is_ordering()) {
             let both = subject(comparison);
-            let is_judged = self.is_tuning() || [&JUDGED, &MONEY, &BASELINES].iter().any(|table| self.has(table, &both));
+            let is_judged =
+                self.is_tuning() || [&JUDGED, &MONEY, &BASELINES].iter().any(|table| self.has(table, &both));
             return (is_judged && !self.has(&MECHANICS, &both) && decides_something(self.file, comparison))
                 .then_some(Use { form: Form::CutOff, expression: comparison, about });
         }
         let target = destination(product).map(words)?;
-        let is_judged = self.is_tuning() || [&about, &target].iter().any(|named| self.is(&MONEY, named) || self.is(&SCORES, named));
-        (is_judged && !self.has(&MECHANICS, &target) && !self.has(&DISPLAY, &target))
-            .then_some(Use { form: Form::Factor, expression: product, about })
+        let is_judged =
+            self.is_tuning() || [&about, &target].iter().any(|named| self.is(&MONEY, named) || self.is(&SCORES, named));
+        (is_judged && !self.has(&MECHANICS, &target) && !self.has(&DISPLAY, &target)).then_some(Use {
+            form: Form::Factor,
+            expression: product,
+            about,
+        })
     }
 
     /// `score = score + 10`, and `price * (1 - 0.12)`.
@@ -150,7 +168,8 @@ impl<'m> Operand<'_, 'm> {
             return as_factor.factor(sum.parent()?);
         }
         let about = subject(other);
-        let is_running_total = destination(sum).is_some_and(|target| words(target) == about) || self.has(&TUNING, &self.name);
+        let is_running_total =
+            destination(sum).is_some_and(|target| words(target) == about) || self.has(&TUNING, &self.name);
         (is_running_total && self.is(&SCORES, &about)).then_some(Use { form: Form::Points, expression: sum, about })
     }
 

@@ -5,7 +5,9 @@ mod forms;
 mod search;
 mod words;
 
-use auditscan_engine::{Example, FileView, Finding, Principle, Project, Rule, RuleInfo, SourceFile, Status, Summaries, code, paths};
+use auditscan_engine::{
+    Example, FileView, Finding, Principle, Project, Rule, RuleInfo, SourceFile, Status, Summaries, code, paths,
+};
 
 use forms::Form;
 pub(crate) use search::search;
@@ -50,7 +52,9 @@ impl Rule for HardcodedPrior {
 
     fn judge(&self, project: &Project, summaries: Summaries<Priors>) -> Vec<Finding> {
         let config = &project.config;
-        let is_home = |file: &SourceFile| [&config.priors, &config.composition_root].iter().any(|home| paths::any_matches(home, &file.path));
+        let is_home = |file: &SourceFile| {
+            [&config.priors, &config.composition_root].iter().any(|home| paths::any_matches(home, &file.path))
+        };
         let mut findings = Vec::new();
         for (file, priors) in summaries.production().filter(|(file, _)| !is_home(file)) {
             let passed = priors.passed.iter().filter(|passed| {
@@ -79,7 +83,10 @@ fn finding(project: &Project, file: &SourceFile, prior: &Prior) -> Finding {
         1 => ", and one more such number follows".to_owned(),
         count => format!(", and {count} more such numbers follow"),
     };
-    let message = format!("{} {does}{more}. Nobody can review or change that judgment without editing the code.", code(&prior.code));
+    let message = format!(
+        "{} {does}{more}. Nobody can review or change that judgment without editing the code.",
+        code(&prior.code)
+    );
     let home = project.config.priors.first();
     let status = if home.is_some() { Status::Violation } else { Status::NeedsReview };
     let mut finding = prior.site.finding(project, file, status, &prior.key, &message);
@@ -87,7 +94,10 @@ fn finding(project: &Project, file: &SourceFile, prior: &Prior) -> Finding {
         finding = finding.note(file.place(span), if prior.is_named { "used here" } else { "also here" });
     }
     match home {
-        Some(home) => finding.fix(format!("Move the number to {}, where priors are declared to live, and pass it in.", code(home.as_str()))),
+        Some(home) => finding.fix(format!(
+            "Move the number to {}, where priors are declared to live, and pass it in.",
+            code(home.as_str())
+        )),
         None => finding,
     }
 }

@@ -52,7 +52,9 @@ pub(crate) fn search(file: &FileView) -> Priors {
             Kind::Assign if parent.op() == Op::None => priors.found.extend(constant(file, parent, node, value)),
             Kind::Member => priors.found.extend(constant(file, parent, node, value)),
             Kind::Call if value.fract() != 0.0 => argument(file, parent, node, &mut priors),
-            Kind::Pair if value.fract() != 0.0 && parent.parent_is(Kind::Call) => priors.found.extend(keyword(file, parent)),
+            Kind::Pair if value.fract() != 0.0 && parent.parent_is(Kind::Call) => {
+                priors.found.extend(keyword(file, parent))
+            }
             _ => uses.extend(Operand { file, node, value, name: Words::new() }.judgment()),
         }
     }
@@ -68,11 +70,14 @@ fn single(form: Form, node: Node, key: &str) -> Prior {
 
 /// Where a constant is read, unless something can replace it.
 fn fixed_reads<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<Vec<Node<'m>>> {
-    let name = definition.name_node().filter(|name| name.is(Kind::Name) && !file.words.within(&DEFAULTS, name.text()))?;
+    let name =
+        definition.name_node().filter(|name| name.is(Kind::Name) && !file.words.within(&DEFAULTS, name.text()))?;
     let Some(class) = definition.class() else { return file.locals.sole_value(name).map(|_| reads(file, name)) };
     let is_constant = !name.text().contains(char::is_lowercase);
     let is_read = |node: &Node| *node != name && node.role() != Role::Name && node.last_name() == name.text();
-    is_constant.then(|| class.subtree().filter(|node| matches!(node.kind(), Kind::Field | Kind::Name)).filter(is_read).collect())
+    is_constant.then(|| {
+        class.subtree().filter(|node| matches!(node.kind(), Kind::Field | Kind::Name)).filter(is_read).collect()
+    })
 }
 
 fn constant<'m>(file: &FileView<'m>, definition: Node<'m>, literal: Node<'m>, value: f64) -> Option<Prior> {
@@ -94,29 +99,38 @@ fn weight_table<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<Prior> 
     let name = definition.name().filter(|_| table.entries().all(|(_, weight)| weight.number().is_some()))?;
     let last = words(name).pop()?;
     let scores = |read: &Node| read.named_function().is_some_and(|f| file.words.within(&SCORES, f.text()));
-    let is_weights = matches!(last.as_str(), "weights" | "weight" | "multipliers" | "penalties") && !file.words.within(&MECHANICS, name);
-    let is_applied = |read: &Node| !read.parent_is(Kind::Spread) && read.role() != Role::Value || read.parent_is(Kind::Loop);
+    let is_weights = matches!(last.as_str(), "weights" | "weight" | "multipliers" | "penalties")
+        && !file.words.within(&MECHANICS, name);
+    let is_applied =
+        |read: &Node| !read.parent_is(Kind::Spread) && read.role() != Role::Value || read.parent_is(Kind::Loop);
     let is_fallback = |read: &Node| read.parent().is_some_and(|parent| parent.op() == Op::Or);
-    let reads = fixed_reads(file, Some(definition).filter(|_| is_weights)?).filter(|all| !all.iter().any(is_fallback))?;
+    let reads =
+        fixed_reads(file, Some(definition).filter(|_| is_weights)?).filter(|all| !all.iter().any(is_fallback))?;
     let used = reads.into_iter().filter(is_applied).find(scores)?;
     Some(Prior { others: vec![used.span()], is_named: true, ..single(Form::Weight, definition, name) })
 }
 
 pub(super) fn takes_judgment(words: &auditscan_engine::vocabulary::Vocabulary, parameter: &str) -> bool {
-    words.ends(&TUNING, parameter) && !words.within(&MECHANICS, parameter) && !parameter.to_lowercase().ends_with("weight")
+    words.ends(&TUNING, parameter)
+        && !words.within(&MECHANICS, parameter)
+        && !parameter.to_lowercase().ends_with("weight")
 }
 
 fn keyword(file: &FileView, pair: Node) -> Option<Prior> {
     let (call, key) = (pair.parent()?, pair.key()?);
     // Building an object with a value is how that value is injected.
     let injects = crate::reading::calls::constructs(file, call) || file.words.within(&DEFAULTS, call.last_name());
-    (takes_judgment(file.words, key) && !injects && pair.enclosing(Kind::Function).is_some()).then(|| single(Form::Argument, pair, key))
+    (takes_judgment(file.words, key) && !injects && pair.enclosing(Kind::Function).is_some())
+        .then(|| single(Form::Argument, pair, key))
 }
 
 fn argument<'m>(file: &FileView<'m>, call: Node<'m>, literal: Node<'m>, priors: &mut Priors) {
     let Some(position) = call.arguments().position(|argument| argument == literal) else { return };
     let name = call.last_name();
-    if call.enclosing(Kind::Function).is_none() || name.to_lowercase().starts_with("new") || file.words.within(&DEFAULTS, name) {
+    if call.enclosing(Kind::Function).is_none()
+        || name.to_lowercase().starts_with("new")
+        || file.words.within(&DEFAULTS, name)
+    {
         return;
     }
     let prior = || single(Form::Argument, call, name);
@@ -124,10 +138,16 @@ fn argument<'m>(file: &FileView<'m>, call: Node<'m>, literal: Node<'m>, priors: 
     match file.locals.callee(call) {
         Some(function) => {
             let parameter = function.parameters().nth(position);
-            priors.found.extend(parameter.filter(|parameter| takes_judgment(file.words, parameter.text())).map(|_| prior()));
+            priors
+                .found
+                .extend(parameter.filter(|parameter| takes_judgment(file.words, parameter.text())).map(|_| prior()));
         }
         None if segments.len() <= 2 && call.size() < 40 => {
-            priors.passed.push(Passed { callee: segments.into_iter().map(CompactString::new).collect(), position, prior: prior() });
+            priors.passed.push(Passed {
+                callee: segments.into_iter().map(CompactString::new).collect(),
+                position,
+                prior: prior(),
+            });
         }
         None => {}
     }
@@ -147,7 +167,11 @@ fn gather(mut uses: Vec<Use>) -> Vec<Prior> {
             let spans = group.iter().map(|used| used.expression.span());
             let first = &group[0];
             let site = Site::new(first.expression, spans.clone().fold(first.expression.span(), Span::union));
-            Prior { site, others: spans.skip(1).collect(), ..single(first.form, first.expression, &first.about.join(" ")) }
+            Prior {
+                site,
+                others: spans.skip(1).collect(),
+                ..single(first.form, first.expression, &first.about.join(" "))
+            }
         }));
     }
     priors

@@ -32,7 +32,8 @@ pub(crate) struct Admission {
 
 fn read(file: &FileView, span: Span) -> Option<Admission> {
     let said = words(file.model.slice(span));
-    let is_denied = |at: usize| said[at.saturating_sub(DENIAL_REACH)..at].iter().any(|word| DENIALS.contains(&word.as_str()));
+    let is_denied =
+        |at: usize| said[at.saturating_sub(DENIAL_REACH)..at].iter().any(|word| DENIALS.contains(&word.as_str()));
     match file.words.find(&ADMISSIONS, &said) {
         Some(at) => (!is_denied(at)).then_some(Admission { span, is_plain: true }),
         None => file.words.among(&HEDGES, &said).then_some(Admission { span, is_plain: false }),
@@ -52,7 +53,16 @@ pub(crate) fn inside(file: &FileView, node: Node) -> Option<Admission> {
 pub(crate) fn attached(file: &FileView, holder: Node) -> Option<Admission> {
     let (model, span) = (file.model, holder.span());
     let previous = holder.previous_sibling().map(|before| before.span().end);
-    let opening = || holder.parent().map(|parent| parent.enclosing(Kind::Function).filter(|_| parent.span().start == span.start).unwrap_or(parent).span().start);
+    let opening = || {
+        holder.parent().map(|parent| {
+            parent
+                .enclosing(Kind::Function)
+                .filter(|_| parent.span().start == span.start)
+                .unwrap_or(parent)
+                .span()
+                .start
+        })
+    };
     let start = previous.or_else(opening).unwrap_or(span.start).min(span.start);
     let is_on_own_line = |comment: &&Span| previous.is_none() || model.line_of(comment.start) > model.line_of(start);
     let above = model.comments_in(Span { start, end: span.start }).iter().filter(is_on_own_line);

@@ -4,8 +4,11 @@ use auditscan_engine::FileView;
 use auditscan_engine::vocabulary::Table;
 use auditscan_grammars::{Flags, Kind, Node};
 
-pub(crate) static LOGGERS: Table =
-    Table::new("loggers", "Objects and functions that write to a log.", "log logger logging console tracing slog klog glog zap logrus warnings");
+pub(crate) static LOGGERS: Table = Table::new(
+    "loggers",
+    "Objects and functions that write to a log.",
+    "log logger logging console tracing slog klog glog zap logrus warnings",
+);
 pub(crate) static NOTICES: Table = Table::new(
     "notices",
     "Objects and functions that show a message to the user.",
@@ -34,7 +37,10 @@ pub(crate) fn is_log(file: &FileView, call: Node) -> bool {
     call.has(Flags::MACRO) && is_level
         || !is_maths
             && segments.iter().enumerate().any(|(at, part)| match segments.len() - at {
-                1 => file.words.starts(&LOGGERS, part) && !["in", "out"].iter().any(|end| part.to_lowercase().ends_with(end)),
+                1 => {
+                    file.words.starts(&LOGGERS, part)
+                        && !["in", "out"].iter().any(|end| part.to_lowercase().ends_with(end))
+                }
                 _ => file.words.is(&LOGGERS, part) || part.ends_with("ogger"),
             })
 }
@@ -62,7 +68,8 @@ fn is_in_promise(call: Node) -> bool {
 pub(crate) fn is_pure(file: &FileView, call: Node) -> bool {
     let name = call.last_name();
     let is_lookup = name.eq_ignore_ascii_case("get");
-    let is_fetch = is_lookup && (call.arguments().next().and_then(Node::constant_string)).is_none_or(|key| key.contains('/'));
+    let is_fetch =
+        is_lookup && (call.arguments().next().and_then(Node::constant_string)).is_none_or(|key| key.contains('/'));
     let is_mutation = name.eq_ignore_ascii_case("set") && call.receiver().is_some();
     constructs(file, call) || file.words.is(&PURE_CALLS, name) && !is_fetch && !is_mutation
 }

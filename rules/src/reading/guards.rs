@@ -38,7 +38,8 @@ pub(crate) fn exits(branch: Node) -> bool {
 pub(crate) fn guards(node: Node<'_>) -> Vec<Guard<'_>> {
     let mut found = Vec::new();
     for link in std::iter::once(node).chain(node.ancestors()) {
-        let Some(parent) = link.parent().filter(|_| !link.is(Kind::Function) || link.child(Role::Name).is_none()) else {
+        let Some(parent) = link.parent().filter(|_| !link.is(Kind::Function) || link.child(Role::Name).is_none())
+        else {
             break;
         };
         let guard = |condition, holds| Guard { condition, holds, is_passed: false };
@@ -46,7 +47,9 @@ pub(crate) fn guards(node: Node<'_>) -> Vec<Guard<'_>> {
             Kind::If | Kind::Ternary if matches!(link.role(), Role::Then | Role::Else) => {
                 found.extend(parent.child(Role::Condition).map(|test| guard(test, link.role() == Role::Then)));
             }
-            Kind::Case if link.role() == Role::Body => found.extend(parent.child(Role::Condition).map(|c| guard(c, true))),
+            Kind::Case if link.role() == Role::Body => {
+                found.extend(parent.child(Role::Condition).map(|c| guard(c, true)))
+            }
             Kind::Binary if parent.op() == Op::And => found.extend(link.previous_sibling().map(|c| guard(c, true))),
             Kind::Block => {
                 let earlier = link.earlier_siblings().take(MOST_EARLIER);
@@ -67,7 +70,9 @@ fn implies<'m>(test: Node<'m>, holds: bool, leaf: &dyn Fn(Node<'m>, bool) -> boo
     match (test.kind(), test.op()) {
         _ if test.size() > LARGEST_CONDITION => false,
         (Kind::Unary, Op::Not) => operands.any(|operand| implies(operand, !holds, leaf)),
-        (Kind::Binary, Op::And | Op::Or) if (test.op() == Op::And) == holds => operands.any(|o| implies(o, holds, leaf)),
+        (Kind::Binary, Op::And | Op::Or) if (test.op() == Op::And) == holds => {
+            operands.any(|o| implies(o, holds, leaf))
+        }
         (Kind::Binary, Op::And | Op::Or) => operands.all(|operand| implies(operand, holds, leaf)),
         _ => leaf(test, holds),
     }
@@ -78,8 +83,9 @@ pub(crate) fn is_opted_in<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
     let asks = |test: Node<'m>, holds: bool| {
         let is_denial = |side: Node| side.boolean() == Some(false) || matches!(side.string(), Some("false" | "0"));
         let is_inverted = test.is(Kind::Binary) && (test.op() == Op::NotEqual) != test.children().any(is_denial);
-        let names_production =
-            mentions(test, |text| words(text).iter().any(|word| matches!(word.as_str(), "production" | "prod" | "live" | "real")));
+        let names_production = mentions(test, |text| {
+            words(text).iter().any(|word| matches!(word.as_str(), "production" | "prod" | "live" | "real"))
+        });
         if mentions(test, |text| file.words.within(&SWITCHES, text)) {
             holds != is_inverted && !is_on_by_default(file, test)
         } else {
@@ -107,7 +113,8 @@ pub(crate) enum Setback {
 
 impl Setback {
     pub(crate) fn phrase(self) -> &'static str {
-        ["When the real call fails", "When something that the real call needs is missing", "When there is no real data"][self as usize]
+        ["When the real call fails", "When something that the real call needs is missing", "When there is no real data"]
+            [self as usize]
     }
 }
 
@@ -123,7 +130,9 @@ pub(crate) fn setback<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<(Setbac
                 "catch" | "unwrap_or" | "unwrap_or_else" | "or_else" => Some((Setback::Error, parent)),
                 _ => None,
             },
-            Kind::Binary if parent.op() == Op::Or && link.next_sibling().is_none() => Some((Setback::EmptyResult, parent)),
+            Kind::Binary if parent.op() == Op::Or && link.next_sibling().is_none() => {
+                Some((Setback::EmptyResult, parent))
+            }
             Kind::Block => {
                 let swallows = |attempt: &Node| {
                     attempt.is(Kind::Try)
@@ -168,11 +177,14 @@ fn plain_setback(file: &FileView, test: Node, holds: bool) -> Option<Setback> {
     };
     let name = words(tested.last_name()).join("_");
     match (name.as_str(), is_present) {
-        ("err" | "error" | "is_error" | "is_err", true) | ("ok" | "success" | "is_ok" | "is_success", false) => Some(Setback::Error),
-        ("is_empty" | "empty" | "is_none", true) | ("len" | "length" | "data" | "rows" | "results" | "result", false) => {
-            Some(Setback::EmptyResult)
+        ("err" | "error" | "is_error" | "is_err", true) | ("ok" | "success" | "is_ok" | "is_success", false) => {
+            Some(Setback::Error)
         }
-        (_, false) if mentions(tested, |text| file.words.ends(&PREREQUISITES, text)) => Some(Setback::MissingPrerequisite),
+        ("is_empty" | "empty" | "is_none", true)
+        | ("len" | "length" | "data" | "rows" | "results" | "result", false) => Some(Setback::EmptyResult),
+        (_, false) if mentions(tested, |text| file.words.ends(&PREREQUISITES, text)) => {
+            Some(Setback::MissingPrerequisite)
+        }
         _ => None,
     }
 }

@@ -36,7 +36,14 @@ impl Site {
     }
 
     /// A finding here, which says so when nothing calls the code.
-    pub(crate) fn finding(&self, project: &Project, file: &SourceFile, status: Status, key: &str, said: &str) -> Finding {
+    pub(crate) fn finding(
+        &self,
+        project: &Project,
+        file: &SourceFile,
+        status: Status,
+        key: &str,
+        said: &str,
+    ) -> Finding {
         let aside = if self.is_reached(project, file) { "" } else { " Nothing in this project calls it yet." };
         Finding::new(status, file.place(self.span), key, format!("{said}{aside}")).in_function(self.function.clone())
     }

@@ -1,0 +1,64 @@
+//! The omission pass: which outputs lack a quality that their project has adopted.
+
+mod adoption;
+
+use auditscan_engine::config::Quality;
+use auditscan_engine::outputs::{Answer, Output};
+use auditscan_engine::{Finding, Project, Status, code};
+
+pub(crate) use adoption::{Adoption, Calibration};
+
+/// How many practising siblings a finding points at.
+const MOST_SIBLINGS: usize = 2;
+
+/// An output that lacks a quality, with the reason why it should have it.
+pub(crate) struct Omission<'p> {
+    pub(crate) output: &'p Output,
+    pub(crate) adoption: Adoption<'p>,
+}
+
+pub(crate) fn omissions(project: &Project, quality: Quality) -> Vec<Omission<'_>> {
+    let calibration = Calibration::new(project, quality);
+    let lacking = project.outputs().iter().filter(|output| output.answer(quality) == Answer::No);
+    lacking.filter_map(|output| Some(Omission { output, adoption: calibration.adoption(output)? })).collect()
+}
+
+impl Omission<'_> {
+    /// `lacks` continues a sentence that starts with the output's name; `harm` is a sentence of its own.
+    pub(crate) fn finding(&self, project: &Project, key: &str, lacks: &str, harm: &str) -> Finding {
+        let output = self.output;
+        let (status, because) = match &self.adoption {
+            Adoption::Declared(layer) => {
+                (Status::Violation, format!("the layer {} is declared to require it", code(layer.name())))
+            }
+            Adoption::Practised { by, .. } if by.len() == 1 => {
+                (Status::NeedsReview, format!("its sibling {} does", code(&by[0].function)))
+            }
+            Adoption::Practised { by, among, is_plain } => (
+                if *is_plain { Status::Violation } else { Status::NeedsReview },
+                format!("{} of its {among} siblings do, such as {}", by.len(), code(&by[0].function)),
+            ),
+        };
+        let message = format!("{} {lacks}, though {because}. {harm}", code(&output.function));
+        let finding = Finding::new(status, project.file(output.file).place(output.span), key, message)
+            .in_function(Some(output.function.clone()));
+        match &self.adoption {
+            Adoption::Declared(layer) => match project.declaration(&format!("\"{}\"", layer.name())) {
+                Some(place) => finding.note(place, "declared for this layer"),
+                None => finding,
+            },
+            Adoption::Practised { by, .. } => by.iter().take(MOST_SIBLINGS).fold(finding, |finding, sibling| {
+                finding.note(project.file(sibling.file).place(sibling.name_span()), "this sibling does")
+            }),
+        }
+    }
+}
+
+/// Outputs of a layer that declares `baseline`, which no golden file or snapshot pins.
+pub(crate) fn unpinned(project: &Project) -> Vec<Finding> {
+    let declared = omissions(project, Quality::Baseline).into_iter();
+    let declared = declared.filter(|omission| matches!(omission.adoption, Adoption::Declared(_)));
+    let harm = "Its results can drift and no test will show it.";
+    let fix = "Pin a result in a golden file named after the function, or in a snapshot test that calls it.";
+    declared.map(|omission| omission.finding(project, "unpinned", "has no golden baseline", harm).fix(fix)).collect()
+}
