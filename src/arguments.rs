@@ -43,17 +43,22 @@ pub(crate) enum Command {
     },
     /// Check a Markdown audit report against the v4 format
     CheckReport {
+        /// The report
         file: PathBuf,
         #[command(flatten)]
         print: Print,
     },
     /// List the rules
     Rules {
-        #[command(flatten)]
-        print: Print,
+        #[arg(long, value_enum, default_value = "text")]
+        format: RulesFormat,
+        /// Write to this file instead of standard output
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
     },
     /// Describe a rule, with examples and its word lists
     Explain {
+        /// A rule, as `auditscan rules` names it
         id: String,
         #[command(flatten)]
         print: Print,
@@ -136,6 +141,13 @@ pub(crate) struct Baseline {
 pub(crate) enum PlainFormat {
     Text,
     Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum RulesFormat {
+    Text,
+    Json,
+    Markdown,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

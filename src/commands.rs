@@ -12,7 +12,7 @@ use auditscan_engine::scan::{self, Request};
 use auditscan_engine::{Catalogue, Status, Workspace};
 use serde_json::{Value, json};
 
-use crate::arguments::{self, Cli, Command, GraphFormat, Place, PlainFormat, Print, ReportFormat};
+use crate::arguments::{self, Cli, Command, GraphFormat, Place, PlainFormat, Print, ReportFormat, RulesFormat};
 use crate::manual;
 use crate::terminal::{Bar, deliver, is_standard_output};
 
@@ -50,7 +50,14 @@ pub(crate) fn run(cli: Cli) -> Result<Outcome> {
             };
             deliver(&text, output.as_deref())?;
         }
-        Command::Rules { print } => show(&print, || manual::list(&catalogue), || manual::list_json(&catalogue))?,
+        Command::Rules { format, output } => {
+            let text = match format {
+                RulesFormat::Text => manual::list(&catalogue),
+                RulesFormat::Json => format!("{:#}\n", manual::list_json(&catalogue)),
+                RulesFormat::Markdown => manual::book(&catalogue),
+            };
+            deliver(&text, output.as_deref())?;
+        }
         Command::Explain { id, print } => {
             let rule = catalogue
                 .info(&id)

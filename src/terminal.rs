@@ -1,9 +1,12 @@
 //! Standard output for results; standard error for progress and errors.
 
+use std::borrow::Cow;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use anstream::adapter::strip_str;
+use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result};
 use auditscan_engine::Progress;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -17,11 +20,15 @@ pub(crate) fn is_standard_output(file: Option<&Path>) -> bool {
 
 /// Colour codes reach only a terminal that wants them. A reader that has gone, as `head` does, is no error.
 pub(crate) fn deliver(text: &str, file: Option<&Path>) -> Result<()> {
+    // Stripping also drops control characters that JSON may hold raw, so text without codes is left alone.
+    let has_colour = text.contains('\u{1b}');
+    let choice = if has_colour { ColorChoice::Auto } else { ColorChoice::Always };
+    let plain = || if has_colour { Cow::Owned(strip_str(text).to_string()) } else { Cow::Borrowed(text) };
     match file.filter(|_| !is_standard_output(file)) {
-        Some(file) => std::fs::write(file, anstream::adapter::strip_str(text).to_string()).with_context(|| {
+        Some(file) => std::fs::write(file, &*plain()).with_context(|| {
             format!("cannot write `{}`; check that its folder exists and is writable", file.display())
         }),
-        None => match anstream::stdout().lock().write_all(text.as_bytes()) {
+        None => match AutoStream::new(std::io::stdout().lock(), choice).write_all(text.as_bytes()) {
             Err(error) if error.kind() != ErrorKind::BrokenPipe => {
                 Err(error).context("cannot write to standard output")
             }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use anyhow::Result;
-use auditscan_grammars::{Kind, Model, Node, Role, Span};
+use auditscan_grammars::{Kind, Language, Model, Node, Role, Span};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -42,7 +42,7 @@ impl Branches {
         let source = workspace.work_tree();
         let entries: Vec<_> =
             source.listing().files.iter().filter(is_source).filter(|e| workspace.in_scope(&e.path)).collect();
-        scan::require_source(workspace, !entries.is_empty())?;
+        scan::require_source(workspace, entries.iter().any(|entry| Language::of_path(&entry.path).is_some()))?;
         let list = |entry: &&crate::source::Entry| {
             let (coverage, branches) = match read_model(&*source, entry) {
                 Ok(model) => (coverage_of(&model), branches(&model)),

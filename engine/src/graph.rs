@@ -6,14 +6,25 @@ use std::fmt::Write;
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::coverage::Coverage;
 use crate::finding::printable;
+use crate::report::counted;
 use crate::{Progress, Project, SourceFile, Target, Workspace, scan};
 
 #[derive(Serialize)]
 pub struct Graph {
     schema: &'static str,
     edges: Vec<Edge>,
-    pub unresolved: Vec<Unresolved>,
+    unresolved: Vec<Unresolved>,
+    /// Files in a supported language whose imports may be missing.
+    not_fully_read: Vec<Unread>,
+}
+
+#[derive(Serialize)]
+struct Unread {
+    path: String,
+    #[serde(flatten)]
+    coverage: Coverage,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -63,7 +74,10 @@ impl Graph {
         }
         edges.sort();
         edges.dedup();
-        Ok(Self { schema: "auditscan-graph/1", edges, unresolved: unresolved(files()) })
+        let unread = files().filter(|file| file.family.is_some() && file.loaded.coverage != Coverage::Read);
+        let not_fully_read =
+            unread.map(|file| Unread { path: file.path.clone(), coverage: file.loaded.coverage.clone() }).collect();
+        Ok(Self { schema: "auditscan-graph/1", edges, unresolved: unresolved(files()), not_fully_read })
     }
 
     pub fn text(&self) -> String {
@@ -74,7 +88,15 @@ impl Graph {
         for Unresolved { path, line, import } in &self.unresolved {
             let _ = writeln!(text, "{}:{line} -> unresolved: {}", printable(path), printable(import));
         }
-        text + &format!("{} edges, {} unresolved imports\n", self.edges.len(), self.unresolved.len())
+        for Unread { path, coverage } in &self.not_fully_read {
+            let _ =
+                writeln!(text, "{}  {}: {}", printable(path), coverage.status(), coverage.reason().unwrap_or_default());
+        }
+        text + &format!(
+            "{}, {}\n",
+            counted(self.edges.len(), "edge"),
+            counted(self.unresolved.len(), "unresolved import")
+        )
     }
 
     pub fn mermaid(&self) -> String {

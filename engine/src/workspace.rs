@@ -35,8 +35,8 @@ impl Workspace {
         let Some(common) = located[0].ancestors().find(holds_all) else {
             bail!("the paths have no folder in common; scan them one at a time");
         };
-        let git_root = common.ancestors().find(|folder| folder.join(".git").exists());
         let configured = common.ancestors().find(|folder| folder.join(config::FILE_NAME).is_file());
+        let git_root = configured.unwrap_or(common).ancestors().find(|folder| folder.join(".git").exists());
         let root = configured.or(git_root).unwrap_or(common);
         let relative = |path: &Path| path.strip_prefix(root).ok().map(paths::from_native);
         let config_file = config_file.map(Path::to_owned).or(configured.map(|folder| folder.join(config::FILE_NAME)));
@@ -66,7 +66,8 @@ impl Workspace {
 }
 
 fn read_config(file: &Path, catalogue: &Catalogue) -> Result<Config> {
-    let text = read_text_file(file).context("cannot read the config")?;
+    let text = read_text_file(file)
+        .map_err(|error| anyhow!("cannot read the config {error:#}; name another with --config"))?;
     let checked = Config::parse(&text).and_then(|config| config.check(&text, catalogue).map(|()| config));
     checked.with_context(|| format!("the config `{}` needs correcting", file.display()))
 }

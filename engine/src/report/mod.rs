@@ -26,7 +26,7 @@ use crate::graph::{self, Unresolved};
 use crate::outputs::Answer;
 use crate::scan::Request;
 use crate::source::Skipped;
-use crate::{Project, RuleInfo, Status, Workspace, code, paths};
+use crate::{Project, RuleInfo, Status, Workspace, code, paths, resolve};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -256,7 +256,7 @@ impl Report {
     }
 }
 
-fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
@@ -268,6 +268,9 @@ fn notices(project: &Project) -> Vec<String> {
             format!("The path {} of {owner} matches no file; correct it in the config.", code(pattern.as_str()))
         })
         .collect();
+    notices.extend(resolve::broken_manifests(project).into_iter().map(|path| {
+        format!("{} cannot be parsed, so imports that depend on it may be missed; correct or exclude it.", code(path))
+    }));
     if project.config.layers.is_empty() {
         notices
             .push("No layers are declared, so source truth and one-way layering were only partly checked.".to_owned());

@@ -18,6 +18,8 @@ const MOST_RESULTS: usize = 5_000;
 const MOST_RELATED: usize = 99;
 const MOST_ARTIFACTS: usize = 100_000;
 const MOST_NOTIFICATIONS: usize = 1_000;
+/// GitLab drops a result whose message exceeds 2,048 characters, escapes and links included.
+const LONGEST_MESSAGE: usize = 500;
 const LONGEST_SNIPPET: usize = 400;
 const URI_ESCAPES: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
@@ -77,8 +79,15 @@ fn escaped(text: &str) -> String {
     if text.contains("](") { text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]") } else { text }
 }
 
+fn brief(text: &str) -> String {
+    match text.char_indices().nth(LONGEST_MESSAGE) {
+        Some((cut, _)) => escaped(&text[..cut]) + "…",
+        None => escaped(text),
+    }
+}
+
 fn message(text: &str) -> sarif::Message {
-    sarif::Message::builder().text(escaped(text)).build()
+    sarif::Message::builder().text(brief(text)).build()
 }
 
 struct Writer<'r> {
@@ -151,7 +160,7 @@ impl<'r> Writer<'r> {
                 [sarif::ResultLevel::Note, sarif::ResultLevel::Warning, sarif::ResultLevel::Error]
                     [finding.status as usize],
             )
-            .message(sarif::Message::builder().text(escaped(&text) + &links).build())
+            .message(sarif::Message::builder().text(brief(&text) + &links).build())
             .locations(vec![primary])
             .partial_fingerprints(fingerprints)
             .properties(sarif::PropertyBag::builder().additional_properties(properties).build())

@@ -58,8 +58,8 @@ pub fn check(text: &str) -> Vec<Problem> {
             checker.omissions();
             checker.coverage();
         }
-        checker.stamps();
     }
+    checker.stamps();
     checker.problems.sort_by_key(|problem| (problem.line.is_none(), problem.line));
     checker.problems
 }
@@ -124,7 +124,8 @@ impl Checker<'_> {
         for (at, _) in lines.iter().enumerate().skip(first + 1).filter(|(_, line)| declares(line)) {
             self.fail(Some(at), "a second line declares a format; only the first line may");
         }
-        Some(version.unwrap_or(4))
+        // A bootstrap report shares the header and nothing else.
+        header.iter().all(|(_, [key, _])| *key != "adapter").then(|| version.unwrap_or(4))
     }
 
     /// The lines with code spans blanked, and each paragraph of prose joined into its first line.

@@ -2,6 +2,7 @@
 
 mod cargo;
 mod go;
+mod manifests;
 mod npm;
 mod python;
 mod rust;
@@ -13,6 +14,8 @@ use auditscan_grammars::{Family, Import};
 use compact_str::CompactString;
 use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
+
+pub(crate) use manifests::broken_manifests;
 
 use crate::source::Source;
 use crate::{FileId, Purpose, SourceFile};

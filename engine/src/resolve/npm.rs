@@ -14,6 +14,9 @@ use serde_json::Value;
 use crate::paths::{self, Pattern};
 use crate::source::Source;
 
+/// Where the project lies. At `/` itself, a path that climbs out of it would land inside it again.
+pub(super) const MOUNT: &str = "/<project>";
+const LINKS: &str = "/node_modules";
 const BUILD_FOLDERS: [&str; 10] = ["dist", "build", "lib", "out", "esm", "cjs", "es", "types", "dts", "src"];
 const SOURCE_EXTENSIONS: [&str; 8] = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
 
@@ -29,25 +32,22 @@ impl Installed {
         Self { packages: Arc::new(workspace_packages(&**source)), source: Some(source.clone()) }
     }
 
-    /// The project's own path for a path of the resolver, with links followed.
-    fn unlinked(&self, path: &Path) -> String {
-        let path = paths::from_native(path).trim_start_matches(['/', '\\']).to_owned();
-        let linked = path.strip_prefix("node_modules/").and_then(|inner| {
-            let name = package_name(inner);
-            paths::join(self.packages.get(name)?, &inner[name.len()..])
-        });
-        linked.unwrap_or(path)
+    /// The project's own path for a path of the resolver, with links followed; `None` outside the project.
+    fn unlinked(&self, path: &Path) -> Option<String> {
+        if let Ok(own) = path.strip_prefix(MOUNT) {
+            return Some(paths::from_native(own));
+        }
+        let inner = paths::from_native(path.strip_prefix(LINKS).ok()?);
+        let name = package_name(&inner);
+        paths::join(self.packages.get(name)?, &inner[name.len()..])
     }
 
     /// The file that a path of the resolver stands for.
     pub(super) fn file(&self, path: &Path) -> Option<String> {
         let listing = self.source.as_ref()?.listing();
-        let path = self.unlinked(path);
+        let path = self.unlinked(path)?;
         if listing.contains(&path) {
             return Some(path);
-        }
-        if paths::file_name(&path) == "tsconfig.json" {
-            return Some(paths::child(paths::parent(&path), "jsconfig.json")).filter(|other| listing.contains(other));
         }
         let base =
             [".d.ts", ".d.mts", ".js", ".mjs", ".cjs"].iter().find_map(|extension| path.strip_suffix(extension))?;
@@ -70,8 +70,8 @@ impl Installed {
     }
 
     fn link(&self, path: &Path) -> Option<PathBuf> {
-        let name = paths::from_native(path.strip_prefix("/node_modules").ok()?);
-        Some(Path::new("/").join(self.packages.get(&name)?))
+        let name = paths::from_native(path.strip_prefix(LINKS).ok()?);
+        Some(Path::new(MOUNT).join(self.packages.get(&name)?))
     }
 }
 
@@ -95,11 +95,11 @@ impl FileSystem for Installed {
     }
 
     fn metadata(&self, path: &Path) -> io::Result<FileMetadata> {
-        let own = self.unlinked(path);
+        let is_scope = |inner: String| inner.starts_with('@') && !inner.contains('/');
         let holds_links =
-            own == "node_modules" || own.strip_prefix("node_modules/@").is_some_and(|scope| !scope.contains('/'));
-        let is_folder =
-            holds_links || self.source.as_ref().is_some_and(|source| !source.listing().below(&own).is_empty());
+            Path::new(LINKS).starts_with(path) || path.strip_prefix(LINKS).map(paths::from_native).is_ok_and(is_scope);
+        let own = self.source.as_ref().zip(self.unlinked(path));
+        let is_folder = holds_links || own.is_some_and(|(source, own)| !source.listing().below(&own).is_empty());
         if is_folder || self.file(path).is_some() {
             return Ok(FileMetadata::new(!is_folder, is_folder, false));
         }
@@ -115,7 +115,7 @@ impl FileSystem for Installed {
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
-        Ok(Path::new("/").join(self.unlinked(path)))
+        Ok(self.unlinked(path).map_or_else(|| path.to_owned(), |own| Path::new(MOUNT).join(own)))
     }
 }
 

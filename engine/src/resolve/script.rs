@@ -6,7 +6,7 @@ use std::sync::Arc;
 use auditscan_grammars::{Import, Item};
 use oxc_resolver::{ResolveOptions, ResolverGeneric, TsconfigDiscovery};
 
-use super::npm::{Installed, package_name};
+use super::npm::{Installed, MOUNT, package_name};
 use super::{Resolver, Target, find};
 use crate::source::Source;
 use crate::{SourceFile, paths};
@@ -26,7 +26,8 @@ impl<'f> Modules<'f> {
         let installed = Installed::new(source);
         let resolver = |tsconfig, conditions| {
             let options = ResolveOptions {
-                cwd: Some("/".into()),
+                cwd: Some(MOUNT.into()),
+                roots: vec![MOUNT.into()],
                 tsconfig,
                 condition_names: owned(conditions),
                 extensions: owned(".ts .tsx .js .jsx .mts .mjs .cts .cjs .d.ts .json .vue .svelte"),
@@ -47,13 +48,19 @@ impl<'f> Modules<'f> {
         Self { files, installed, resolvers }
     }
 
+    pub(super) fn can_load(&self, tsconfig: &str) -> bool {
+        self.resolvers[1].resolve_tsconfig(Path::new(MOUNT).join(tsconfig)).is_ok()
+    }
+
     fn looks_local(&self, importer: &Path, specifier: &str) -> bool {
         let is_alias = || {
             let tsconfig = self.resolvers[0].find_tsconfig(importer).ok().flatten();
             let patterns = tsconfig.as_ref().and_then(|found| found.compiler_options.paths.as_ref());
-            let prefixes =
-                patterns.into_iter().flat_map(|paths| paths.keys()).map(|key| key.split('*').next().unwrap_or(key));
-            prefixes.filter(|prefix| !prefix.is_empty() && *prefix != "@").any(|prefix| specifier.starts_with(prefix))
+            patterns.into_iter().flat_map(|paths| paths.keys()).any(|key| match key.split_once('*') {
+                // `*` and `@*` match installed packages too.
+                Some((prefix, _)) => !matches!(prefix, "" | "@") && specifier.starts_with(prefix),
+                None => key == specifier,
+            })
         };
         [".", "#", "@/", "~/", "$lib", "src/"].iter().any(|prefix| specifier.starts_with(prefix))
             || self.installed.packages.contains_key(package_name(specifier))
@@ -64,15 +71,17 @@ impl<'f> Modules<'f> {
     fn package_source(&self, importer: &Path, specifier: &str) -> Option<oxc_resolver::Resolution> {
         let name = package_name(specifier);
         let folder = self.installed.packages.get(name)?;
-        self.resolvers[1]
-            .resolve_file(importer, &format!("/{}{}", paths::child(folder, "src"), &specifier[name.len()..]))
-            .ok()
+        let sources = format!("{MOUNT}/{}{}", paths::child(folder, "src"), &specifier[name.len()..]);
+        self.resolvers[1].resolve_file(importer, &sources).ok()
     }
 }
 
 impl Resolver for Modules<'_> {
     fn resolve(&self, file: &SourceFile, import: &Import) -> Target {
-        let (importer, specifier) = (Path::new("/").join(&file.path), import.module.as_str());
+        let importer = Path::new(MOUNT).join(&file.path);
+        // `..` is a folder, even when a file beside that folder shares its name.
+        let names_folder = matches!(paths::file_name(&import.module), "." | "..");
+        let specifier = &if names_folder { import.module.clone() + "/" } else { import.module.clone() };
         let attempt = |resolver: &ResolverGeneric<Installed>| resolver.resolve_file(&importer, specifier).ok();
         let mut resolution = attempt(&self.resolvers[0]);
         if resolution.is_none() {

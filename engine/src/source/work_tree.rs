@@ -21,14 +21,36 @@ impl WorkTree {
         if !workspace.is_bare_folder {
             walk_from("", workspace, &mut listing);
         }
+
         // A path that the user names is scanned even when git ignores it.
         for named in &workspace.scope {
             if !listing.paths().any(|path| paths::is_within(path, named)) {
                 walk_from(named, workspace, &mut listing);
             }
         }
+        listing.files.extend(tracked_though_ignored(workspace));
         Self { root: workspace.root.clone(), listing: listing.sorted() }
     }
+}
+
+/// An ignore rule does not bind a file that is committed, and a broad one such as `lib/` often covers real source.
+fn tracked_though_ignored(workspace: &Workspace) -> Vec<Entry> {
+    let arguments = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"];
+    let listed = workspace.git.as_ref().and_then(|git| git.run(&arguments).ok()).unwrap_or_default();
+    let skipper = Skipper::new(workspace);
+    let on_disk = |path: &str| workspace.root.join(path).symlink_metadata().ok();
+    let is_walked = |folder: &str| {
+        let is_kept = || skipper.folder_reason(folder, |other| on_disk(other).is_some()).is_none();
+        folder.is_empty() || is_kept() && on_disk(folder).is_some_and(|found| found.is_dir())
+    };
+    let kept = listed
+        .split_terminator('\0')
+        .filter(|path| skipper.file_reason(path).is_none() && paths::ancestors(path).all(is_walked));
+    let entry = |path: &str| {
+        let file = on_disk(path).filter(|found| found.is_file())?;
+        Some(Entry { path: path.to_owned(), size: file.len(), is_regular: true, object: None })
+    };
+    kept.filter_map(entry).collect()
 }
 
 fn relative(root: &Path, path: &Path) -> String {
@@ -43,6 +65,8 @@ fn walk_from(start: &str, workspace: &Workspace, listing: &mut Listing) {
         let path = relative(&root, entry.path());
         let reason = if entry.file_type().is_some_and(|kind| kind.is_dir()) {
             skipper.folder_reason(&path, |other| root.join(other).exists())
+        } else if entry.path_is_symlink() && entry.path().is_dir() {
+            Some("a link to a folder, which is never followed")
         } else {
             skipper.file_reason(&path)
         };

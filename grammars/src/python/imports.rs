@@ -45,14 +45,18 @@ fn dynamic_import(call: Node) -> Option<Import> {
     let mut arguments = call.arguments();
     let first = arguments.next().filter(|_| is_import)?;
     let name = call.entry("name").unwrap_or(first).constant_string()?;
-    let package = call.entry("package").or(arguments.next()).and_then(Node::constant_string);
+    let package = call.entry("package").or(arguments.next());
     let module = match package {
-        Some(package) if name.starts_with('.') => {
+        _ if !name.starts_with('.') => name.into(),
+        Some(package) if package.text() == "__package__" => name.into(),
+        // One dot leads inside `__name__`, which only a package has; more lead out of a module.
+        Some(package) if package.text() == "__name__" => name[usize::from(name.starts_with(".."))..].into(),
+        package => {
+            let package = package?.constant_string()?;
             let relative = name.trim_start_matches('.');
             let parent = package.rsplitn(name.len() - relative.len(), '.').last()?;
             format_compact!("{parent}.{relative}")
         }
-        _ => name.into(),
     };
     Some(Import { span: call.span(), module, ..Import::default() })
 }

@@ -88,6 +88,13 @@ impl Reader<'_> {
             ("pub", _) => 1,
             _ => 0,
         };
+        if self.peek(keyword) == "mod" && self.peek(keyword + 2) == "{" && self.nesting < MAX_NESTING {
+            self.builder.open(Kind::Module, Role::None, self.span());
+            self.builder.leaf(Kind::Name, Role::Name, self.tokens[self.at + keyword + 1].span);
+            self.at += keyword + 2;
+            self.group(Role::None);
+            return true;
+        }
         let is_module = self.peek(keyword) == "mod" && self.peek(keyword + 2) == ";";
         if !is_module && self.peek(keyword) != "use" {
             return false;
