@@ -3,4 +3,14 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod bad_input;
+mod branches;
+mod config;
 mod corpus;
+mod files;
+mod graph;
+mod json;
+mod projects;
+mod sarif;
+mod terminal;
+mod v4;
