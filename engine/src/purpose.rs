@@ -15,7 +15,7 @@ pub enum Purpose {
 }
 
 impl Purpose {
-    pub(crate) fn of(path: &str, config: &Config) -> Self {
+    pub fn of(path: &str, config: &Config) -> Self {
         let name = paths::file_name(path).to_ascii_lowercase();
         let base = name.rsplit_once('.').map_or(name.as_str(), |(base, _)| base);
         let tagged = |tags: &[&str]| base.split('.').skip(1).any(|part| tags.contains(&part));

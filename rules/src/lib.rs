@@ -4,6 +4,8 @@
 #![doc(hidden)]
 
 mod boundary_leak;
+mod escaped_fakery;
+mod fakery;
 mod hardcoded_prior;
 mod omission;
 mod reading;
@@ -17,6 +19,7 @@ pub fn catalogue() -> Catalogue {
         Box::new(boundary_leak::BoundaryLeak),
         Box::new(hardcoded_prior::HardcodedPrior),
         Box::new(unexplained_drift::UnexplainedDrift),
+        Box::new(escaped_fakery::EscapedFakery),
         Box::new(test_changed_to_pass::TestChangedToPass),
     ])
 }

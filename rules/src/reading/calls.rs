@@ -78,3 +78,37 @@ pub(crate) fn constructs(file: &FileView, call: Node) -> bool {
     call.has(Flags::CONSTRUCTS)
         || file.family() != auditscan_grammars::Family::Go && call.last_name().starts_with(char::is_uppercase)
 }
+
+/// It reads the clock, or makes a span of time or a fresh id.
+pub(crate) fn is_clock(call: Node) -> bool {
+    const CLOCKS: [&str; 12] = [
+        "now",
+        "Now",
+        "utcnow",
+        "today",
+        "Date",
+        "timedelta",
+        "Duration",
+        "time",
+        "uuid4",
+        "new_v4",
+        "uuid",
+        "perf_counter",
+    ];
+    call.is(Kind::Call) && call.segments().iter().any(|part| CLOCKS.contains(part))
+}
+
+/// It draws a random number. Picking from, or shuffling, given items does not count.
+pub(crate) fn is_random(call: Node) -> bool {
+    const DRAWS: &str = "random uniform randint randrange gauss normalvariate normal rand randn triangular Intn IntN \
+        Int63n Int31n Float64 Float32 NormFloat64 gen gen_range random_range";
+    if !call.is(Kind::Call) || !DRAWS.split_ascii_whitespace().any(|draw| draw == call.last_name()) {
+        return false;
+    }
+    let is_generator = |part: &&str| matches!(*part, "Math" | "random" | "rand" | "fastrand") || part.ends_with("rng");
+    match call.segments().as_slice() {
+        [only] => matches!(*only, "uniform" | "randint" | "randrange" | "gauss"),
+        [holders @ .., _] => holders.iter().any(is_generator),
+        [] => false,
+    }
+}

@@ -104,7 +104,7 @@ fn is_on_by_default<'m>(file: &FileView<'m>, test: Node<'m>) -> bool {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Setback {
     Error,
     MissingPrerequisite,

@@ -97,3 +97,10 @@ pub(crate) fn reads<'m>(file: &FileView<'m>, variable: Node<'m>) -> Vec<Node<'m>
     };
     first.scope.subtree().filter(is_read).collect()
 }
+
+/// Whether a function's body reads none of its parameters.
+pub(crate) fn ignores_inputs(function: Node) -> bool {
+    let body = function.child(auditscan_grammars::Role::Body).into_iter().flat_map(Node::subtree);
+    let names = body.filter(|node| node.is(Kind::Name));
+    function.parameters().all(|parameter| names.clone().all(|name| name.text() != parameter.text()))
+}

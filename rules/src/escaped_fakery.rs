@@ -1,0 +1,112 @@
+//! Made-up data that reaches an output with no label and no opt-in.
+
+use auditscan_engine::{
+    Example, FileView, Finding, Principle, Project, Rule, RuleInfo, SourceFile, Status, Summaries, code,
+};
+
+use crate::fakery::doubles::{self, Double};
+use crate::fakery::{self, Escape, Exit, Found};
+
+static INFO: RuleInfo = RuleInfo {
+    id: "escaped-fakery",
+    principle: Principle::Quarantine,
+    summary: "Made-up data reaches a return, a response, the screen or a store, and nothing in it says so.",
+    explanation: "A value counts as made up when it is written out in the code and something confirms it: its name \
+(`mockOrders`), a comment (\"a real implementation would query\"), or its content (dates, people and measurements that \
+answer a failed request, or several written-out measurements in one result). A random number under the name of a \
+measurement counts too, and so does a cached or approximate value that silently answers an error. The value is followed \
+through variables and helpers, across files, and reported where it leaves, with its path.
+
+Nothing is reported when the value carries a label (`is_mock: true`, `source: \"demo\"`), when a switch that is off by \
+default asks for it, or in code whose name says that making data up is its job, such as a seed script or a simulator. A \
+log line or a comment is no label.
+
+Production code that imports a mocking library or a file from a quarantine (`__mocks__`, `fixtures`, or `fakes` in the \
+config) is reported at the import.
+
+It is a violation when the evidence is plain and something calls the code, and needs review otherwise.",
+    limits: "Formulas with no marker, values that pass through an object's fields or an injected dependency, a switch \
+that is tested in another function than the one that calls the maker, and data files. Whether a fallback is acceptable \
+to the product is not in the code.",
+    fix: "Fail or return nothing, or label the value and make the stand-in an opt-in.",
+    bad: Example::tree(&[(
+        "orders.py",
+        "MOCK_ORDERS = [{\"id\": \"A-1\", \"total\": 40}]\n\n\ndef orders(client):\n    try:\n        \
+         return client.orders()\n    except ConnectionError:\n        return MOCK_ORDERS\n",
+    )]),
+    good: Example::tree(&[(
+        "orders.py",
+        "MOCK_ORDERS = [{\"id\": \"A-1\", \"total\": 40}]\n\n\ndef orders(client):\n    try:\n        \
+         return {\"orders\": client.orders(), \"is_mock\": False}\n    except ConnectionError:\n        \
+         return {\"orders\": MOCK_ORDERS, \"is_mock\": True}\n",
+    )]),
+    tables: fakery::words::TABLES,
+};
+
+pub(crate) struct EscapedFakery;
+
+impl Rule for EscapedFakery {
+    type Summary = Found;
+
+    fn info(&self) -> &'static RuleInfo {
+        &INFO
+    }
+
+    fn summarise(&self, file: &FileView) -> Found {
+        if file.is_production() { fakery::search(file) } else { Found::default() }
+    }
+
+    fn judge(&self, project: &Project, summaries: Summaries<Found>) -> Vec<Finding> {
+        let (mut findings, mut searched) = (Vec::new(), Vec::new());
+        for (file, found) in summaries.production() {
+            let (doubles, fallbacks) = doubles::imported(project, file);
+            findings.extend(doubles.iter().map(|double| import_finding(file, double)));
+            searched.extend(
+                [found.clone(), fallbacks].into_iter().filter(|found| !found.is_empty()).map(|found| (file, found)),
+            );
+        }
+        findings.extend(fakery::escapes(project, searched).iter().map(|(file, escape)| finding(project, file, escape)));
+        findings
+    }
+}
+
+fn import_finding(file: &SourceFile, double: &Double) -> Finding {
+    let import = &double.fact.import;
+    let what = if double.is_quarantined {
+        "which is kept for test data and doubles"
+    } else {
+        "a library for test doubles and fake data"
+    };
+    let message = format!(
+        "Production code imports {}, {what}. Users can get its made-up behaviour without asking for it.",
+        code(&import.module)
+    );
+    let status = if double.is_plain { Status::Violation } else { Status::NeedsReview };
+    Finding::new(
+        status,
+        file.place(import.span),
+        format!("import {}", import.module.trim_start_matches(['.', '/'])),
+        message,
+    )
+    .in_function(double.fact.function.clone())
+    .fix("Import it only from tests, or behind a switch that is off by default.")
+}
+
+fn finding(project: &Project, file: &SourceFile, escape: &Escape) -> Finding {
+    let does = match escape.exit {
+        Exit::Returned => "the caller gets",
+        Exit::Answered => "the client gets",
+        Exit::Written => "this stores",
+        Exit::Sent => "this sends",
+        Exit::Shown => "the user sees",
+        Exit::Stored => "the object keeps",
+        Exit::Printed => "the user reads",
+    };
+    let opening = match escape.setback {
+        Some(setback) => format!("{}, {does}", setback.phrase()),
+        None => format!("{}{}", does[..1].to_uppercase(), &does[1..]),
+    };
+    let message = format!("{opening} {}. Nothing in it tells it from real data.", escape.origin.what);
+    let status = escape.site.status(project, file, escape.is_proved());
+    escape.site.finding(project, file, status, &escape.origin.key, &message).flow(escape.steps.clone())
+}

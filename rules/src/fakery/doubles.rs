@@ -1,0 +1,91 @@
+//! Production code that imports test doubles.
+
+use auditscan_engine::facts::ImportFact;
+use auditscan_engine::vocabulary::words;
+use auditscan_engine::{FileView, Project, Purpose, SourceFile, Target, code, paths};
+use auditscan_grammars::{Item, Node};
+
+use super::origin::{Cause, Origin};
+use super::spread::uses;
+use super::trace::Tracer;
+use super::words::TEST_DOUBLES;
+use super::{Found, is_workshop, is_workshop_file};
+use crate::reading::guards::is_opted_in;
+
+pub(crate) struct Double<'p> {
+    pub(crate) fact: &'p ImportFact,
+    /// It is a file of the project, not a package.
+    pub(crate) is_quarantined: bool,
+    pub(crate) is_plain: bool,
+}
+
+fn double<'p>(project: &Project, fact: &'p ImportFact, target: &Target) -> Option<Double<'p>> {
+    let import = &fact.import;
+    let quarantined = |path: &str, purpose| {
+        let is_declared = paths::any_matches(&project.config.fakes, path);
+        let is_plain = is_declared || path.to_lowercase().contains("mock") || path.to_lowercase().contains("fake");
+        (purpose == Purpose::Fake).then_some(Double { fact, is_quarantined: true, is_plain })
+    };
+    match target {
+        Target::Local { files, .. } => {
+            files.iter().map(|&id| project.file(id)).find_map(|file| quarantined(&file.path, file.purpose))
+        }
+        Target::Data(path) => quarantined(path, Purpose::of(path, &project.config)),
+        Target::External => {
+            let item = if let Item::Named(name) = &import.item { name.as_str() } else { "" };
+            let is_hosted =
+                import.module.split('/').next().is_some_and(|host| host.contains('.')) && import.module.contains('/');
+            let (vocabulary, module) = (&project.config.vocabulary, import.module.as_str());
+            let package = module.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches("/v");
+            let is_double = match () {
+                () if is_hosted => vocabulary.ends(&TEST_DOUBLES, package),
+                () => [module, module.split("::").next().unwrap_or(module), &format!("{module} {item}")]
+                    .iter()
+                    .any(|name| vocabulary.is(&TEST_DOUBLES, name)),
+            };
+            (is_double && !words(item).contains(&"automock".into())).then_some(Double {
+                fact,
+                is_quarantined: false,
+                is_plain: false,
+            })
+        }
+        Target::Unresolved => None,
+    }
+}
+
+/// The imports of doubles that something uses without being asked to, and the failures that they are made to answer.
+pub(crate) fn imported<'p>(project: &'p Project, user: &'p SourceFile) -> (Vec<Double<'p>>, Found) {
+    let shipped = user.imports().filter(|(fact, _)| !fact.import.in_test && !fact.import.inline);
+    let mut doubles: Vec<Double> = shipped.filter_map(|(fact, target)| double(project, fact, target)).collect();
+    let mut found = Found::default();
+    if doubles.is_empty() || is_workshop_file(&project.config.vocabulary, &user.path) {
+        return (Vec::new(), found);
+    }
+    project.revisit(user, |file| doubles.retain(|double| is_unasked(file, double, &mut found)));
+    doubles.dedup_by_key(|double| double.fact.import.span);
+    (doubles, found)
+}
+
+fn is_unasked<'m>(file: &FileView<'m>, double: &Double, found: &mut Found) -> bool {
+    let import = &double.fact.import;
+    let is_excused = |node: Node<'m>| is_opted_in(file, node) || is_workshop(file, node);
+    if is_excused(file.model.node_at(import.span.start)) {
+        return false;
+    }
+    if import.local.is_empty() || import.exported && uses(file, &import.local).next().is_none() {
+        return !import.exported || double.is_plain && !auditscan_engine::facts::is_barrel_name(file.path);
+    }
+    let is_use =
+        |node: &Node| !import.span.contains(node.span()) && node.enclosing(auditscan_grammars::Kind::Type).is_none();
+    let reads: Vec<Node> = uses(file, &import.local).filter(is_use).collect();
+    for &read in reads.iter().filter(|_| double.is_quarantined) {
+        let origin = Origin::new(Cause::Fallback, &import.local, format!("test data from {}", code(&import.module)));
+        let origin = Origin { is_plain: double.is_plain, is_bulk: true, ..origin };
+        Tracer::follow(file, origin.at(file.path, read, import.span, "imported here"), found);
+    }
+    let is_typed_only = file
+        .model
+        .nodes_of(auditscan_grammars::Kind::Type)
+        .any(|written| written.text().contains(import.local.as_str()));
+    if reads.is_empty() { !is_typed_only } else { !reads.into_iter().all(is_excused) }
+}

@@ -1,0 +1,138 @@
+//! Where a value goes next: one step of a flow.
+
+use auditscan_engine::FileView;
+use auditscan_engine::locals::is_receiver;
+use auditscan_engine::outputs::{is_response, is_write};
+use auditscan_grammars::{Family, Flags, Kind, Node, Op, Role};
+use serde::{Deserialize, Serialize};
+
+use super::words::DECORATION;
+use crate::reading::calls::{constructs, is_log, is_print, is_pure, is_sleep};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Exit {
+    Returned,
+    Answered,
+    Written,
+    Sent,
+    Shown,
+    Stored,
+    Printed,
+}
+
+pub(super) enum Hop<'m> {
+    /// It is part of this larger value.
+    Into(Node<'m>),
+    /// Everything that reads this variable gets it.
+    Variable(Node<'m>),
+    /// It is a class-level value of this name.
+    Member(Node<'m>),
+    /// It is an argument of a call that the tool knows nothing about.
+    Through(Node<'m>),
+    /// It is the result of this function.
+    Result(Node<'m>),
+    Out(Exit, Node<'m>),
+    Ends,
+}
+
+const ADDING: [&str; 9] = ["append", "push", "add", "insert", "extend", "update", "unshift", "push_back", "setdefault"];
+const REQUESTS: [&str; 6] = ["fetch", "post", "put", "patch", "Post", "send"];
+
+pub(super) fn next<'m>(file: &FileView<'m>, node: Node<'m>) -> Hop<'m> {
+    let Some(parent) = node.parent() else { return Hop::Ends };
+    let result_of = |function: Option<Node<'m>>| function.map_or(Hop::Ends, Hop::Result);
+    match (parent.kind(), node.role()) {
+        (_, Role::Condition | Role::Key | Role::Target | Role::Type) => Hop::Ends,
+        (Kind::Return, _) if file.family() == Family::Go && node.previous_sibling().is_some() => Hop::Ends,
+        (Kind::Return | Kind::Yield, _) => result_of(parent.enclosing(Kind::Function)),
+        (Kind::Function, Role::Body) => Hop::Result(parent),
+        (Kind::Block, _) if !node.has(Flags::TAIL) => Hop::Ends,
+        (Kind::Switch, Role::Value) => Hop::Ends,
+        (Kind::Assign | Kind::Param | Kind::Loop, Role::Value) => assigned(parent, node),
+        (Kind::Member, Role::Value) => Hop::Member(parent),
+        (Kind::Pair, _)
+            if parent.parent_is(Kind::Markup) && parent.key().is_some_and(|key| file.words.is(&DECORATION, key)) =>
+        {
+            Hop::Ends
+        }
+        (Kind::Markup, _) => Hop::Out(Exit::Shown, node),
+        (Kind::Binary, _) if parent.op().is_comparison() || parent.op() == Op::And && node.next_sibling().is_some() => {
+            Hop::Ends
+        }
+        (Kind::Unary, _) if parent.op() == Op::Not => Hop::Ends,
+        (Kind::Call, Role::Argument) => passed(file, parent, node),
+        (Kind::Call, _) if is_log(file, parent) => Hop::Ends,
+        (
+            Kind::Throw
+            | Kind::Assert
+            | Kind::Root
+            | Kind::Class
+            | Kind::Decorator
+            | Kind::Loop
+            | Kind::Try
+            | Kind::Catch,
+            _,
+        ) => Hop::Ends,
+        _ => Hop::Into(parent),
+    }
+}
+
+fn assigned<'m>(assignment: Node<'m>, value: Node<'m>) -> Hop<'m> {
+    let position = assignment.children_as(Role::Value).position(|other| other == value).unwrap_or_default();
+    let Some(target) = assignment.children_as(Role::Target).nth(position) else { return Hop::Ends };
+    match target.kind() {
+        Kind::Name if assignment.class().is_some() => Hop::Member(assignment),
+        Kind::Field | Kind::Index => put_into(target, assignment),
+        _ => Hop::Variable(target),
+    }
+}
+
+/// The value becomes part of what `holder` names.
+fn put_into<'m>(holder: Node<'m>, statement: Node<'m>) -> Hop<'m> {
+    let root = holder.chain_root();
+    let is_own = statement.ancestors().any(|method| method.is(Kind::Function) && is_receiver(method, root.text()));
+    if is_own { Hop::Out(Exit::Stored, statement) } else { Hop::Variable(root) }
+}
+
+fn passed<'m>(file: &FileView<'m>, call: Node<'m>, argument: Node<'m>) -> Hop<'m> {
+    let name = call.last_name();
+    let is_state = name.strip_prefix("set").is_some_and(|rest| rest.starts_with(char::is_uppercase))
+        && file.family() == Family::Script
+        && call.receiver().is_none_or(|_| name == "setState")
+        && !matches!(name, "setTimeout" | "setInterval");
+    match () {
+        () if is_log(file, call) || is_sleep(call) => Hop::Ends,
+        () if is_response(file, call) => Hop::Out(Exit::Answered, call),
+        () if is_write(file, call) => Hop::Out(Exit::Written, call),
+        () if is_state => Hop::Out(Exit::Shown, call),
+        () if is_print(call) => Hop::Out(Exit::Printed, call),
+        () if REQUESTS.contains(&name) && !argument.is(Kind::Function) => Hop::Out(Exit::Sent, call),
+        () if ADDING.contains(&name) && call.receiver().is_some() => {
+            call.receiver().map_or(Hop::Ends, |holder| put_into(holder, call))
+        }
+        () if argument.is(Kind::Function) || is_pure(file, call) || constructs(file, call) || hands_on(name) => {
+            Hop::Into(call)
+        }
+        () => Hop::Through(call),
+    }
+}
+
+/// Wrappers and choices whose result may be the argument itself.
+fn hands_on(name: &str) -> bool {
+    matches!(
+        name,
+        "unwrap_or"
+            | "unwrap_or_else"
+            | "or"
+            | "or_else"
+            | "map_or"
+            | "append"
+            | "useState"
+            | "ref"
+            | "reactive"
+            | "deepcopy"
+            | "copy"
+            | "getattr"
+            | "get"
+    )
+}

@@ -1,0 +1,207 @@
+//! Made-up values with no telling name: written-out records and figures, and what a comment confesses to.
+
+use auditscan_engine::vocabulary::words;
+use auditscan_engine::{FileView, code};
+use auditscan_grammars::{Flags, Kind, Node, Op, Role};
+
+use super::origin::{Cause, Origin, Seed};
+use super::tally::Tally;
+use super::words::{MEASURES, OBSERVED, SETTINGS, STALE};
+use crate::reading::admission::{self, Admission};
+use crate::reading::calls::{constructs, is_sleep};
+use crate::reading::guards::{Setback, guards, setback};
+use crate::reading::subject::{destination, subject};
+use crate::reading::{containers, ignores_inputs};
+
+/// How many statements below it a comment still speaks for.
+const COMMENT_REACH: usize = 6;
+/// With this many written-out measurements, a result needs no confession.
+const MANY_MEASUREMENTS: u32 = 3;
+
+pub(super) fn is_structure(file: &FileView, node: Node) -> bool {
+    match node.kind() {
+        Kind::Record => true,
+        Kind::List => !node.has(Flags::TUPLE),
+        Kind::Call => node.entries().next().is_some() && (constructs(file, node) || node.last_name() == "dict"),
+        _ => false,
+    }
+}
+
+fn confessed<'m>(file: &FileView<'m>, node: Node<'m>, admission: Admission, is_bulk: bool) -> Seed<'m> {
+    let comment = code(&admission::quoted(file, admission));
+    let what =
+        format!("{} that the comment {comment} admits to", if is_bulk { "written-out data" } else { "a fixed value" });
+    let origin = Origin { is_plain: admission.is_plain, is_bulk, ..Origin::new(Cause::Confessed, "written out", what) };
+    origin.at(file.path, node, admission.span, "admitted here")
+}
+
+/// The admission in the nearest comment above a statement, or above the branch or function that it opens.
+fn admission_over<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Admission> {
+    let function = node.enclosing(Kind::Function)?;
+    let statement = node.statement();
+    for anchor in std::iter::once(statement).chain(statement.earlier_siblings()).take(COMMENT_REACH) {
+        if let Some(found) = admission::attached(file, anchor) {
+            return Some(found)
+                .filter(|_| anchor == statement || found.is_plain && !does_real_work(file, anchor, statement));
+        }
+        if !file.model.comments_above(anchor.span().start).is_empty() {
+            break;
+        }
+    }
+    let comments = function.documentation().into_iter().chain(file.model.comments_in(function.span()).iter().copied());
+    let anywhere = admission::among(file, comments.filter(|comment| comment.start < statement.span().start));
+    anywhere.filter(|found| found.is_plain && !does_real_work(file, function, statement))
+}
+
+/// Something from `first` up to `last` may fetch or compute real data.
+fn does_real_work(file: &FileView, first: Node, last: Node) -> bool {
+    use crate::reading::calls::{is_log, is_print, is_pure};
+    let between = (first.id()..last.id()).map(|id| file.model.node(id));
+    let mut calls = between.filter(|node| node.is(Kind::Call) && !node.parent_is(Kind::Decorator));
+    calls.any(|call| !(is_pure(file, call) || is_log(file, call) || is_print(call) || is_sleep(call)))
+}
+
+/// An outermost record or list.
+pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<'m>> {
+    if !node.subtree().any(|part| matches!(part.kind(), Kind::Number | Kind::Text)) {
+        return None;
+    }
+    let holder = destination(node).unwrap_or_default();
+    let tally = Tally::of(file, node);
+    if tally.written() == 0 || tally.settings > tally.written() {
+        return None;
+    }
+    let is_setting = file.words.ends(&SETTINGS, holder);
+    if tally.is_bulk()
+        && !is_setting
+        && let Some(admission) = admission_over(file, node)
+        && (tally.measures > 0 || tally.facts > 0 || admission.is_plain && tally.written() > 2)
+    {
+        return Some(confessed(file, node, admission, true));
+    }
+    let first_line = node.first_child().map_or(node.span(), Node::span);
+    let is_default = || containers(node).take(1).chain([holder]).any(|name| file.words.within(&SETTINGS, name));
+    if tally.observed >= MANY_MEASUREMENTS
+        && tally.observed >= tally.live
+        && is_sole_answer(file, node)
+        && !is_default()
+    {
+        let origin =
+            Origin::new(Cause::Unmarked, "written out", "measurements that are written into the code".to_owned());
+        let is_plain = setback(file, node).is_some();
+        return Some(Origin { is_plain, is_bulk: true, ..origin }.at(file.path, node, first_line, "written out here"));
+    }
+    (tally.claims_facts() && !is_setting).then(|| {
+        let origin = Origin::new(Cause::Fallback, "written out", "records that are written into the code".to_owned());
+        Origin { is_plain: true, is_bulk: true, ..origin }.at(file.path, node, first_line, "written out here")
+    })
+}
+
+/// A function yields it whatever it is asked: it is no row of a lookup table, and no piece of a page's copy.
+fn is_sole_answer<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
+    let Some(function) = node.named_function().or(node.enclosing(Kind::Function)) else { return false };
+    let is_chosen = setback(file, node).is_none() && guards(node).iter().any(|guard| !guard.is_passed);
+    let is_table = node.is(Kind::Record)
+        && node.entries().all(|(_, value)| is_structure(file, value))
+        && !ignores_inputs(function);
+    let builds = function
+        .name()
+        .is_some_and(|name| name.starts_with("__") || name.to_lowercase().starts_with("new") || name == "constructor");
+    !is_chosen && !is_table && !builds
+}
+
+/// A number that is returned, stored or put in a field, beside a comment that admits to it.
+pub(super) fn figure<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<Seed<'m>> {
+    literal.number().filter(|&value| value != 0.0 && value != 1.0)?;
+    let function = literal.enclosing(Kind::Function)?;
+    let wraps =
+        |node: &Node| matches!(node.kind(), Kind::Unary | Kind::Binary) || node.is(Kind::Call) && node.size() <= 6;
+    let value = literal.lineage().take_while(|node| *node == literal || wraps(node)).last()?;
+    let holder = value.parent()?;
+    let is_result = matches!(holder.kind(), Kind::Return) || value.has(Flags::TAIL);
+    if !is_result
+        && !(value.role() == Role::Value
+            && matches!(holder.kind(), Kind::Assign | Kind::Pair)
+            && holder.op() == Op::None)
+        || file.model.comments_in(function.span()).is_empty() && file.model.comments_after(value.span().end).is_empty()
+    {
+        return None;
+    }
+    let name = destination(value)?;
+    let is_measure = file.words.within(&OBSERVED, name) || file.words.within(&MEASURES, name);
+    if file.words.within(&SETTINGS, name) || !is_measure && !is_result {
+        return None;
+    }
+    let admission =
+        if holder.is(Kind::Pair) { admission::attached(file, holder) } else { admission_over(file, value) }?;
+    let tally = Tally::of(file, value);
+    let is_whole_answer =
+        is_result && function.results().iter().filter(|result| result.previous_sibling().is_none()).count() == 1;
+    let is_believed = if admission.is_plain { is_measure || is_whole_answer } else { is_measure && is_whole_answer };
+    let is_overwritten =
+        holder.is(Kind::Assign) && holder.name_node().is_some_and(|target| file.locals.bindings(target).len() > 1);
+    (tally.figures > 0 && tally.live == 0 && is_believed && !is_overwritten).then(|| {
+        let mut seed = confessed(file, value, admission, false);
+        seed.origin.is_plain &= is_measure;
+        seed
+    })
+}
+
+/// `views or 42`: an honest zero becomes a flattering number.
+pub(super) fn flattery<'m>(file: &FileView<'m>, choice: Node<'m>) -> Option<Seed<'m>> {
+    let literal = choice.children().last().filter(|last| last.number().is_some_and(|value| value > 2.0))?;
+    let real = choice.first_child()?;
+    let about = subject(real);
+    let is_given = real.subtree().any(|part| part.is(Kind::Name) && file.words.ends(&SETTINGS, part.text()));
+    let is_divisor = choice.parent().is_some_and(|parent| parent.op().is_arithmetic());
+    let shown = words(destination(choice)?);
+    let is_counter =
+        [&about, &shown].iter().all(|named| file.words.among(&OBSERVED, named) && !file.words.among(&SETTINGS, named));
+    let is_round = literal.number().is_some_and(|value| value % 5.0 == 0.0 || value < 10.0);
+    (is_counter && !is_given && !is_divisor && !is_round).then(|| {
+        let what = format!("the fixed figure {} in place of {}", code(literal.text()), code(real.text()));
+        Origin::new(Cause::Unmarked, "flattering default", what).at(
+            file.path,
+            literal,
+            literal.span(),
+            "written out here",
+        )
+    })
+}
+
+/// An old or approximate value, read where a call has failed.
+pub(super) fn stale<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Seed<'m>> {
+    let is_miss = handler.child(Role::Condition).is_some_and(|caught| {
+        ["KeyError", "AttributeError", "LookupError", "DoesNotExist", "FileNotFound"]
+            .iter()
+            .any(|miss| caught.text().contains(miss))
+    });
+    let is_old = |node: &Node| node.is(Kind::Name) && file.words.within(&STALE, node.text());
+    let is_written = |name: Node| name.lineage().any(|link| link.role() == Role::Target && !link.is(Kind::Name));
+    let mut names = handler.own_subtree().filter(is_old);
+    if is_miss || names.clone().any(is_written) {
+        return None;
+    }
+    let name = names.find(|name| {
+        name.role() != Role::Target && setback(file, *name).is_some_and(|(why, _)| why == Setback::Error)
+    })?;
+    let is_about_cache = containers(name).any(|container| file.words.within(&STALE, container));
+    let read = if name.role() == Role::Name { name.parent()? } else { name };
+    (!is_about_cache).then(|| {
+        let origin =
+            Origin::new(Cause::Stale, name.text(), format!("the old or approximate value {}", code(name.text())));
+        origin.at(file.path, read, read.span(), "read here")
+    })
+}
+
+/// The time that a confessed sleep took.
+pub(super) fn timed_sleep<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> {
+    let timed =
+        Some(call).filter(|call| matches!(call.last_name(), "Since" | "elapsed"))?.statement().previous_sibling()?;
+    let waits = is_sleep(timed) || file.locals.callee(timed).is_some_and(|callee| callee.subtree().any(is_sleep));
+    let starts_clock = timed.previous_sibling()?.subtree().any(crate::reading::calls::is_clock);
+    let admission = admission::attached(file, timed).filter(|found| found.is_plain && waits && starts_clock)?;
+    let mut seed = confessed(file, call, admission, false);
+    seed.origin.what = "the duration of a sleep that stands in for the work".to_owned();
+    Some(seed)
+}

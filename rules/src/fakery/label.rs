@@ -1,0 +1,72 @@
+//! Whether a value tells its reader that it is made up. A log line or a comment does not.
+
+use auditscan_engine::FileView;
+use auditscan_grammars::{Kind, Node, Role};
+
+use super::words::{LABEL_FIELDS, LABELS};
+use crate::reading::calls::{NOTICES, is_log, is_print};
+use crate::reading::subject::mentions;
+
+fn says_so<'m>(file: &FileView<'m>, key: &str, value: Node<'m>) -> bool {
+    let value = file.locals.resolved(value);
+    let is_denied = value.boolean() == Some(false) || value.is(Kind::Null);
+    let is_reality_denied = value.boolean() == Some(false)
+        && ["real", "live", "fresh"].iter().any(|word| key.to_lowercase().ends_with(word));
+    is_reality_denied
+        || file.words.within(&LABELS, key) && !is_denied
+        || file.words.ends(&LABEL_FIELDS, key)
+            && value.size() < 12
+            && mentions(value, |text| file.words.within(&LABELS, text))
+}
+
+/// A record or construction that has a label among its fields, or those of its envelope.
+pub(super) fn carries<'m>(file: &FileView<'m>, record: Node<'m>) -> bool {
+    let is_envelope = |key: &str| key.to_lowercase().contains("meta") || key.eq_ignore_ascii_case("provenance");
+    record.entries().any(|(key, value)| {
+        let is_shorthand = value.parent() == Some(record);
+        !(is_shorthand && file.locals.resolved(value).boolean().is_none()) && says_so(file, key, value)
+            || is_envelope(key) && value.entries().any(|(key, value)| says_so(file, key, value))
+    })
+}
+
+/// The same, for a written-out value as a whole: a label in its first row counts.
+pub(super) fn is_within<'m>(file: &FileView<'m>, value: Node<'m>) -> bool {
+    const SEARCHED: usize = 60;
+    match value.kind() {
+        Kind::Function => value
+            .results()
+            .into_iter()
+            .any(|result| !result.is(Kind::Function) && is_within(file, file.locals.resolved(result))),
+        Kind::Text => file.words.within(&LABELS, value.text()) && value.text().contains(' '),
+        _ => value.subtree().take(SEARCHED).any(|part| {
+            let is_flag = |(key, value): (&str, Node<'m>)| {
+                value.size() < 4 && says_so(file, key, value) && value.number().is_none()
+            };
+            part == value && carries(file, part) || part.is(Kind::Record) && part.entries().any(is_flag)
+        }),
+    }
+}
+
+/// A statement beside this one sets a flag or shows a notice: `setIsDemo(true)`, `result["simulated"] = True`.
+pub(super) fn is_beside<'m>(file: &FileView<'m>, statement: Node<'m>) -> bool {
+    const NEIGHBOURS: usize = 5;
+    let flags = |other: Node<'m>| match other.kind() {
+        Kind::Assign => other.child(Role::Target).zip(other.value()).is_some_and(|(target, value)| {
+            matches!(value.kind(), Kind::Bool | Kind::Text) && says_so(file, target.last_name(), value)
+        }),
+        Kind::Call if !is_log(file, other) => {
+            let name = other.last_name();
+            let is_shown = is_print(other)
+                || name.starts_with("set")
+                || other.segments().iter().any(|part| file.words.is(&NOTICES, part));
+            is_shown
+                && other.arguments().any(|argument| match argument.kind() {
+                    Kind::Bool => says_so(file, name, argument),
+                    Kind::Text => file.words.within(&LABELS, argument.text()),
+                    _ => false,
+                })
+        }
+        _ => false,
+    };
+    statement.earlier_siblings().take(NEIGHBOURS).chain(statement.later_siblings().take(NEIGHBOURS)).any(flags)
+}

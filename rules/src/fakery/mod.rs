@@ -1,0 +1,156 @@
+//! Made-up values: where they start, and where they leave the code. Three rules read this.
+
+pub(crate) mod doubles;
+mod hop;
+mod invented;
+mod label;
+mod named;
+mod origin;
+mod random;
+mod spread;
+pub(crate) mod stamp;
+mod tally;
+mod trace;
+pub(crate) mod words;
+
+use auditscan_engine::vocabulary::Vocabulary;
+use auditscan_engine::{FileView, Note, Project, SourceFile};
+use auditscan_grammars::{Flags, Kind, Node, Op, Span};
+use compact_str::CompactString;
+use serde::{Deserialize, Serialize};
+
+use crate::reading::calls::is_random;
+use crate::reading::guards::Setback;
+use crate::reading::{Site, containers};
+pub(crate) use hop::Exit;
+use origin::{Origin, Seed};
+pub(crate) use spread::escapes;
+use trace::Tracer;
+use words::{FAKE, WORKSHOPS};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Found {
+    escapes: Vec<Escape>,
+    sources: Vec<Source>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Escape {
+    pub(crate) site: Site,
+    pub(crate) exit: Exit,
+    pub(crate) origin: Origin,
+    pub(crate) setback: Option<Setback>,
+    /// The entry that calls the value real, and its text.
+    pub(crate) stamp: Option<(Span, String)>,
+    pub(crate) steps: Vec<Note>,
+    /// What the function's callers do with the value is what counts.
+    is_withdrawn: bool,
+}
+
+/// A definition through which other files can get a made-up value.
+#[derive(Clone, Serialize, Deserialize)]
+struct Source {
+    node: u32,
+    name: CompactString,
+    is_method: bool,
+    origin: Origin,
+    steps: Vec<Note>,
+    /// Its users are reported. Otherwise they can only clear it, by labelling what they get.
+    spreads: bool,
+    /// The position of the escape that is its own return.
+    own: Option<usize>,
+}
+
+impl Found {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.escapes.is_empty() && self.sources.is_empty()
+    }
+}
+
+impl Escape {
+    pub(crate) fn is_proved(&self) -> bool {
+        self.origin.is_plain && !matches!(self.exit, Exit::Stored | Exit::Printed)
+    }
+}
+
+pub(crate) fn search(file: &FileView) -> Found {
+    let mut found = Found::default();
+    for seed in seeds(file) {
+        Tracer::follow(file, seed, &mut found);
+    }
+    found
+}
+
+/// The escapes in some files only, for a rule that keeps no summary of the rest.
+pub(crate) fn escapes_in<'p>(project: &'p Project, files: &[&'p SourceFile]) -> Vec<(&'p SourceFile, Escape)> {
+    use rayon::prelude::*;
+    let imported = files.iter().flat_map(|file| file.imports()).flat_map(|(_, target)| target.files().iter().copied());
+    let mut ids: Vec<_> = files.iter().map(|file| file.id).chain(imported).collect();
+    ids.sort();
+    ids.dedup();
+    let searched =
+        ids.into_par_iter().filter_map(|id| Some((project.file(id), project.revisit(project.file(id), search)?)));
+    let mut all = escapes(project, searched.collect());
+    all.retain(|(file, _)| files.iter().any(|wanted| wanted.id == file.id));
+    all
+}
+
+fn seeds<'m>(file: &FileView<'m>) -> Vec<Seed<'m>> {
+    let mut seeds: Vec<Seed> = Vec::new();
+    // Nodes below these ids lie inside a value that is a seed already, or inside a record that was judged whole.
+    let (mut seeded_until, mut judged_until) = (0, 0);
+    for node in file.model.nodes().filter(|node| !node.has(Flags::TEST)) {
+        if node.id() < seeded_until {
+            continue;
+        }
+        let end = node.id() + node.size();
+        let seed = match node.kind() {
+            _ if node.id() >= judged_until && invented::is_structure(file, node) => {
+                let holds_code = node.subtree().any(|part| part.is(Kind::Function));
+                judged_until = if holds_code { judged_until } else { end };
+                (!holds_code).then(|| invented::structure(file, node)).flatten()
+            }
+            Kind::Assign | Kind::Member => named::value(file, node),
+            Kind::Function => named::function(file, node),
+            Kind::Call if is_random(node) => random::draw(file, node),
+            Kind::Call if node.last_name() == "catch" => {
+                node.arguments().find_map(|handler| invented::stale(file, handler))
+            }
+            Kind::Call => named::double(file, node).or_else(|| invented::timed_sleep(file, node)),
+            Kind::Number => invented::figure(file, node),
+            Kind::Binary if node.op() == Op::Or => invented::flattery(file, node),
+            Kind::Catch => invented::stale(file, node),
+            Kind::If | Kind::Case if is_error_branch(node) => invented::stale(file, node),
+            _ => None,
+        };
+        if let Some(seed) = seed {
+            let is_whole = seed.node == node || seed.node.parent() == Some(node) && node.kind() != Kind::Binary;
+            if is_whole && seed.origin.cause != origin::Cause::Fallback {
+                seeded_until = end;
+            }
+            seeds.push(seed);
+        }
+    }
+    seeds
+}
+
+fn is_error_branch(branch: Node) -> bool {
+    branch
+        .child(auditscan_grammars::Role::Condition)
+        .is_some_and(|test| test.text().starts_with("err !=") || test.text().starts_with("Err("))
+}
+
+/// The code around a node says by its name that making data up is its job, or runs only as a script.
+pub(crate) fn is_workshop(file: &FileView, node: Node) -> bool {
+    let is_main_guard = |test: Node| {
+        test.is(Kind::If)
+            && test.first_child().is_some_and(|c| c.text().contains("__main__") || c.text().contains("require.main"))
+    };
+    containers(node).any(|name| file.words.within(&FAKE, name) || file.words.within(&WORKSHOPS, name))
+        || node.ancestors().any(is_main_guard)
+}
+
+pub(crate) fn is_workshop_file(vocabulary: &Vocabulary, path: &str) -> bool {
+    let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
+    vocabulary.within(&FAKE, stem) || vocabulary.within(&WORKSHOPS, stem)
+}

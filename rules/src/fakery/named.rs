@@ -1,0 +1,97 @@
+//! Values whose name says that they are made up, and whose content agrees.
+
+use auditscan_engine::vocabulary::words;
+use auditscan_engine::{FileView, code, paths};
+use auditscan_grammars::{Flags, Kind, Node, Op, Role};
+
+use super::origin::{Cause, Origin, Seed};
+use super::tally::Tally;
+use super::words::{DECORATION, FAKE, SETTINGS, STAND_IN};
+use crate::reading::calls::constructs;
+use crate::reading::guards::{Setback, setback};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Naming {
+    Fake,
+    StandIn,
+}
+
+pub(super) fn naming(file: &FileView, name: &str) -> Option<Naming> {
+    let named = words(name);
+    let is_machinery = || {
+        file.words.ends(&SETTINGS, name)
+            && !file.words.ends(&FAKE, name)
+            && named.last().is_some_and(|last| last != "plans")
+            || matches!(named[0].as_str(), "is" | "has" | "use" | "should" | "enable" | "allow")
+    };
+    if file.words.among(&FAKE, &named) {
+        return (!is_machinery()).then_some(Naming::Fake);
+    }
+    // `sampleOrders` is a stand-in; `audio_sample` and `samples` are not.
+    let at = file.words.find(&STAND_IN, &named)?;
+    (at + 1 < named.len() && !named[at].ends_with('s') && !is_machinery()).then_some(Naming::StandIn)
+}
+
+fn origin(name: &str, naming: Naming, tally: Tally) -> Option<Origin> {
+    let is_data = match naming {
+        Naming::Fake => tally.is_invented(),
+        Naming::StandIn => tally.is_bulk(),
+    };
+    let origin = Origin::new(Cause::Named, name, format!("the made-up value {}", code(name)));
+    let says_data = words(name).last().is_some_and(|last| last == "data");
+    is_data.then_some(Origin {
+        is_plain: tally.is_bulk() || tally.figures > 0,
+        is_bulk: tally.is_bulk(),
+        needs_setback: naming == Naming::StandIn && !says_data && !tally.claims_facts() && tally.measures == 0,
+        ..origin
+    })
+}
+
+/// A variable or constant.
+pub(super) fn value<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<Seed<'m>> {
+    let value = definition.value().filter(|value| definition.op() == Op::None && !value.is(Kind::Function))?;
+    let name = definition.name_node()?;
+    let by_file = || {
+        let is_top_level =
+            definition.enclosing(Kind::Function).is_none() && matches!(value.kind(), Kind::List | Kind::Record);
+        is_top_level.then(|| naming(file, paths::stem(file.path))).flatten()
+    };
+    let naming = naming(file, name.last_name()).or_else(by_file)?;
+    let tally = Tally::of(file, value);
+    // A lone word or id is a token for the program's own use, unless it stands in for a failed call.
+    let is_token = !tally.is_bulk() && (tally.figures == 0 || file.words.ends(&DECORATION, name.last_name()));
+    let origin = origin(name.last_name(), naming, tally)?;
+    let origin = Origin { needs_setback: origin.needs_setback || is_token && !is_prose(value), ..origin };
+    Some(origin.at(file.path, value, name.span(), "made up here"))
+}
+
+fn is_prose(value: Node) -> bool {
+    value.string().is_some_and(|text| text.split_whitespace().count() > 5)
+}
+
+/// A function such as `generateMockOrders`. Its callers receive the value.
+pub(super) fn function<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Seed<'m>> {
+    let name = function.name_node()?;
+    let naming = naming(file, name.last_name())?;
+    let tallies = function.results().into_iter().map(|result| Tally::of(file, result));
+    let draws = function.subtree().any(crate::reading::calls::is_random) && words(name.last_name()).len() > 2;
+    let mut tally = tallies.max_by_key(|tally| (tally.is_invented(), tally.written()))?;
+    if tally.records > 0 && (naming == Naming::Fake || draws || name.last_name().to_lowercase().ends_with("data")) {
+        // A generator may echo what it is asked for.
+        tally.live = tally.live.min(tally.written() / 2);
+    }
+    Some(origin(name.last_name(), naming, tally)?.at(file.path, function, name.span(), "made up here"))
+}
+
+/// `client = MockClient()` where the real one could not be had.
+pub(super) fn double<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> {
+    let segments = call.child(Role::Callee)?.segments();
+    let name = segments.iter().rev().take(2).find(|part| part.contains("Mock") || part.contains("Fake"))?;
+    let builds =
+        constructs(file, call) || call.last_name().to_lowercase().starts_with("new") || call.has(Flags::CONSTRUCTS);
+    let is_substitute = || setback(file, call).is_some_and(|(setback, _)| setback != Setback::EmptyResult);
+    (builds && naming(file, name) == Some(Naming::Fake) && is_substitute()).then(|| {
+        let origin = Origin::new(Cause::Named, name, format!("the test double {}", code(name)));
+        origin.at(file.path, call, call.span(), "built here")
+    })
+}

@@ -1,0 +1,52 @@
+//! Where a made-up value starts, and why it is taken for one.
+
+use auditscan_engine::Note;
+use auditscan_grammars::{Node, Span};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Cause {
+    /// Its own name, or its file's, says so.
+    Named,
+    Random,
+    /// A comment says so.
+    Confessed,
+    /// Written-out measurements, with no word of admission.
+    Unmarked,
+    /// Written-out records that count only when they answer a failure.
+    Fallback,
+    Stale,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Origin {
+    pub(crate) cause: Cause,
+    pub(crate) key: String,
+    /// A noun phrase for a message.
+    pub(crate) what: String,
+    /// The evidence leaves no doubt.
+    pub(crate) is_plain: bool,
+    /// It is a body of data, so that what any function makes of it is made up too.
+    pub(super) is_bulk: bool,
+    /// It counts only where it answers a failure.
+    pub(super) needs_setback: bool,
+}
+
+pub(super) struct Seed<'m> {
+    pub(super) node: Node<'m>,
+    pub(super) origin: Origin,
+    /// The path so far.
+    pub(super) steps: Vec<Note>,
+}
+
+impl Origin {
+    pub(super) fn new(cause: Cause, key: &str, what: String) -> Self {
+        let needs_setback = matches!(cause, Cause::Fallback | Cause::Stale);
+        Self { cause, key: key.to_owned(), what, is_plain: false, is_bulk: false, needs_setback }
+    }
+
+    pub(super) fn at<'m>(self, path: &str, node: Node<'m>, shown: Span, text: &str) -> Seed<'m> {
+        let place = auditscan_engine::Place::new(path, shown);
+        Seed { node, origin: self, steps: vec![Note { place, text: text.to_owned() }] }
+    }
+}

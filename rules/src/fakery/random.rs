@@ -1,0 +1,73 @@
+//! Random numbers that pass for measurements.
+
+use auditscan_engine::{FileView, code};
+use auditscan_grammars::{Kind, Node, Op, Role};
+
+use super::origin::{Cause, Origin, Seed};
+use super::words::{DECORATION, MEASURES, OBSERVED, SETTINGS};
+use crate::reading::reads;
+use crate::reading::subject::destination;
+
+/// How many variables a number is followed through for its name.
+const MOST_RENAMES: usize = 3;
+
+pub(super) fn draw<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> {
+    let is_fixed = |argument: Node<'m>| {
+        !argument.subtree().any(|part| {
+            part.is(Kind::Name) && part.role() != Role::Key && file.locals.resolved(part).number().is_none()
+        })
+    };
+    if !call.arguments().all(is_fixed) {
+        return None;
+    }
+    let names = names(file, call)?;
+    let is_mechanical = |name: &&str| file.words.within(&SETTINGS, name) || file.words.ends(&DECORATION, name);
+    if names.iter().any(is_mechanical) {
+        return None;
+    }
+    let measure =
+        names.iter().rev().find(|name| file.words.within(&OBSERVED, name) || file.words.within(&MEASURES, name));
+    let is_field = call.lineage().any(|link| link.is(Kind::Pair) && link.parent_is(Kind::Record)) || names.len() > 1;
+    let is_scaled = call.arguments().next().is_some() || call.parent()?.op() == Op::Multiply;
+    let name = measure.or(names.last().filter(|name| is_field && is_scaled && name.len() > 3))?;
+    let is_blended = call
+        .lineage()
+        .take_while(|link| !matches!(link.kind(), Kind::Assign | Kind::Pair | Kind::Return))
+        .any(|link| link.op().is_arithmetic() && link.children().any(|side| !side.contains(call) && !is_fixed(side)));
+    let origin = Origin::new(Cause::Random, "random", format!("a random number as {}", code(name)));
+    let is_believed = measure.is_some() || !is_blended;
+    is_believed.then(|| {
+        Origin { is_plain: measure.is_some() && !is_blended, ..origin }.at(
+            file.path,
+            call,
+            call.span(),
+            "drawn at random here",
+        )
+    })
+}
+
+/// The names that the number goes by, in order; `None` when it becomes a choice or a token.
+fn names<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Vec<&'m str>> {
+    let (mut names, mut value) = (Vec::new(), call);
+    for _ in 0..MOST_RENAMES {
+        let mut expression =
+            value.lineage().take_while(|link| !matches!(link.kind(), Kind::Assign | Kind::Pair | Kind::Block));
+        let is_spent = |link: Node| {
+            link.op().is_comparison()
+                || link.role() == Role::Key
+                || link.is(Kind::Call) && link.last_name() == "toString" && link.arguments().next().is_some()
+        };
+        if expression.any(is_spent) {
+            return (!names.is_empty()).then_some(names);
+        }
+        let is_shorthand = value != call && value.parent_is(Kind::Record);
+        names.extend(if is_shorthand { Some(value.text()) } else { destination(value) });
+        let holder = value.lineage().find(|link| matches!(link.kind(), Kind::Assign | Kind::Pair | Kind::Record));
+        let variable = holder.filter(|holder| holder.is(Kind::Assign)).and_then(|assign| assign.child(Role::Target));
+        match variable.filter(|variable| variable.is(Kind::Name)).and_then(|variable| reads(file, variable).pop()) {
+            Some(read) => value = read,
+            None => break,
+        }
+    }
+    Some(names)
+}

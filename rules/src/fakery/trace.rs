@@ -1,0 +1,253 @@
+//! Follows a made-up value forward through one file, to the places where it leaves.
+
+use auditscan_engine::{FileView, Note, Place, code};
+use auditscan_grammars::{Flags, Kind, Node, Role};
+use rustc_hash::FxHashSet;
+
+use super::hop::{self, Exit, Hop};
+use super::origin::{Cause, Origin, Seed};
+use super::{Escape, Found, Source, is_workshop, label, stamp};
+use crate::reading::guards::{Setback, is_opted_in, setback};
+use crate::reading::{Site, reads};
+
+/// How many nodes one value is followed through.
+const MOST_STEPS: usize = 1500;
+/// How many functions it is followed out of, or into.
+const MOST_CALLS: u8 = 3;
+
+#[derive(Clone)]
+struct Path<'m> {
+    node: Node<'m>,
+    steps: Vec<Note>,
+    setback: Option<Setback>,
+    stamp: Option<Node<'m>>,
+    calls: u8,
+}
+
+pub(super) struct Tracer<'f, 'm> {
+    file: &'f FileView<'m>,
+    origin: Origin,
+    seen: FxHashSet<u32>,
+    found: &'f mut Found,
+    /// How many paths ended at a label or an opt-in.
+    cleared: usize,
+}
+
+impl<'f, 'm> Tracer<'f, 'm> {
+    /// Returns whether every use that it found was labelled or asked for.
+    pub(super) fn follow(file: &'f FileView<'m>, seed: Seed<'m>, found: &'f mut Found) -> bool {
+        if label::is_within(file, seed.node) {
+            return true;
+        }
+        let before = found.escapes.len();
+        let mut tracer = Self { file, origin: seed.origin, seen: FxHashSet::default(), found, cleared: 0 };
+        let path = Path { node: seed.node, steps: seed.steps, setback: None, stamp: None, calls: 0 };
+        match seed.node.kind() {
+            Kind::Function => tracer.hand_to_callers(seed.node, &path),
+            _ => tracer.run(vec![path]),
+        }
+        tracer.cleared > 0 && tracer.found.escapes.len() == before
+    }
+
+    fn run(&mut self, mut pending: Vec<Path<'m>>) {
+        pending.reverse();
+        while let Some(mut path) = pending.pop() {
+            if self.seen.len() > MOST_STEPS || !self.seen.insert(path.node.id()) {
+                continue;
+            }
+            if is_opted_in(self.file, path.node) || label::is_beside(self.file, path.node.statement()) {
+                self.cleared += 1;
+                continue;
+            }
+            path.setback = path.setback.or_else(|| setback(self.file, path.node).map(|(setback, _)| setback));
+            pending.extend(self.climb(path).into_iter().rev());
+        }
+    }
+
+    /// Follows the value up through one expression, and gives the places that read it next.
+    fn climb(&mut self, mut path: Path<'m>) -> Vec<Path<'m>> {
+        let start = path.node;
+        loop {
+            if matches!(path.node.kind(), Kind::Record | Kind::Call) {
+                if label::carries(self.file, path.node) {
+                    self.cleared += 1;
+                    return Vec::new();
+                }
+                path.stamp = path.stamp.or_else(|| stamp::on(self.file, path.node));
+            }
+            path.node = match hop::next(self.file, path.node) {
+                Hop::Into(larger) => larger,
+                Hop::Through(call) => match self.parameter(call, &path) {
+                    Some(reads) => return reads,
+                    None if self.origin.is_bulk && self.origin.cause == Cause::Named
+                        || stamp::on(self.file, call).is_some() =>
+                    {
+                        call
+                    }
+                    None => return Vec::new(),
+                },
+                Hop::Result(function)
+                    if function.name().is_none()
+                        || function.parent_is(Kind::Pair)
+                            && function.named_function() != function.parent().and_then(Node::named_function)
+                            && function.enclosing(Kind::Function).is_some() =>
+                {
+                    function
+                }
+                Hop::Result(function) => {
+                    self.leave(function, start, &path);
+                    return Vec::new();
+                }
+                Hop::Variable(target) => return self.readers(target, &path),
+                Hop::Member(definition) => return self.member_readers(definition, &path),
+                Hop::Out(exit, at) => {
+                    self.escape(exit, at, &path);
+                    return Vec::new();
+                }
+                Hop::Ends => return Vec::new(),
+            };
+        }
+    }
+
+    fn onward(&self, path: &Path<'m>, at: Node<'m>, text: String, nodes: Vec<Node<'m>>) -> Vec<Path<'m>> {
+        let mut steps = path.steps.clone();
+        let place = Place::new(self.file.path, at.span());
+        if steps.last().is_none_or(|last| last.place != place) {
+            steps.push(Note { place, text });
+        }
+        nodes.into_iter().map(|node| Path { node, steps: steps.clone(), ..*path }).collect()
+    }
+
+    fn readers(&mut self, target: Node<'m>, path: &Path<'m>) -> Vec<Path<'m>> {
+        let is_default = target.parent_is(Kind::Param);
+        let path = Path { setback: path.setback.or(is_default.then_some(Setback::EmptyResult)), ..path.clone() };
+        // Of `[rows, setRows]` and `data, err` only the first holds the value.
+        let names = target.bound_names().take(if target.text().starts_with('{') { usize::MAX } else { 1 });
+        let mut onward = Vec::new();
+        for name in names {
+            let is_global = self.file.locals.bindings(name).first().is_some_and(|binding| binding.scope.is(Kind::Root));
+            if let Some(definition) = name.parent().filter(|_| is_global && name.enclosing(Kind::Function).is_none()) {
+                self.offer(definition, &path, None);
+            }
+            let mut found = reads(self.file, name);
+            found.retain(|read| is_global || read.id() > path.node.id() && !is_replaced(self.file, name, *read));
+            onward.extend(self.onward(&path, name, format!("kept in {}", code(name.text())), found));
+        }
+        onward
+    }
+
+    fn member_readers(&mut self, definition: Node<'m>, path: &Path<'m>) -> Vec<Path<'m>> {
+        let Some((name, class)) = definition.name_node().zip(definition.class()) else { return Vec::new() };
+        let is_read =
+            |field: &Node| field.is(Kind::Field) && field.role() != Role::Target && field.last_name() == name.text();
+        self.onward(path, name, format!("kept in {}", code(name.text())), class.subtree().filter(is_read).collect())
+    }
+
+    /// A function of this file that hands its argument back when a call fails.
+    fn parameter(&mut self, call: Node<'m>, path: &Path<'m>) -> Option<Vec<Path<'m>>> {
+        let position = call.arguments().position(|argument| argument == path.node)?;
+        let parameter =
+            self.file.locals.callee(call)?.parameters().nth(position).filter(|_| path.calls < MOST_CALLS)?;
+        let mut found = reads(self.file, parameter);
+        found.retain(|read| setback(self.file, *read).is_some_and(|(why, _)| why == Setback::Error));
+        let inner = Path { calls: path.calls + 1, ..path.clone() };
+        (!found.is_empty())
+            .then(|| self.onward(&inner, path.node, format!("passed as {}", code(parameter.text())), found))
+    }
+
+    fn leave(&mut self, function: Node<'m>, from: Node<'m>, path: &Path<'m>) {
+        let spreads =
+            path.setback.is_none() && (matches!(self.origin.cause, Cause::Named | Cause::Random | Cause::Fallback));
+        let (before, cleared) = (self.found.escapes.len(), self.cleared);
+        let own = self.escape(
+            Exit::Returned,
+            if path.node.is(Kind::Block) { from.statement() } else { path.node.statement() },
+            path,
+        );
+        let is_maker = is_workshop(self.file, function);
+        if is_maker && !spreads && self.origin.cause != Cause::Confessed {
+            return;
+        }
+        let after_own = self.found.escapes.len();
+        if spreads || own.is_some() || is_maker {
+            self.hand_to_callers(function, path);
+        }
+        let has_callers_outside = function.has(Flags::PUBLIC);
+        let was_used_well = self.cleared > cleared && self.found.escapes.len() == after_own;
+        let was_passed_on = spreads && self.found.escapes.len() > after_own && (!has_callers_outside || path.calls > 0);
+        if !spreads && !is_maker {
+            self.found.escapes.truncate(after_own);
+        }
+        if own.is_some() && (was_used_well || was_passed_on) {
+            self.found.escapes[before].is_withdrawn = true;
+        }
+        if let Some(source) = self.found.sources.last_mut().filter(|source| source.node == function.id()) {
+            source.own = own;
+            source.spreads = spreads || is_maker;
+        }
+    }
+
+    fn hand_to_callers(&mut self, function: Node<'m>, path: &Path<'m>) {
+        let Some(name) = function.name_node().filter(|_| path.calls < MOST_CALLS) else { return };
+        let invokes = |call: &Node<'m>| {
+            !call.has(Flags::TEST)
+                && call.last_name() == name.last_name()
+                && !function.contains(*call)
+                && self.file.locals.callee(*call) == Some(function)
+        };
+        let calls = self.file.model.nodes_of(Kind::Call).filter(invokes).collect();
+        let outer = Path { calls: path.calls + 1, ..path.clone() };
+        let onward = self.onward(&outer, name, format!("returned by {}", code(name.last_name())), calls);
+        self.run(onward);
+        self.offer(function, path, Some(name));
+    }
+
+    /// Other files may use this definition.
+    fn offer(&mut self, definition: Node<'m>, path: &Path<'m>, returned_by: Option<Node<'m>>) {
+        let Some(name) = definition.name().filter(|_| definition.enclosing(Kind::Function).is_none()) else { return };
+        let steps = match returned_by {
+            Some(at) => self.onward(path, at, format!("returned by {}", code(name)), vec![at]).remove(0).steps,
+            None => path.steps.clone(),
+        };
+        let origin = self.origin.clone();
+        let is_method = definition.owner().is_some();
+        let spreads = path.setback.is_none();
+        self.found.sources.push(Source {
+            node: definition.id(),
+            name: name.into(),
+            is_method,
+            origin,
+            steps,
+            spreads,
+            own: None,
+        });
+    }
+
+    /// Records an escape and gives its position, unless the place is one where made-up data belongs.
+    fn escape(&mut self, exit: Exit, at: Node<'m>, path: &Path<'m>) -> Option<usize> {
+        if self.origin.needs_setback && path.setback.is_none() || is_workshop(self.file, at) {
+            return None;
+        }
+        self.found.escapes.push(Escape {
+            site: Site::of(at),
+            exit,
+            origin: self.origin.clone(),
+            setback: path.setback,
+            stamp: path.stamp.map(|pair| (pair.span(), pair.text().to_owned())),
+            steps: path.steps.clone(),
+            is_withdrawn: false,
+        });
+        Some(self.found.escapes.len() - 1)
+    }
+}
+
+/// The variable is given another value, on every path, between this binding and the read.
+fn is_replaced<'m>(file: &FileView<'m>, bound: Node<'m>, read: Node<'m>) -> bool {
+    file.locals.bindings(bound).iter().any(|later| {
+        later.how == auditscan_engine::locals::Bound::Whole
+            && (bound.id() + 1..read.id()).contains(&later.name.id())
+            && !later.site.contains(read)
+            && later.site.parent().is_some_and(|block| block.contains(read))
+            && later.value.is_some_and(|value| !value.subtree().any(|part| part.text() == bound.text()))
+    })
+}

@@ -1,0 +1,102 @@
+//! The words that tell invented data from settings, decoration and honest simulation.
+
+use auditscan_engine::vocabulary::Table;
+
+use crate::reading::{admission, calls, guards};
+
+pub(crate) static FAKE: Table =
+    Table::new("fake-words", "Words that name a value as made up.", "mock mocked fake dummy stubbed canned bogus");
+pub(super) static STAND_IN: Table = Table::new(
+    "stand-in-words",
+    "Words that name a value as made up only when it is a set of records.",
+    "sample demo stub synthetic simulated placeholder hardcoded hard_coded",
+);
+pub(super) static LABELS: Table = Table::new(
+    "fake-labels",
+    "Words by which a value tells its reader that it is not the real thing.",
+    "mock mocked fake dummy stub stubbed demo simulated simulation synthetic placeholder fallback stale cached cache \
+     estimated estimate approximate approx degraded offline is_sample sample_data example not_implemented \
+     not_yet_implemented coming_soon illustrative dry_run preview",
+);
+pub(super) static LABEL_FIELDS: Table = Table::new(
+    "label-fields",
+    "Fields whose text can label the record that holds them.",
+    "source provenance origin mode status note notice message warning provider model method kind reason disclaimer \
+     engine basis backend quality freshness environment",
+);
+pub(super) static STALE: Table = Table::new(
+    "stale-words",
+    "Words that name an old or approximate value.",
+    "cache cached stale last_known last_good approx approximate guess guessed",
+);
+pub(super) static OBSERVED: Table = Table::new(
+    "observed-quantities",
+    "Quantities that can only be known by measuring or counting.",
+    "total count active avg average uptime usage utilization cpu latency view visit visitor revenue completed received \
+     growth success_rate error_rate conversion_rate hit_rate win_rate accuracy trend throughput response_time follower \
+     download streak saving earning sale click impression pnl temperature humidity",
+);
+pub(super) static MEASURES: Table = Table::new(
+    "measures",
+    "Further quantities that a reader takes for fact.",
+    "score confidence rate ratio percent percentage price cost amount balance volume memory disk load rating risk \
+     probability similarity profit change pressure speed distance reading metric sentiment coverage quality health \
+     efficiency performance user request session error duration engagement stock level rank",
+);
+pub(super) static FACT_FIELDS: Table = Table::new(
+    "fact-fields",
+    "Fields of a record about something that happened, or someone who exists.",
+    "created_at updated_at timestamp date time_ago email author user_id user_name username actor ip ip_address phone \
+     last_seen last_login last_active customer sender",
+);
+pub(super) static SETTINGS: Table = Table::new(
+    "setting-words",
+    "Words that name a setting, a limit or a piece of machinery, not a fact about the world.",
+    "default config configuration setting option param parameter threshold limit max maximum min minimum target goal \
+     budget quota weight preset template schema policy timeout delay interval retry retries attempt backoff jitter ttl \
+     sleep wait pause port version page batch capacity index idx offset seed noise flag enabled path url dir timer \
+     caret cursor hash password benchmark tier plan",
+);
+pub(super) static DECORATION: Table = Table::new(
+    "decoration-words",
+    "Names of values that only shape how something looks or is told apart.",
+    "style class class_name placeholder key width height x y z left top right bottom size scale opacity color colour hue \
+     angle radius rotation position velocity particle confetti star animation animate transition theta phi sparkle \
+     id uuid nonce token code otp pin salt suffix name slug roll dice choice pick spin shuffle",
+);
+pub(super) static WORKSHOPS: Table = Table::new(
+    "workshop-words",
+    "Names of files and functions whose stated job is to make data up.",
+    "seed seeder seeding demo sample simulate simulated simulation simulator sim synthetic monte_carlo bootstrap fixture \
+     factory factories example test testing playground sandbox tutorial showcase preview skeleton stub placeholder \
+     random randomize noise fuzz populate script migration smoke",
+);
+pub(super) static TEST_DOUBLES: Table = Table::new(
+    "test-double-packages",
+    "Packages that make test doubles or fake data, by the words of their import path.",
+    "unittest_mock mock pytest_mock requests_mock moto mongomock fakeredis faker faker_js_faker mimesis sinon nock msw \
+     msw_node msw_browser jest_mock testdouble ts_mockito axios_mock_adapter fetch_mock miragejs mockjs mockall mockito \
+     wiremock httpmock testify_mock gomock go_sqlmock gofakeit",
+);
+
+pub(crate) static TABLES: &[&Table] = &[
+    &FAKE,
+    &STAND_IN,
+    &LABELS,
+    &LABEL_FIELDS,
+    &STALE,
+    &OBSERVED,
+    &MEASURES,
+    &FACT_FIELDS,
+    &SETTINGS,
+    &DECORATION,
+    &WORKSHOPS,
+    &TEST_DOUBLES,
+    &super::stamp::CLEAN_SOURCES,
+    &admission::ADMISSIONS,
+    &admission::HEDGES,
+    &guards::SWITCHES,
+    &guards::PREREQUISITES,
+    &calls::LOGGERS,
+    &calls::PURE_CALLS,
+];
