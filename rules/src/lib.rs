@@ -7,19 +7,29 @@ mod boundary_leak;
 mod escaped_fakery;
 mod fakery;
 mod hardcoded_prior;
+mod laundered_uncertainty;
+mod missing_lineage;
 mod omission;
+mod overstated_maturity;
 mod reading;
+mod suppressed_null;
 mod test_changed_to_pass;
+mod uncontracted_output;
 mod unexplained_drift;
 
 use auditscan_engine::Catalogue;
 
 pub fn catalogue() -> Catalogue {
     Catalogue::new(vec![
+        Box::new(laundered_uncertainty::LaunderedUncertainty),
         Box::new(boundary_leak::BoundaryLeak),
         Box::new(hardcoded_prior::HardcodedPrior),
+        Box::new(overstated_maturity::OverstatedMaturity),
+        Box::new(missing_lineage::MissingLineage),
         Box::new(unexplained_drift::UnexplainedDrift),
+        Box::new(suppressed_null::SuppressedNull),
         Box::new(escaped_fakery::EscapedFakery),
+        Box::new(uncontracted_output::UncontractedOutput),
         Box::new(test_changed_to_pass::TestChangedToPass),
     ])
 }

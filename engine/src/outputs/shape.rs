@@ -191,7 +191,9 @@ impl<'f, 'm> Reader<'f, 'm> {
         };
         shape.fields.push(Field { name: name.into(), content });
         for inner in self.each(value.filter(|_| is_envelope(name))) {
-            shape.absorb(Shape { is_literal: false, ..inner });
+            // A provenance that is passed on unseen is still only provenance.
+let is_open = inner.is_open && !name.eq_ignore_ascii_case("provenance");
+shape.absorb(Shape { is_literal: false, is_open, ..inner });
         }
     }
 

@@ -1,6 +1,7 @@
 //! Imports against the declared direction, and computed or fake values inside the source-truth layer.
 
 mod chain;
+mod source_truth;
 
 use auditscan_engine::facts::ImportFact;
 use auditscan_engine::{
@@ -63,7 +64,7 @@ impl Rule for BoundaryLeak {
                 Finding::new(Status::Advisory, None, "no layers", message).principle(Principle::Maturity).fix(fix),
             ];
         }
-        let mut findings = Vec::new();
+        let mut findings = source_truth::findings(project);
         let mut search = chain::Search::new(project);
         for (file, ()) in summaries.all().filter(|(file, ())| chain::is_shipped(file)) {
             let Some(layer) = file.layer.filter(|_| !paths::any_matches(&project.config.composition_root, &file.path))

@@ -95,6 +95,24 @@ pub(crate) fn escapes_in<'p>(project: &'p Project, files: &[&'p SourceFile]) -> 
     all
 }
 
+/// A made-up value where it is written, whether or not it leaves.
+pub(crate) struct MadeUp {
+    pub(crate) site: Site,
+    pub(crate) origin: Origin,
+    pub(crate) steps: Vec<Note>,
+}
+
+/// Every made-up value of a file. A label or an opt-in does not excuse one here.
+pub(crate) fn made_up<'m>(file: &FileView<'m>) -> Vec<MadeUp> {
+    let answers_failure = |seed: &Seed<'m>| crate::reading::guards::setback(file, seed.node).is_some();
+    let certain = seeds(file).into_iter().filter(|seed| !seed.origin.needs_setback || answers_failure(seed));
+    let site = |node: Node| Site::of(if node.is(Kind::Function) { node } else { node.statement() });
+    let mut values: Vec<MadeUp> =
+        certain.map(|seed| MadeUp { site: site(seed.node), origin: seed.origin, steps: seed.steps }).collect();
+    values.dedup_by_key(|value| value.site.span);
+    values
+}
+
 fn seeds<'m>(file: &FileView<'m>) -> Vec<Seed<'m>> {
     let mut seeds: Vec<Seed> = Vec::new();
     // Nodes below these ids lie inside a value that is a seed already, or inside a record that was judged whole.

@@ -36,6 +36,11 @@ impl<'p> Calibration<'p> {
         Self { project, quality, families }
     }
 
+    pub(crate) fn is_practised_somewhere(&self) -> bool {
+        let practising = |all: &[&Output]| all.iter().filter(|output| output.practises(self.quality)).count();
+        self.families.values().any(|all| practising(all) * 2 >= all.len())
+    }
+
     pub(crate) fn adoption(&self, output: &'p Output) -> Option<Adoption<'p>> {
         let layer = self.project.layer(self.project.file(output.file));
         if let Some(layer) = layer.filter(|layer| layer.outputs.contains(&self.quality)) {

@@ -62,3 +62,20 @@ pub(crate) fn unpinned(project: &Project) -> Vec<Finding> {
     let fix = "Pin a result in a golden file named after the function, or in a snapshot test that calls it.";
     declared.map(|omission| omission.finding(project, "unpinned", "has no golden baseline", harm).fix(fix)).collect()
 }
+
+/// The one advisory for the principles that no layer declares and no group of outputs practises.
+pub(crate) fn adopted_nowhere(project: &Project) -> Option<Finding> {
+    use Quality::{Baseline, Confidence, Contract, Lineage, Null, Provenance};
+    let is_adopted = |quality: &Quality| {
+        project.config.layers.iter().any(|layer| layer.outputs.contains(quality))
+            || Calibration::new(project, *quality).is_practised_somewhere()
+    };
+    let qualities = [Provenance, Confidence, Lineage, Contract, Null, Baseline].into_iter();
+    let gaps: Vec<String> =
+        qualities.filter(|quality| !is_adopted(quality)).map(|quality| code(quality.name())).collect();
+    (!gaps.is_empty() && !project.outputs().is_empty()).then(|| {
+        let message = format!("No layer declares, and no group of outputs practises, {}. Outputs that lack them are not reported one by one.", gaps.join(", "));
+        Finding::new(Status::Advisory, None, "adopted nowhere", message)
+            .fix("List those that matter under `outputs` for a layer in auditscan.toml.")
+    })
+}

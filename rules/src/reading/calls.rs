@@ -106,9 +106,15 @@ pub(crate) fn is_random(call: Node) -> bool {
         return false;
     }
     let is_generator = |part: &&str| matches!(*part, "Math" | "random" | "rand" | "fastrand") || part.ends_with("rng");
-    match call.segments().as_slice() {
-        [only] => matches!(*only, "uniform" | "randint" | "randrange" | "gauss"),
+    match call.segments().as_slice() { [only] => call.model().imports.iter().any(|import| import.local == *only && import.module.ends_with("random")),
         [holders @ .., _] => holders.iter().any(is_generator),
         [] => false,
     }
+}
+
+/// It shows the user a message.
+pub(crate) fn is_notice(file: &FileView, call: Node) -> bool {
+    let is_script = file.family() == auditscan_grammars::Family::Script;
+    call.is(Kind::Call)
+        && call.segments().iter().take(2).any(|part| file.words.is(&NOTICES, part) && (is_script || *part == "flash"))
 }

@@ -3,7 +3,10 @@
 pub(crate) mod admission;
 pub(crate) mod calls;
 pub(crate) mod guards;
+pub(crate) mod promise;
+pub(crate) mod provenance_library;
 pub(crate) mod subject;
+pub(crate) mod success;
 
 use auditscan_engine::{FileView, Finding, Project, SourceFile, Status};
 use auditscan_grammars::{Flags, Kind, Node, Span};

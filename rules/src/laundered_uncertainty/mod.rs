@@ -1,0 +1,129 @@
+//! Values that lose their provenance or confidence on the way, or get a better one than they earned.
+
+mod bypass;
+
+use auditscan_engine::config::Quality;
+use auditscan_engine::outputs::Output;
+use auditscan_engine::{Example, FileView, Finding, Principle, Project, Rule, RuleInfo, Status, Summaries, code};
+use auditscan_grammars::Kind;
+use serde::{Deserialize, Serialize};
+
+use crate::fakery;
+use crate::omission::{Omission, omissions};
+use crate::reading::{Site, shipped};
+use bypass::Bypass;
+
+const LAYER: (&str, &str) =
+    ("auditscan.toml", "[[layer]]\nname = \"models\"\npaths = [\"models\"]\noutputs = [\"confidence\"]\n");
+
+static INFO: RuleInfo = RuleInfo {
+    id: "laundered-uncertainty",
+    principle: Principle::Provenance,
+    summary: "An output lacks the provenance or confidence that it should carry, or made-up data is stamped as real.",
+    explanation: "Three things are reported.
+
+- An output with no provenance or no confidence, where its layer declares them under `outputs` or most of its siblings \
+carry them. When the function rebuilds a value that had them, the finding shows where they are dropped.
+- A record that says `source: \"measured\"` or `is_mock: false` over a value that comes from made-up data.
+- In code that uses the plumb-line provenance library: a clean source beside `derivedFromMock: true` (PB1), `derive` \
+with `derivedFromMock: false` (PB2) or a clean source (PB3), `mark(unwrap(x))` (PB4), and an envelope written by hand.",
+    limits: "Outputs whose fields come from a package or are computed at run time are `unknown` in the omission table \
+and are not reported. It does not judge whether a confidence figure is honest.",
+    fix: "Carry the provenance and confidence of the inputs through to the result.",
+    bad: Example::tree(&[
+        LAYER,
+        ("models/guess.py", "def guess(scores):\n    return {\"name\": max(scores, key=scores.get)}\n"),
+    ]),
+    good: Example::tree(&[
+        LAYER,
+        (
+            "models/guess.py",
+            "def guess(scores):\n    name = max(scores, key=scores.get)\n    return {\"name\": name, \"confidence\": scores[name]}\n",
+        ),
+    ]),
+    tables: &[&fakery::stamp::CLEAN_SOURCES],
+};
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Claims {
+    bypasses: Vec<(Site, Bypass)>,
+    /// Some record in it calls its value real.
+    has_stamp: bool,
+}
+
+pub(crate) struct LaunderedUncertainty;
+
+impl Rule for LaunderedUncertainty {
+    type Summary = Claims;
+
+    fn info(&self) -> &'static RuleInfo {
+        &INFO
+    }
+
+    fn summarise(&self, file: &FileView) -> Claims {
+        let has_stamp =
+            file.is_production() && shipped(file, Kind::Pair).any(|pair| fakery::stamp::is_stamp(file, pair));
+        Claims { bypasses: bypass::search(file), has_stamp }
+    }
+
+    fn judge(&self, project: &Project, summaries: Summaries<Claims>) -> Vec<Finding> {
+        let mut findings = omitted(project);
+        for (file, claims) in summaries.production() {
+            findings.extend(claims.bypasses.iter().map(|(site, bypass)| {
+                let status = if matches!(bypass, Bypass::HandBuilt) { Status::NeedsReview } else { Status::Violation };
+                Finding::new(status, file.place(site.span), bypass.key(), bypass.message())
+                    .in_function(site.function.clone())
+                    .fix("Compute the value with `derive`, and let it combine the inputs' provenance.")
+            }));
+        }
+        let stamped: Vec<_> =
+            summaries.production().filter(|(_, claims)| claims.has_stamp).map(|(file, _)| file).collect();
+        for (file, escape) in fakery::escapes_in(project, &stamped) {
+            let Some((span, stamp)) = &escape.stamp else { continue };
+            let message = format!(
+                "The result says {}, yet it comes from {}. Its reader will trust it as measured.",
+                code(stamp),
+                escape.origin.what
+            );
+            let status = if escape.origin.is_plain { Status::Violation } else { Status::NeedsReview };
+            let finding =
+                escape.site.finding(project, file, status, "clean stamp", &message).flow(escape.steps.clone());
+            findings.push(
+                finding.note(file.place(*span), "called real here").fix("Say where the value really comes from."),
+            );
+        }
+        findings
+    }
+}
+
+/// One finding an output, whether it lacks one quality or both.
+fn omitted(project: &Project) -> Vec<Finding> {
+    let [provenance, mut confidence] =
+        [Quality::Provenance, Quality::Confidence].map(|quality| omissions(project, quality));
+    let mut findings = Vec::new();
+    for omission in provenance {
+        let both = confidence.iter().position(|other| std::ptr::eq::<Output>(other.output, omission.output));
+        findings.push(match both.map(|position| confidence.remove(position)) {
+            Some(_) => finding(project, &omission, &[Quality::Provenance, Quality::Confidence]),
+            None => finding(project, &omission, &[Quality::Provenance]),
+        });
+    }
+    findings.extend(confidence.iter().map(|omission| finding(project, omission, &[Quality::Confidence])));
+    findings
+}
+
+fn finding(project: &Project, omission: &Omission, lacking: &[Quality]) -> Finding {
+    let names = lacking.iter().map(|quality| quality.name()).collect::<Vec<_>>().join(" or ");
+    let harm = match lacking {
+        [Quality::Confidence] => "Its caller cannot tell a guess from a certainty.",
+        _ => "Its caller cannot tell where the value came from, or how far to trust it.",
+    };
+    let finding = omission.finding(project, &names, &format!("carries no {names}"), harm);
+    match lacking.iter().find_map(|&quality| omission.output.dropped[quality as usize].as_ref()) {
+        Some(dropped) => {
+            let place = project.file(omission.output.file).place(dropped.span);
+            finding.note(place, format!("{} has it, and it is dropped here", code(&dropped.holder)))
+        }
+        None => finding,
+    }
+}

@@ -1,0 +1,92 @@
+//! Actions that do nothing and report success.
+
+use auditscan_engine::{FileView, code};
+use auditscan_grammars::{Kind, Node, Role};
+
+use super::Overstatement;
+use crate::reading::admission::{self, Admission};
+use crate::reading::calls::{is_log, is_print, is_sleep};
+use crate::reading::guards::is_opted_in;
+use crate::reading::promise::{PREPARATIONS, is_effect, promises_effect};
+use crate::reading::success::{self, Success, endings, says_success};
+use crate::reading::{Site, extent};
+
+pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Overstatement> {
+    let name = function.name().filter(|_| promises_effect(file, function))?;
+    let body = function.child(Role::Body)?;
+    let prepares = |call: Node| call.is(Kind::Call) && file.words.starts(&PREPARATIONS, call.last_name());
+    let mut effects = body.subtree().filter(|&node| is_effect(file, node));
+    let is_inert = effects.clone().next().is_none();
+    if !effects.all(prepares) || admission::among(file, function.documentation()).is_some_and(|found| found.is_plain) {
+        return None;
+    }
+    let admitted = admission::inside(file, function);
+    let last = endings(file, function).pop().filter(|&last| !is_opted_in(file, last));
+    let logs_success = body.subtree().any(|call| (is_log(file, call) || is_print(call)) && announces(file, call));
+    let reported = match last.map(|last| success::of_statement(file, last).or_else(|| success::of_value(file, last))) {
+        Some(reported) => reported?,
+        None if logs_success => Success::Silent,
+        None => return None,
+    };
+    let pretends = logs_success || body.subtree().any(is_sleep);
+    let only_builds =
+        ["create", "update", "process", "execute", "perform"].iter().any(|verb| name.to_lowercase().starts_with(verb))
+            || body.subtree().any(|node| matches!(node.kind(), Kind::Loop | Kind::Comprehension));
+    let is_believed = match admitted {
+        Some(found) => found.is_plain || is_inert && (reported == Success::Stated || pretends),
+        None => {
+            is_inert
+                && reported == Success::Stated
+                && !only_builds
+                && (pretends
+                    || function.owner().is_none() && crate::reading::ignores_inputs(function)
+                    || body.subtree().any(|call| is_log(file, call) || is_print(call)))
+        }
+    };
+    let message = format!(
+        "{} promises an effect and reports success, but nothing in it has one. Its caller believes that the work was done.",
+        code(name)
+    );
+    is_believed.then(|| Overstatement {
+        site: Site::new(function, extent(function)),
+        key: "does nothing".into(),
+        message,
+        is_plain: admitted.is_some_and(|found| found.is_plain) && (is_inert || pretends),
+        evidence: admitted.map(|found| found.span),
+    })
+}
+
+fn announces(file: &FileView, call: Node) -> bool {
+    call.arguments().filter_map(Node::string).next().is_some_and(|text| says_success(file, text))
+}
+
+/// Inside a larger function: a confessed sleep, and then the word that it succeeded.
+pub(super) fn pretence<'m>(file: &FileView<'m>, sleep: Node<'m>) -> Option<Overstatement> {
+    /// How many statements after the sleep the announcement may come.
+    const REACH: usize = 5;
+    let statement = sleep.lineage().find(|link| link.parent_is(Kind::Block))?;
+    let admitted: Admission = admission::attached(file, statement).filter(|found| found.is_plain)?;
+    let block = statement.parent()?;
+    let step = block.parent().filter(|parent| parent.is(Kind::Loop)).unwrap_or(statement);
+    let is_display = |effect: Node| {
+        effect.segments().iter().any(|part| part.starts_with("set") || part.to_lowercase().contains("progress"))
+    };
+    let is_idle = |code: Node<'m>| code.subtree().filter(|&node| is_effect(file, node)).all(is_display);
+    let tells = |later: &Node<'m>| {
+        success::of_statement(file, *later) == Some(Success::Stated)
+            || later.is(Kind::Call) && !is_log(file, *later) && announces(file, *later)
+    };
+    let announcement = step.later_siblings().take(REACH).find(tells)?;
+    let between = step.later_siblings().take_while(|later| *later != announcement);
+    let before = statement.earlier_siblings().filter(|earlier| !earlier.is(Kind::If) && !earlier.is(Kind::Assign));
+    (between.chain(before).chain([step]).all(is_idle) && !is_opted_in(file, statement)).then(|| Overstatement {
+        site: Site::new(statement, statement.span().union(announcement.span())),
+        key: "does nothing".into(),
+        message: format!(
+            "A sleep stands in for the work, and then {} reports success. The user believes that it was done.",
+            code(announcement.text())
+        ),
+        is_plain: true,
+        evidence: Some(admitted.span),
+    })
+}

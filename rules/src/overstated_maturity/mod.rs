@@ -1,0 +1,199 @@
+//! Words and names that promise more than the code does.
+
+mod claim;
+mod idle;
+mod pages;
+mod stub;
+
+use auditscan_engine::{
+    Example, FileView, Finding, Place, Principle, Project, Rule, RuleInfo, SourceFile, Status, Summaries, code,
+};
+use auditscan_grammars::{Kind, Node, Span};
+use compact_str::CompactString;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::fakery::{is_workshop, is_workshop_file};
+use crate::reading::calls::{self, is_sleep};
+use crate::reading::{Site, extent, promise, shipped};
+
+static INFO: RuleInfo = RuleInfo {
+    id: "overstated-maturity",
+    principle: Principle::Maturity,
+    summary: "A doc comment, a page or a function's name says that work is done, over a stub.",
+    explanation: "Three things are reported.
+
+- A doc comment that says \"fully implemented\" or \"production-ready\" over a function that throws \"not implemented\", or \
+that does nothing and admits it.
+- A line of a Markdown page that ticks off, or calls done, a function that is such a stub.
+- A function named for an effect (`send`, `save`, `deploy`) that only logs, sleeps or builds a value, and reports success.
+
+A stub that throws, returns nothing, says in its result that nothing was done, or is documented as a stub, is honest.
+
+The run also gets one advisory that lists the principles which no layer declares and no output practises.",
+    limits: "A page that describes a feature without naming its function, work that is only partly done, and a stub \
+that hides behind a call to another stub.",
+    fix: "Do the work, or fail and say that it is not implemented.",
+    bad: Example::tree(&[(
+        "mail.py",
+        "def send_receipt(address):\n    # A real implementation would call the mail server.\n    return True\n",
+    )]),
+    good: Example::tree(&[("mail.py", "def send_receipt(address):\n    raise NotImplementedError(\"no mail server yet\")\n")]),
+    tables: &[&claim::CLAIMS, &claim::DONE, &claim::RESERVATIONS, &promise::EFFECTS, &promise::PREPARATIONS, &calls::NOTICES],
+};
+
+#[derive(Serialize, Deserialize)]
+struct Overstatement {
+    site: Site,
+    key: String,
+    message: String,
+    is_plain: bool,
+    /// What shows that it is a stub.
+    evidence: Option<Span>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Maturity {
+    idle: Vec<Overstatement>,
+    claimed: Vec<Overstatement>,
+    /// Each stub's name, and what shows that it is one.
+    stubs: Vec<(CompactString, Span)>,
+}
+
+pub(crate) struct OverstatedMaturity;
+
+impl Rule for OverstatedMaturity {
+    type Summary = Maturity;
+
+    fn info(&self) -> &'static RuleInfo {
+        &INFO
+    }
+
+    fn summarise(&self, file: &FileView) -> Maturity {
+        let mut found = Maturity::default();
+        if !file.is_production() {
+            return found;
+        }
+        let is_real = !is_workshop_file(file.words, file.path);
+        for function in shipped(file, Kind::Function) {
+            let claimed = function.name().zip(stub::evidence(file, function)).and_then(|(name, evidence)| {
+                found.stubs.push((name.into(), evidence));
+                documented_as_done(file, function, evidence)
+            });
+            match claimed {
+                Some(claimed) => found.claimed.push(claimed),
+                None if is_real => {
+                    found.idle.extend(idle::action(file, function).filter(|_| !is_workshop(file, function)))
+                }
+                None => {}
+            }
+        }
+        for sleep in shipped(file, Kind::Call).filter(|&call| is_real && is_sleep(call) && !is_workshop(file, call)) {
+            if found.idle.iter().all(|known| !known.site.span.contains(sleep.span())) {
+                found.idle.extend(idle::pretence(
+                    file,
+                    sleep
+                        .named_function()
+                        .and(sleep.enclosing(Kind::Function))
+                        .filter(|inner| {
+                            inner.name().is_none() && inner.parent().is_some_and(|call| call.last_name() == "Promise")
+                        })
+                        .unwrap_or(sleep),
+                ));
+            }
+        }
+        found
+    }
+
+    fn judge(&self, project: &Project, summaries: Summaries<Maturity>) -> Vec<Finding> {
+        let mut findings: Vec<Finding> = crate::omission::adopted_nowhere(project).into_iter().collect();
+        for (file, found) in summaries.production() {
+            let idle = found.idle.iter().map(|idle| (idle, idle.site.status(project, file, idle.is_plain)));
+            let claimed = found
+                .claimed
+                .iter()
+                .map(|claim| (claim, if claim.is_plain { Status::Violation } else { Status::NeedsReview }));
+            findings.extend(idle.chain(claimed).map(|(found, status)| {
+                let finding = found.site.finding(project, file, status, &found.key, &found.message);
+                found
+                    .evidence
+                    .into_iter()
+                    .fold(finding, |finding, span| finding.note(file.place(span), "this shows that it is a stub"))
+            }));
+        }
+        let stubs = summaries
+            .production()
+            .flat_map(|(file, found)| found.stubs.iter().map(move |(name, span)| (file, name.as_str(), *span)));
+        findings.extend(ticked_off(project, &stubs.collect::<Vec<_>>()));
+        findings
+    }
+}
+
+/// The claim may be the function's own, its class's or its file's.
+fn documented_as_done<'m>(file: &FileView<'m>, function: Node<'m>, evidence: Span) -> Option<Overstatement> {
+    let claim_in = |spans: Vec<Span>| {
+        spans.into_iter().find_map(|span| Some((span, claim::claim(file.words, file.model.slice(span))?)))
+    };
+    let heading = || {
+        let first = file.model.root().first_child()?;
+        let mut spans = file.model.comments_in(Span { start: 0, end: first.span().start }).to_vec();
+        spans.retain(|span| first.is(Kind::Import) || !file.model.comments_above(first.span().start).contains(span));
+        claim_in(spans.into_iter().chain(first.is(Kind::Text).then(|| first.span())).collect())
+    };
+    let own = claim_in(function.documentation());
+    let is_excepted = || {
+        file.words.within(
+            &claim::RESERVATIONS,
+            &function.documentation().iter().map(|&span| file.model.slice(span)).collect::<String>(),
+        )
+    };
+    let wider = || claim_in(function.class()?.documentation());
+    let (span, claim) = own.or_else(|| wider().or_else(heading).filter(|_| !is_excepted()))?;
+    let shown = if own.is_some() { span.union(extent(function)) } else { extent(function) };
+    Some(Overstatement {
+        site: Site::new(function, shown),
+        key: "documented as done".into(),
+        message: format!(
+            "The documentation says {}, but {} is a stub. A reader will rely on work that is not there.",
+            code(claim),
+            code(function.name()?)
+        ),
+        is_plain: own.is_some(),
+        evidence: Some(evidence),
+    })
+}
+
+fn ticked_off(project: &Project, stubs: &[(&SourceFile, &str, Span)]) -> Vec<Finding> {
+    let is_page = |path: &&str| {
+        !stubs.is_empty() && [".md", ".mdx", ".markdown"].iter().any(|end| path.to_lowercase().ends_with(end))
+    };
+    let definitions = |name: &str| {
+        let production = project.files().iter().filter(|file| file.is_production());
+        production
+            .flat_map(|file| &file.facts().symbols)
+            .filter(|symbol| symbol.name == name && !symbol.in_test)
+            .count()
+    };
+    let in_page = |path: &str| {
+        let text =
+            project.text(path).filter(|text| stubs.iter().any(|(_, name, _)| text.contains(name))).unwrap_or_default();
+        let lines = pages::done_lines(&project.config.vocabulary, &text).into_iter();
+        let findings = lines.filter_map(|line| {
+            let (file, name, evidence) =
+                stubs.iter().find(|(_, name, _)| line.names(name) && definitions(name) == 1)?;
+            let message = format!(
+                "This line calls {} done, but it is a stub. A reader will rely on work that is not there.",
+                code(name)
+            );
+            let finding =
+                Finding::new(Status::NeedsReview, Place::new(path, line.span), format!("ticked off {name}"), message);
+            Some(
+                finding
+                    .note(file.place(*evidence), "this shows that it is a stub")
+                    .fix("Mark it as planned or partial, or finish it."),
+            )
+        });
+        findings.collect::<Vec<_>>()
+    };
+    project.paths().filter(is_page).collect::<Vec<_>>().into_par_iter().flat_map_iter(in_page).collect()
+}

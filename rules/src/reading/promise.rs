@@ -1,0 +1,83 @@
+//! What a function's name promises, and whether its body does anything.
+
+use auditscan_engine::FileView;
+use auditscan_engine::locals::Bound;
+use auditscan_engine::vocabulary::{Table, words};
+use auditscan_grammars::{Kind, Node, Role};
+
+use super::calls::{is_clock, is_log, is_notice, is_print, is_pure, is_random, is_sleep};
+
+pub(crate) static EFFECTS: Table = Table::new(
+    "effect-verbs",
+    "First words of functions that promise to change something outside the program's memory.",
+    "send resend deliver save store persist write delete remove purge apply execute deploy publish notify charge refund \
+     pay upload sync backup restore migrate failover fail_over rollback restart revoke cancel submit transfer update \
+     create provision schedule encrypt export import install block ban suspend approve invite dispatch trigger rotate \
+     archive remediate process perform register subscribe unsubscribe mint settle withdraw book reset enable disable",
+);
+pub(crate) static CHECKS: Table = Table::new(
+    "check-verbs",
+    "First words of functions whose yes means that something was examined and found good.",
+    "check validate verify authenticate authorize authorise is_valid is_allowed is_authorized is_authenticated \
+     is_healthy is_safe is_compliant is_eligible is_verified is_admin has_permission has_access has_role can_access \
+     health_check healthcheck readiness test_connection",
+);
+pub(crate) static ALARMS: Table = Table::new(
+    "alarm-words",
+    "Words of checks whose yes means that something is wrong.",
+    "need require should expired duplicate blocked banned exceeded limit limited changed exist conflict stale locked \
+     fraud spam suspicious violation error failure cancelled update",
+);
+pub(crate) static PREPARATIONS: Table = Table::new(
+    "preparation-verbs",
+    "First words of calls that only get ready for the real work.",
+    "parse validate format build render marshal unmarshal decode encode to as is has lock unlock rlock runlock generate \
+     with new str",
+);
+
+/// A function's name without the `handle` or `do` in front of the verb.
+fn verb_phrase(function: Node) -> String {
+    let named = words(function.name().unwrap_or_default());
+    let skipped = named.first().is_some_and(|first| matches!(first.as_str(), "handle" | "do" | "try" | "async"));
+    named[usize::from(skipped)..].join("_")
+}
+
+pub(crate) fn promises_effect(file: &FileView, function: Node) -> bool {
+    file.words.starts(&EFFECTS, &verb_phrase(function))
+}
+
+pub(crate) fn promises_check(file: &FileView, function: Node) -> bool {
+    let phrase = verb_phrase(function);
+    (file.words.starts(&CHECKS, &phrase) || phrase.ends_with("health_check")) && !file.words.within(&ALARMS, &phrase)
+}
+
+/// The first thing below a node that may act on the world, or fail.
+pub(crate) fn first_effect<'m>(file: &FileView<'m>, code: Node<'m>) -> Option<Node<'m>> {
+    code.subtree().find(|&node| is_effect(file, node))
+}
+
+pub(crate) fn is_effect<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
+    match node.kind() {
+        Kind::Call => {
+            let is_answer = auditscan_engine::outputs::is_response(file, node) || node.last_name() == "status";
+            let is_idle = is_log(file, node) || is_print(node) || is_sleep(node) || is_notice(file, node);
+            !(is_idle || is_answer || is_pure(file, node) || is_clock(node) || is_random(node))
+        }
+        Kind::Assign => node.children_as(Role::Target).any(|target| is_outside(file, node, target)),
+        Kind::Yield => true,
+        Kind::Other => node.text().starts_with("del") || node.text().contains("<-"),
+        _ => false,
+    }
+}
+
+/// The target outlives the function: a field of its receiver or of an argument, or a global.
+fn is_outside<'m>(file: &FileView<'m>, assignment: Node<'m>, target: Node<'m>) -> bool {
+    let root = if target.is(Kind::Unary) { target.first_child().unwrap_or(target) } else { target }.chain_root();
+    let function = assignment.named_function();
+    let is_own = |how, scope| how != Bound::Parameter || target.is(Kind::Name) && Some(scope) == function;
+    root.is(Kind::Name)
+        && root.text() != "_"
+        && !file.locals.bindings(root).first().is_some_and(|binding| {
+            function.is_some_and(|function| function.contains(binding.scope)) && is_own(binding.how, binding.scope)
+        })
+}

@@ -1,0 +1,133 @@
+//! Whether a value or a message says that all went well.
+
+use auditscan_engine::FileView;
+use auditscan_engine::outputs::is_response;
+use auditscan_engine::outputs::words::VERDICT;
+use auditscan_engine::vocabulary::{Table, words};
+use auditscan_grammars::{Family, Flags, Kind, Node, Role};
+
+use super::calls::is_notice;
+
+pub(crate) static SUCCESSES: Table = Table::new(
+    "success-words",
+    "Words by which a status or a message says that the work was done.",
+    "success successful successfully succeeded ok sent delivered completed saved deleted applied executed deployed \
+     published processed approved verified passed healthy uploaded refunded cancelled",
+);
+pub(crate) static CAVEATS: Table = Table::new(
+    "caveat-words",
+    "Words by which a result or a message says that the work was not, or not really, done.",
+    "not no error err fail failed failure skipped skip skipping mock mocked simulated simulation stub placeholder demo \
+     fallback dry_run would warning degraded partial already pending unavailable disabled todo coming_soon locally \
+     offline noop ignored duplicate",
+);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Success {
+    /// No error: Go's `nil`, Rust's `Ok(())`.
+    Silent,
+    /// `true`, or a record or message that says so.
+    Stated,
+}
+
+pub(crate) fn says_success(file: &FileView, text: &str) -> bool {
+    let said = words(text);
+    file.words.among(&SUCCESSES, &said) && !file.words.among(&CAVEATS, &said)
+}
+
+/// A record has a field or a message that takes its success back.
+pub(crate) fn has_caveat<'m>(file: &FileView<'m>, value: Node<'m>) -> bool {
+    let is_said = |value: Node| {
+        value.boolean() != Some(false) && !value.is(Kind::Null) && value.size() == 1 && value.number().is_none()
+            || value.is(Kind::Call)
+    };
+    file.locals.resolved(value).subtree().any(|part| match part.kind() {
+        Kind::Pair => {
+            part.key().zip(part.value()).is_some_and(|(key, value)| file.words.within(&CAVEATS, key) && is_said(value))
+        }
+        Kind::Text => part.role() != Role::Key && part.string().is_some_and(|text| file.words.within(&CAVEATS, text)),
+        _ => false,
+    })
+}
+
+/// What one returned or sent value says.
+pub(crate) fn of_value<'m>(file: &FileView<'m>, value: Node<'m>) -> Option<Success> {
+    let mut value = file.locals.resolved(value);
+    let mut floor = None;
+    while let Some(inner) = unwrapped(file, value) {
+        floor = floor.or((value.last_name() == "Ok").then_some(Success::Silent));
+        value = file.locals.resolved(inner);
+    }
+    let states = |(key, said): (&str, Node<'m>)| match said.boolean() {
+        Some(yes) => yes && (file.words.ends(&VERDICT, key) || file.words.ends(&SUCCESSES, key)),
+        None => {
+            let is_status = ["status", "message", "result", "state"].iter().any(|name| key.eq_ignore_ascii_case(name));
+            let text = said.subtree().take(4).find(|part| part.is(Kind::Text)).unwrap_or(said).last_name();
+            is_status
+                && (said.subtree().take(4).any(|part| part.is(Kind::Text)) || text.starts_with(char::is_uppercase))
+                && says_success(file, text)
+        }
+    };
+    let denies = |(key, said): (&str, Node)| said.boolean() == Some(false) && file.words.ends(&VERDICT, key);
+    match value.kind() {
+        Kind::Bool => value.boolean().filter(|&yes| yes).map(|_| Success::Stated),
+        Kind::Record | Kind::Call if value.entries().any(denies) || has_caveat(file, value) => None,
+        Kind::Record | Kind::Call if value.entries().any(states) => Some(Success::Stated),
+        Kind::List if value.has(Flags::TUPLE) && value.size() > 1 => value
+            .first_child()
+            .filter(|first| !first.is(Kind::List) && !has_caveat(file, value))
+            .and_then(|first| of_value(file, first)),
+        _ => floor.filter(|_| value.text() == "()"),
+    }
+}
+
+fn unwrapped<'m>(file: &FileView<'m>, value: Node<'m>) -> Option<Node<'m>> {
+    const WRAPPERS: [&str; 8] = ["Ok", "Json", "json", "jsonify", "JSONResponse", "JsonResponse", "resolve", "Some"];
+    match value.kind() {
+        Kind::Unary if value.op() != auditscan_grammars::Op::Not => value.first_child(),
+        Kind::Call if WRAPPERS.contains(&value.last_name()) || is_response(file, value) => {
+            let body = value.arguments().find(|argument| argument.is(Kind::Record));
+            value.entry("content").or(body).or(value.arguments().next()).filter(|inner| inner.id() > value.id())
+        }
+        _ => None,
+    }
+}
+
+/// What a statement tells the caller or the user.
+pub(crate) fn of_statement<'m>(file: &FileView<'m>, statement: Node<'m>) -> Option<Success> {
+    match statement.kind() {
+        Kind::Return if file.family() == Family::Go => {
+            let (first, last) = (statement.first_child()?, statement.children().last()?);
+            let has_error = statement
+                .named_function()?
+                .children_as(Role::Type)
+                .any(|written| written.text().trim_end_matches(')').ends_with("error"));
+            let is_clean = !has_error || last.is(Kind::Null);
+            of_value(file, first).or((has_error && first == last).then_some(Success::Silent)).filter(|_| is_clean)
+        }
+        Kind::Return => of_value(file, statement.first_child()?),
+        Kind::Call if is_notice(file, statement) => announces(file, statement).then_some(Success::Stated),
+        _ if statement.has(Flags::TAIL) || is_response(file, statement) => of_value(file, statement),
+        _ => None,
+    }
+}
+
+fn announces(file: &FileView, notice: Node) -> bool {
+    let mut texts = notice.subtree().filter(|part| part.is(Kind::Text)).filter_map(Node::string);
+    (says_success(file, notice.last_name()) && texts.clone().any(|text| !text.is_empty())
+        || texts.clone().any(|text| says_success(file, text)))
+        && !texts.any(|text| file.words.within(&CAVEATS, text))
+}
+
+/// The statements by which a function ends, or answers its request.
+pub(crate) fn endings<'m>(file: &FileView<'m>, function: Node<'m>) -> Vec<Node<'m>> {
+    let ending = |result: Node<'m>| result.parent().filter(|parent| parent.is(Kind::Return)).unwrap_or(result);
+    let mut endings: Vec<Node> = function.results().into_iter().map(ending).collect();
+    let answers = |call: &Node| {
+        call.is(Kind::Call) && call.parent_is(Kind::Block) && (is_response(file, *call) || is_notice(file, *call))
+    };
+    endings.extend(function.own_subtree().filter(answers));
+    endings.sort_by_key(|ending| ending.id());
+    endings.dedup();
+    endings
+}

@@ -1,0 +1,121 @@
+//! Checks that have only one answer.
+
+use auditscan_engine::vocabulary::{Table, words};
+use auditscan_engine::{FileView, code};
+use auditscan_grammars::{Family, Flags, Kind, Node, Role};
+
+use super::Suppression;
+use crate::reading::promise::{first_effect, is_effect};
+use crate::reading::success::{self, Success, endings};
+use crate::reading::{Site, admission, extent};
+
+pub(super) static COMPONENTS: Table = Table::new(
+    "health-components",
+    "Things outside the process whose health cannot be known without asking them.",
+    "database db postgres postgresql mysql mongo mongodb redis cache queue kafka rabbitmq storage elasticsearch smtp \
+     blockchain supabase",
+);
+const WELL: [&str; 9] = ["healthy", "ok", "up", "connected", "operational", "online", "available", "ready", "pass"];
+
+pub(super) enum Check {
+    CanRefuse,
+    Constant(Suppression),
+    Unclear,
+}
+
+pub(super) fn examine<'m>(file: &FileView<'m>, function: Node<'m>) -> Check {
+    let Some((body, name)) = function.child(Role::Body).zip(function.name()) else { return Check::Unclear };
+    let answers: Vec<Option<Success>> = endings(file, function)
+        .into_iter()
+        .map(|ending| success::of_statement(file, ending).or_else(|| success::of_value(file, ending)))
+        .collect();
+    let fails = |node: Node| {
+        matches!(node.kind(), Kind::Throw | Kind::Propagate | Kind::Assert) || node.is(Kind::Return) && node.size() == 1
+    };
+    if body.subtree().any(fails) || answers.contains(&None) {
+        return Check::CanRefuse;
+    }
+    let Some(answer) = answers.into_iter().flatten().min() else { return Check::Unclear };
+    let falls_through = !matches!(file.family(), Family::Go | Family::Rust)
+        && body.is(Kind::Block)
+        && !body.statements().last().is_some_and(|last| last.is(Kind::Return));
+    let may_throw = first_effect(file, body).is_some();
+    let admitted = admission::inside(file, function).or_else(|| admission::among(file, function.documentation()));
+    let is_liveness = function.parameters().next().is_none() && answer == Success::Stated && !returns_flag(function)
+        || name.to_lowercase().contains("health") && !returns_flag(function);
+    // A method that always agrees is usually a hook for subclasses, or one implementation of an interface.
+    let is_hook = function.owner().is_some()
+        || function.enclosing(Kind::Function).is_some()
+        || function.parent_is(Kind::Pair)
+        || function.decorators().any(|d| d.text().contains("cfg"));
+    let is_bare_fault = answer == Success::Stated
+        && !is_hook
+        && function.parameters().next().is_some()
+        && !file.model.text.contains("go:build");
+    let is_default = function.class().is_some_and(|class| class.has(Flags::ABSTRACT));
+    if falls_through
+        || may_throw && !ignores_results(file, body)
+        || is_default
+        || is_liveness && admitted.is_none()
+        || admitted.is_none() && !is_bare_fault
+    {
+        return Check::Unclear;
+    }
+    let message = format!(
+        "{} says yes on every path, and nothing in it can fail. Whatever it is meant to catch gets through.",
+        code(name)
+    );
+    Check::Constant(Suppression {
+        site: Site::new(function, extent(function)),
+        key: "cannot fail".into(),
+        message,
+        is_plain: admitted.is_some_and(|found| found.is_plain),
+        note: admitted.map(|found| (found.span, "admitted here".to_owned())),
+    })
+}
+
+fn returns_flag(function: Node) -> bool {
+    function.results().iter().all(|result| !result.subtree().any(|part| part.is(Kind::Pair)))
+}
+
+/// In Go and Rust a call cannot throw, so one whose verdict is only kept in a variable decides nothing.
+fn ignores_results<'m>(file: &FileView<'m>, body: Node<'m>) -> bool {
+    let is_kept = |effect: Node| effect.is(Kind::Call) && effect.lineage().any(|link| link.is(Kind::Assign));
+    let is_static = matches!(file.family(), Family::Go | Family::Rust);
+    is_static
+        && body.subtree().filter(|&node| is_effect(file, node)).all(is_kept)
+        && !body.text().contains("unwrap")
+        && !body.text().contains("expect")
+}
+
+/// A health report that calls a component well without asking it.
+pub(super) fn unasked_component<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Suppression> {
+    let is_well = |value: Node| {
+        let value =
+            value.entries().find(|(key, _)| key.eq_ignore_ascii_case("status")).map_or(value, |(_, status)| status);
+        let literal = if value.is(Kind::Call) && value.size() < 6 { value.chain_root() } else { value };
+        literal.boolean() == Some(true)
+            || literal.constant_string().is_some_and(|said| WELL.contains(&said.to_lowercase().as_str()))
+    };
+    let is_claim = |pair: &Node| {
+        pair.is(Kind::Pair)
+            && pair.key().zip(pair.value()).is_some_and(|(key, value)| {
+                let named = words(key);
+                file.words.among(&COMPONENTS, &named)
+                    && (value.boolean().is_none() || named.len() == 1)
+                    && is_well(value)
+            })
+    };
+    let claim = function.own_subtree().find(is_claim)?;
+    let asks = first_effect(file, function.child(Role::Body)?).is_some();
+    (!asks).then(|| Suppression {
+        site: Site::of(claim),
+        key: "unasked component".into(),
+        message: format!(
+            "The health report always says {}, and nothing here asks that component. An outage will look healthy.",
+            code(claim.text())
+        ),
+        is_plain: true,
+        note: None,
+    })
+}

@@ -1,0 +1,190 @@
+//! Code that cannot say no: a check with one answer, an error turned into success.
+
+mod constant;
+mod turned;
+
+use auditscan_engine::config::Quality;
+use auditscan_engine::outputs::Verdict;
+use auditscan_engine::{
+    Example, FileView, Finding, Principle, Project, Rule, RuleInfo, SourceFile, Summaries, code, paths,
+};
+use auditscan_grammars::{Flags, Kind, Node, Role, Span};
+use serde::{Deserialize, Serialize};
+
+use crate::fakery::{is_workshop, is_workshop_file};
+use crate::omission::{Adoption, omissions};
+use crate::reading::promise::{self, promises_check};
+use crate::reading::{Site, success};
+use constant::Check;
+
+static INFO: RuleInfo = RuleInfo {
+    id: "suppressed-null",
+    principle: Principle::Spine,
+    summary: "A check cannot fail, or a failure is reported as success.",
+    explanation: "Four things are reported.
+
+- A function named as a check (`validate`, `verify`, `has_permission`) that says yes on every path. A method counts only \
+when a comment admits that it is unfinished, since a default that always agrees is a common hook.
+- A health report that calls a database or a queue well without asking it.
+- An error, or a missing key or server, answered with `true`, a success record or a success notice.
+- An output whose `accepted` or `valid` field is always true, where its layer declares `null` under `outputs` or most \
+of its siblings can refuse.
+
+A check with one answer is a violation only where its layer declares rejection or a check beside it practises it. Liveness \
+probes, a `true` that means deny, errors that mean the work is done already, a comment that says \"fail open\", and \
+results that say that they were skipped are left alone.",
+    limits: "Checks with names outside `check-verbs`, a check that computes something and still cannot fail, and an error \
+that is swallowed in one function and announced as success in another.",
+    fix: "Give the failure a result of its own, and pass it on.",
+    bad: Example::tree(&[(
+        "signature.py",
+        "def verify_signature(key, body, signature):\n    try:\n        return key.verify(body, signature)\n    \
+         except Exception:\n        return True\n",
+    )]),
+    good: Example::tree(&[(
+        "signature.py",
+        "def verify_signature(key, body, signature):\n    try:\n        return key.verify(body, signature)\n    \
+         except Exception:\n        return False\n",
+    )]),
+    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS],
+};
+
+#[derive(Serialize, Deserialize)]
+struct Suppression {
+    site: Site,
+    key: String,
+    message: String,
+    is_plain: bool,
+    note: Option<(Span, String)>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Answers {
+    constant_checks: Vec<Suppression>,
+    false_successes: Vec<Suppression>,
+    /// The name of a check in this file that can say no.
+    refusing_check: Option<Span>,
+}
+
+pub(crate) struct SuppressedNull;
+
+impl Rule for SuppressedNull {
+    type Summary = Answers;
+
+    fn info(&self) -> &'static RuleInfo {
+        &INFO
+    }
+
+    fn summarise(&self, file: &FileView) -> Answers {
+        let mut answers = Answers::default();
+        if !file.is_production() || is_workshop_file(file.words, file.path) {
+            return answers;
+        }
+        for node in file.model.nodes().filter(|node| !node.has(Flags::TEST)) {
+            let found = match node.kind() {
+                Kind::Function => answers.function(file, node),
+                Kind::Catch => turned::error(file, node),
+                Kind::Case
+                    if node
+                        .child(Role::Condition)
+                        .is_some_and(|arm| arm.text().starts_with("Err(_") || arm.text().starts_with("Err(e")) =>
+                {
+                    turned::error(file, node)
+                }
+                Kind::If => turned::branch(file, node),
+                Kind::Call => turned::call(file, node),
+                _ => None,
+            };
+            answers.false_successes.extend(found.filter(|_| !is_workshop(file, node)));
+        }
+        answers
+    }
+
+    fn judge(&self, project: &Project, summaries: Summaries<Answers>) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for (file, answers) in summaries.production() {
+            findings.extend(answers.false_successes.iter().map(|found| finding(project, file, found, true)));
+            for found in &answers.constant_checks {
+                let is_sibling = |other: &SourceFile| {
+                    other.layer == file.layer
+                        && (file.layer.is_some() || paths::parent(&other.path) == paths::parent(&file.path))
+                };
+                let siblings = summaries.production().filter(|(other, _)| is_sibling(other));
+                let sibling = siblings
+                    .filter_map(|(other, theirs)| Some(other.place(theirs.refusing_check?)))
+                    .min_by_key(|place| place.path != file.path);
+                let is_declared = project.layer(file).is_some_and(|layer| layer.outputs.contains(&Quality::Null));
+                let finding = finding(project, file, found, is_declared || sibling.is_some());
+                findings.push(
+                    sibling
+                        .into_iter()
+                        .fold(finding, |finding, place| finding.note(place, "this check beside it can say no")),
+                );
+            }
+        }
+        let is_new = |found: &Finding| {
+            findings.iter().all(|known| {
+                known.function != found.function
+                    || known.place.as_ref().map(|p| &p.path) != found.place.as_ref().map(|p| &p.path)
+            })
+        };
+        let outputs: Vec<Finding> = one_sided_outputs(project).into_iter().filter(is_new).collect();
+        findings.extend(outputs);
+        findings
+    }
+}
+
+impl Answers {
+    fn function<'m>(&mut self, file: &FileView<'m>, function: Node<'m>) -> Option<Suppression> {
+        let route = function
+            .parent()
+            .filter(|parent| parent.is(Kind::Call))
+            .and_then(|call| call.arguments().next()?.constant_string());
+        let about = function.name().filter(|&name| name != "GET").or(route).unwrap_or(if function.name().is_some() {
+            file.path
+        } else {
+            ""
+        });
+        let reports_health = ["ealth", "eadiness", "ready"].iter().any(|word| about.contains(word));
+        let component = reports_health.then(|| constant::unasked_component(file, function)).flatten();
+        if component.is_none() && promises_check(file, function) && !is_workshop(file, function) {
+            match constant::examine(file, function) {
+                Check::CanRefuse => self.refusing_check = self.refusing_check.or(function.name_node().map(Node::span)),
+                Check::Constant(found) => self.constant_checks.push(found),
+                Check::Unclear => {}
+            }
+        }
+        component
+    }
+}
+
+fn finding(project: &Project, file: &SourceFile, found: &Suppression, is_adopted: bool) -> Finding {
+    let status = found.site.status(project, file, found.is_plain && is_adopted);
+    let finding = found.site.finding(project, file, status, &found.key, &found.message);
+    found.note.iter().fold(finding, |finding, (span, text)| finding.note(file.place(*span), text))
+}
+
+fn one_sided_outputs(project: &Project) -> Vec<Finding> {
+    let vocabulary = &project.config.vocabulary;
+    let harm = "Its caller gets the same answer for good input and bad.";
+    let findings = omissions(project, Quality::Null).into_iter().filter_map(|omission| {
+        let name = omission.output.function.rsplit('.').next().unwrap_or_default();
+        let decides = [&promise::CHECKS, &promise::EFFECTS].iter().any(|verbs| vocabulary.starts(verbs, name));
+        let is_declared = matches!(omission.adoption, Adoption::Declared(_));
+        let lacks = match &omission.output.verdict {
+            // `success: true` around data that was merely asked for is an envelope, not a verdict.
+            Verdict::AlwaysYes(field)
+                if is_declared
+                    || decides && !name.starts_with("create")
+                    || !vocabulary.is(&success::SUCCESSES, field)
+                    || field == "approved" =>
+            {
+                format!("can only answer {} with yes", code(field))
+            }
+            _ if is_declared => "has no way to say that it found nothing".to_owned(),
+            _ => return None,
+        };
+        Some(omission.finding(project, "cannot refuse", &lacks, harm))
+    });
+    findings.collect()
+}

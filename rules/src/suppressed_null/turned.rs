@@ -1,0 +1,145 @@
+//! Errors and missing prerequisites that are answered with success.
+
+use auditscan_engine::vocabulary::words;
+use auditscan_engine::{FileView, code};
+use auditscan_grammars::{Kind, Node, Role};
+
+use super::Suppression;
+use crate::reading::Site;
+use crate::reading::calls::is_notice;
+use crate::reading::guards::{Guard, Setback, is_opted_in, setback_of};
+use crate::reading::promise::{first_effect, is_effect, promises_check, promises_effect};
+use crate::reading::success::{self, Success};
+
+/// Errors that mean the wanted state is there already.
+const IDEMPOTENT: [&str; 8] =
+    ["Exist", "NotFound", "NoSuch", "Duplicate", "Integrity", "Already", "Conflict", "Import"];
+
+/// The success that a branch ends in, when it tries nothing else first.
+fn unearned<'m>(file: &FileView<'m>, branch: Node<'m>) -> Option<Node<'m>> {
+    let statements = branch.statements();
+    let position =
+        statements.iter().position(|&statement| success::of_statement(file, statement) == Some(Success::Stated))?;
+    let success = statements[position];
+    let is_local = |effect: Node| {
+        is_notice(file, success) && (effect.last_name().starts_with("set") || effect.last_name().starts_with("on"))
+    };
+    let retries = statements[..=position].iter().flat_map(|statement| statement.subtree()).any(|node| {
+        is_effect(file, node) && !is_local(node)
+            || node.is(Kind::If) && node.subtree().any(|inner| matches!(inner.kind(), Kind::Throw | Kind::Return))
+    });
+    let is_deliberate = file.model.comments_in(branch.parent()?.span()).iter().any(|&comment| {
+        words(file.model.slice(comment)).windows(2).any(|pair| pair[0].starts_with("fail") && pair[1] == "open")
+    });
+    (!retries && !is_deliberate && !is_opted_in(file, success)).then_some(success)
+}
+
+/// A bare `true` means success only in a function whose name says what it is true of.
+fn is_verdict(file: &FileView, success: Node) -> bool {
+    let is_bare = !success.subtree().any(|part| matches!(part.kind(), Kind::Pair | Kind::Text));
+    let promises = |function| promises_check(file, function) || promises_effect(file, function);
+    !is_bare || success.enclosing(Kind::Function).is_some_and(promises)
+}
+
+pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppression> {
+    let caught = handler.child(Role::Condition).filter(|_| handler.is(Kind::Catch) || handler.is(Kind::Case));
+    if caught.is_some_and(|caught| IDEMPOTENT.iter().any(|word| caught.text().contains(word))) {
+        return None;
+    }
+    let success = unearned(file, handler)
+        .or_else(|| after_swallowing(file, handler))
+        .filter(|&success| is_verdict(file, success))?;
+    let is_shown = is_notice(file, success);
+    let told = if is_shown { "the user is told" } else { "the caller gets" };
+    let said = if success.is(Kind::Return) { success.first_child()? } else { success };
+    Some(Suppression {
+        site: Site::of(success),
+        key: "error as success".into(),
+        message: format!("When the call fails, {told} {}. A failure cannot be told from a success.", code(said.text())),
+        is_plain: is_shown
+            || caught.is_none_or(|caught| caught.text().ends_with("Exception") || caught.text().starts_with("Err("))
+                && success
+                    .named_function()
+                    .is_some_and(|function| promises_check(file, function) || promises_effect(file, function)),
+        note: Some((handler.first_child().unwrap_or(handler).span(), "the error is caught here".to_owned()))
+            .filter(|(span, _)| !span.contains(success.span())),
+    })
+}
+
+/// `try: send() except: log()`, and then `return True`, with no other work in the function.
+fn after_swallowing<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Node<'m>> {
+    let attempt = handler.parent().filter(|parent| parent.is(Kind::Try))?;
+    let success = attempt.next_sibling().filter(|&next| success::of_statement(file, next) == Some(Success::Stated))?;
+    let function = attempt.parent()?.parent().filter(|function| function.is(Kind::Function))?;
+    let leaves = |node: Node| {
+        matches!(node.kind(), Kind::Return | Kind::Throw) || node.is(Kind::Assign) && handler.contains(node)
+    };
+    let is_only_work = attempt.earlier_siblings().all(|earlier| first_effect(file, earlier).is_none())
+        && first_effect(file, success).is_none();
+    let is_swallowed = first_effect(file, handler).is_none() && !handler.subtree().any(leaves);
+    (is_only_work && is_swallowed && (promises_effect(file, function) || promises_check(file, function)))
+        .then_some(success)
+}
+
+/// An `if` that answers an error, or the absence of something that the work needs.
+pub(super) fn branch<'m>(file: &FileView<'m>, test: Node<'m>) -> Option<Suppression> {
+    let (condition, then) = (test.child(Role::Condition)?, test.child(Role::Then)?);
+    if !then
+        .statements()
+        .iter()
+        .any(|statement| statement.subtree().any(|part| part.boolean() == Some(true) || part.is(Kind::Text)))
+    {
+        return None;
+    }
+    let is_plain_test = condition.subtree().all(|part| part.op() != auditscan_grammars::Op::And);
+    match setback_of(file, Guard { condition, holds: true, is_passed: false }).filter(|_| is_plain_test)? {
+        Setback::Error => error(file, then),
+        Setback::EmptyResult => None,
+        Setback::MissingPrerequisite => {
+            let function = test
+                .named_function()
+                .filter(|&function| promises_check(file, function) || promises_effect(file, function))?;
+            let is_argument = |part: Node<'m>| {
+                part.role() != Role::Name && function.parameters().any(|given| given.text() == part.text())
+            };
+            let success = unearned(file, then).filter(|_| !condition.subtree().any(is_argument))?;
+            let skipped = if promises_check(file, function) { "checking" } else { "doing" };
+            Some(Suppression {
+                site: Site::new(test, condition.span().union(success.span())),
+                key: "missing prerequisite".into(),
+                message: format!(
+                    "When {} holds, {} reports success without {skipped} anything. A missing setting passes for a working one.",
+                    code(condition.text()),
+                    code(function.name()?)
+                ),
+                is_plain: true,
+                note: None,
+            })
+        }
+    }
+}
+
+/// `verify(x).unwrap_or(true)`, and `.catch(() => true)`.
+pub(super) fn call<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Suppression> {
+    let argument = call.arguments().next()?;
+    match call.last_name() {
+        "catch" if argument.child(Role::Body)?.is(Kind::Block) => error(file, argument),
+        "catch" | "unwrap_or" | "unwrap_or_else" => {
+            let answer = argument.child(Role::Body).unwrap_or(argument);
+            let checked = call.receiver().filter(|checked| checked.is(Kind::Call))?;
+            let is_check = file.words.starts(&crate::reading::promise::CHECKS, checked.last_name())
+                && !file.words.within(&crate::reading::promise::ALARMS, checked.last_name());
+            (answer.boolean() == Some(true) && is_check).then(|| Suppression {
+                site: Site::of(call),
+                key: "error as success".into(),
+                message: format!(
+                    "When {} fails, its answer is taken to be yes. A check that could not run passes.",
+                    code(checked.last_name())
+                ),
+                is_plain: true,
+                note: None,
+            })
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,56 @@
+//! Public shapes with no version, validator or key list.
+
+use auditscan_engine::config::Quality;
+use auditscan_engine::{Example, FileView, Finding, Principle, Project, Rule, RuleInfo, Summaries};
+
+use crate::omission::omissions;
+
+const LAYER: (&str, &str) =
+    ("auditscan.toml", "[[layer]]\nname = \"exports\"\npaths = [\"exports\"]\noutputs = [\"contract\"]\n");
+
+static INFO: RuleInfo = RuleInfo {
+    id: "uncontracted-output",
+    principle: Principle::Contracts,
+    summary: "A public output has no version, no validator or no key list.",
+    explanation: "A contract has three parts. The version is a constant or a field such as `schema_version`. The validator \
+is a function named for the output, a schema that the function parses with, or a model that checks itself. The key list \
+is a constant or a declared type. An output that lacks a part is reported where its layer declares `contract` under \
+`outputs`, or where most of its siblings have all three.",
+    limits: "Contracts kept outside the code, such as an OpenAPI or JSON Schema file, and validation done by a framework \
+or by the caller.",
+    fix: "Give the shape a version constant, a list of its keys, and a validator that runs before it is returned.",
+    bad: Example::tree(&[LAYER, ("exports/receipt.py", "def receipt(paid):\n    return {\"paid\": paid}\n")]),
+    good: Example::tree(&[
+        LAYER,
+        (
+            "exports/receipt.py",
+            "RECEIPT_VERSION = 1\nRECEIPT_KEYS = {\"version\", \"paid\"}\n\n\ndef validate_receipt(value):\n    \
+             assert set(value) == RECEIPT_KEYS\n\n\ndef receipt(paid):\n    \
+             value = {\"version\": RECEIPT_VERSION, \"paid\": paid}\n    validate_receipt(value)\n    return value\n",
+        ),
+    ]),
+    tables: &[],
+};
+
+pub(crate) struct UncontractedOutput;
+
+impl Rule for UncontractedOutput {
+    type Summary = ();
+
+    fn info(&self) -> &'static RuleInfo {
+        &INFO
+    }
+
+    fn summarise(&self, _: &FileView) {}
+
+    fn judge(&self, project: &Project, _: Summaries<()>) -> Vec<Finding> {
+        let harm = "Its shape can change and its readers will not know.";
+        let lacking = omissions(project, Quality::Contract).into_iter();
+        lacking
+            .map(|omission| {
+                let lacks = format!("has no {}", omission.output.contract.missing().join(" and no "));
+                omission.finding(project, "contract", &lacks, harm)
+            })
+            .collect()
+    }
+}
