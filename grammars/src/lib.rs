@@ -13,6 +13,7 @@ mod model;
 mod node;
 mod parse;
 mod python;
+mod respell;
 mod rust;
 mod script;
 mod shapes;

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
 use crate::builder::{Builder, span_of};
+use crate::respell::respelled;
 use crate::{Language, Model, Span, arena, lower};
 
 /// The deepest syntax tree that is lowered. Rules climb through ancestors, so deeper ones cost quadratic time.
@@ -20,12 +21,16 @@ pub enum Unparsed {
     TooMuchWork,
 }
 
-pub fn parse(language: Language, text: String) -> Result<Model, Unparsed> {
+pub fn parse(language: Language, mut text: String) -> Result<Model, Unparsed> {
+    // Go's grammar wants a line end even after the last declaration.
+    if language == Language::Go && !text.ends_with('\n') {
+        text.push('\n');
+    }
     let table = language.table();
     let mut builder = Builder::new(language, text);
     arena::with_tree(
         &mut builder,
-        |builder| syntax_tree(language, &builder.model.text),
+        |builder| syntax_tree(language, &respelled(language, &builder.model.text)),
         |builder, tree| {
             builder.model.first_error = first_error(tree);
             lower::lower(tree, table, builder)
@@ -40,10 +45,10 @@ pub fn parse(language: Language, text: String) -> Result<Model, Unparsed> {
 
 /// Parses with the default allocator and does nothing else: the floor that the benchmark compares with.
 pub fn parse_only(language: Language, text: &str) -> bool {
-    syntax_tree(language, text).is_some()
+    syntax_tree(language, text.as_bytes()).is_some()
 }
 
-fn syntax_tree(language: Language, text: &str) -> Option<Tree> {
+fn syntax_tree(language: Language, text: &[u8]) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&language.grammar()).expect("the bundled grammars match the bundled tree-sitter");
     let mut allowance = (text.len() / 1024 + 10) * PROGRESS_REPORTS_PER_KIB;
@@ -52,7 +57,7 @@ fn syntax_tree(language: Language, text: &str) -> Option<Tree> {
         if allowance == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
     let options = ParseOptions::new().progress_callback(&mut spend);
-    parser.parse_with_options(&mut |offset, _| text.as_bytes().get(offset..).unwrap_or_default(), None, Some(options))
+    parser.parse_with_options(&mut |offset, _| text.get(offset..).unwrap_or_default(), None, Some(options))
 }
 
 fn first_error(tree: &Tree) -> Option<Span> {

@@ -95,8 +95,10 @@ fn byte_order_marks_and_line_endings_change_nothing() {
     ];
     let plain = Repo::new(&files).json(&["scan"]);
     assert_eq!(json!([plain["summary"]["violation"], plain["summary"]["needs_review"]]), json!([4, 1]));
-    let encodings: [fn(&str) -> Vec<u8>; 3] = [
+    let encodings: [fn(&str) -> Vec<u8>; 5] = [
         |text| text.replace('\n', "\r\n").into(),
+        |text| text.replace('\n', "\r").into(),
+        |text| text.trim_end().into(),
         |text| format!("\u{feff}{text}").into(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
     ];
