@@ -7,7 +7,7 @@ use auditscan_engine::baseline::{self, Baseline};
 use auditscan_engine::branches::Branches;
 use auditscan_engine::change::Range;
 use auditscan_engine::graph::Graph;
-use auditscan_engine::report::{Report, SarifOptions, v4_check};
+use auditscan_engine::report::{SarifOptions, v4_check};
 use auditscan_engine::scan::{self, Request};
 use auditscan_engine::{Catalogue, Status, Workspace};
 use serde_json::{Value, json};
@@ -39,6 +39,7 @@ pub(crate) fn run(cli: Cli) -> Result<Outcome> {
         Command::Branches { place, print } => {
             let branches = within(&place, &catalogue, Branches::of)?;
             show(&print, || branches.text(), || json!(branches))?;
+            require_complete(&branches.faults())?;
         }
         Command::Graph { place, format, output } => {
             let graph = within(&place, &catalogue, |workspace| Graph::of(workspace, &Bar::new()))?;
@@ -49,6 +50,7 @@ pub(crate) fn run(cli: Cli) -> Result<Outcome> {
                 GraphFormat::Dot => graph.dot(),
             };
             deliver(&text, output.as_deref())?;
+            require_complete(&graph.faults())?;
         }
         Command::Rules { format, output } => {
             let text = match format {
@@ -88,9 +90,9 @@ fn within<T: Send>(
     pool.context("cannot start the worker threads; try a lower --jobs")?.install(|| work(&workspace))
 }
 
-fn require_complete(report: &Report) -> Result<()> {
-    if !report.faults.is_empty() {
-        bail!("{}. The rest was audited; please report this as a bug", report.faults.join("; "));
+fn require_complete(faults: &[String]) -> Result<()> {
+    if !faults.is_empty() {
+        bail!("{}. The rest is complete; please report this as a bug", faults.join("; "));
     }
     Ok(())
 }
@@ -121,7 +123,7 @@ fn run_scan(options: &arguments::Scan, catalogue: &Catalogue) -> Result<Outcome>
     for (&format, file) in formats.iter().zip(files) {
         deliver(&report.render(format.into(), &sarif)?, file)?;
     }
-    require_complete(&report)?;
+    require_complete(&report.faults)?;
     if request.range.is_none() && report.read_nothing() {
         bail!("no source file could be read; the coverage map gives the reason for each");
     }
@@ -137,7 +139,7 @@ fn record_baseline(options: &arguments::Baseline, catalogue: &Catalogue) -> Resu
         let request = Request { baseline: Some(earlier), ..Request::default() };
         Ok((file, scan::scan(workspace, catalogue, &request, &Bar::new())?, request.baseline))
     })?;
-    require_complete(&report)?;
+    require_complete(&report.faults)?;
     let mut baseline = earlier.unwrap_or_default();
     for entry in &report.gone {
         baseline.entries.remove(entry);

@@ -7,13 +7,15 @@ mod terminal;
 
 use std::process::ExitCode;
 
+use anyhow::anyhow;
 use clap::Parser;
 
 /// The exit code of a run that could not be done, or not completely.
 const COULD_NOT_RUN: u8 = 2;
 
 fn main() -> ExitCode {
-    match commands::run(arguments::Cli::parse()) {
+    let outcome = std::panic::catch_unwind(|| commands::run(arguments::Cli::parse()));
+    match outcome.unwrap_or_else(|_| Err(anyhow!("internal fault; please report this as a bug"))) {
         Ok(commands::Outcome::Clean) => ExitCode::SUCCESS,
         Ok(commands::Outcome::Findings) => ExitCode::FAILURE,
         Err(error) => {

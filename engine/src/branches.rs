@@ -1,6 +1,7 @@
 //! Every place where a file's control flow divides.
 
 use std::fmt::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::Result;
 use auditscan_grammars::{Kind, Language, Model, Node, Role, Span};
@@ -8,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::coverage::Coverage;
+use crate::coverage::{self, Coverage};
 use crate::finding::printable;
 use crate::load::{coverage_of, read_model};
 use crate::project::is_source;
@@ -44,13 +45,19 @@ impl Branches {
             source.listing().files.iter().filter(is_source).filter(|e| workspace.in_scope(&e.path)).collect();
         scan::require_source(workspace, entries.iter().any(|entry| Language::of_path(&entry.path).is_some()))?;
         let list = |entry: &&crate::source::Entry| {
-            let (coverage, branches) = match read_model(&*source, entry) {
+            let read = || match read_model(&*source, entry) {
                 Ok(model) => (coverage_of(&model), branches(&model)),
                 Err(reason) => (Coverage::NotRead(reason), Vec::new()),
             };
+            let (coverage, branches) =
+                catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| (Coverage::fault(), Vec::new()));
             FileBranches { path: entry.path.clone(), coverage, branches }
         };
         Ok(Self { schema: "auditscan-branches/1", files: entries.par_iter().map(list).collect() })
+    }
+
+    pub fn faults(&self) -> Vec<String> {
+        coverage::faults(self.files.iter().map(|file| (&file.path, &file.coverage)))
     }
 
     pub fn text(&self) -> String {

@@ -20,7 +20,19 @@ pub(crate) enum Coverage {
     NotRead(String),
 }
 
+const FAULT: &str = "internal fault in auditscan";
+
+/// A sentence for each of these files on which auditscan itself failed.
+pub(crate) fn faults<'f>(files: impl Iterator<Item = (&'f String, &'f Coverage)>) -> Vec<String> {
+    let faulted = files.filter(|(_, coverage)| coverage.reason() == Some(FAULT));
+    faulted.map(|(path, _)| format!("internal fault on {}", crate::code(path))).collect()
+}
+
 impl Coverage {
+    pub(crate) fn fault() -> Self {
+        Self::NotRead(FAULT.to_owned())
+    }
+
     pub(crate) fn status(&self) -> &'static str {
         match self {
             Self::Read => "read",

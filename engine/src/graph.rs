@@ -6,7 +6,7 @@ use std::fmt::Write;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::coverage::Coverage;
+use crate::coverage::{self, Coverage};
 use crate::finding::printable;
 use crate::report::counted;
 use crate::{Progress, Project, SourceFile, Target, Workspace, scan};
@@ -78,6 +78,10 @@ impl Graph {
         let not_fully_read =
             unread.map(|file| Unread { path: file.path.clone(), coverage: file.loaded.coverage.clone() }).collect();
         Ok(Self { schema: "auditscan-graph/1", edges, unresolved: unresolved(files()), not_fully_read })
+    }
+
+    pub fn faults(&self) -> Vec<String> {
+        coverage::faults(self.not_fully_read.iter().map(|file| (&file.path, &file.coverage)))
     }
 
     pub fn text(&self) -> String {

@@ -32,13 +32,11 @@ pub(crate) struct Loaded {
     pub(crate) facts: Facts,
     /// One for each rule that runs, in their order.
     pub(crate) summaries: Vec<Box<dyn Any + Send + Sync>>,
-    /// auditscan itself failed on the file.
-    pub(crate) faulted: bool,
 }
 
 impl Loaded {
-    fn unread(reason: String, facts: Facts) -> Self {
-        Self { coverage: Coverage::NotRead(reason), facts, summaries: Vec::new(), faulted: false }
+    fn unread(coverage: Coverage) -> Self {
+        Self { coverage, facts: Facts::default(), summaries: Vec::new() }
     }
 }
 
@@ -54,10 +52,8 @@ pub(crate) fn load_all(
     let mut queue: Vec<(usize, &&Entry)> = entries.iter().enumerate().collect();
     queue.sort_by_key(|(_, entry)| std::cmp::Reverse(entry.size));
     let work = queue.into_iter().par_bridge().map(|(position, entry)| {
-        let loaded = catch_unwind(AssertUnwindSafe(|| load(source, entry, config, rules))).unwrap_or_else(|_| Loaded {
-            faulted: true,
-            ..Loaded::unread("internal fault in auditscan".to_owned(), Facts::default())
-        });
+        let loaded = catch_unwind(AssertUnwindSafe(|| load(source, entry, config, rules)))
+            .unwrap_or_else(|_| Loaded::unread(Coverage::fault()));
         progress.advance(entry.size);
         (position, Arc::new(loaded))
     });
@@ -69,11 +65,11 @@ pub(crate) fn load_all(
 fn load(source: &dyn Source, entry: &Entry, config: &Config, rules: &[&dyn AnyRule]) -> Loaded {
     let model = match read_model(source, entry) {
         Ok(model) => model,
-        Err(reason) => return Loaded::unread(reason, Facts::default()),
+        Err(reason) => return Loaded::unread(Coverage::NotRead(reason)),
     };
     let view = FileView::new(&entry.path, &model, config, Purpose::of(&entry.path, config));
     let summaries = rules.iter().map(|rule| rule.summarise_any(&view)).collect();
-    Loaded { coverage: coverage_of(&model), facts: Facts::of(&view), summaries, faulted: false }
+    Loaded { coverage: coverage_of(&model), facts: Facts::of(&view), summaries }
 }
 
 pub(crate) fn coverage_of(model: &Model) -> Coverage {
@@ -119,4 +115,56 @@ fn machine_made(path: &str, text: &str) -> Option<&'static str> {
         text.lines().take(HEADER_LINES).map(str::trim).take_while(is_comment).collect::<String>().to_lowercase();
     let forbids_edits = ["do not edit", "do not modify", "don't edit"].iter().any(|words| header.contains(words));
     (header.contains("@generated") || forbids_edits && header.contains("generated")).then_some("generated")
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::scan::{Request, scan};
+    use crate::{
+        Catalogue, Example, FileView, Finding, Place, Principle, Project, Rule, RuleInfo, Status, Summaries, Workspace,
+    };
+
+    static INFO: RuleInfo = RuleInfo {
+        id: "brittle",
+        principle: Principle::Maturity,
+        summary: "",
+        explanation: "",
+        limits: "",
+        fix: "",
+        bad: Example::tree(&[]),
+        good: Example::tree(&[]),
+        tables: &[],
+    };
+
+    /// Reports every file that it survived.
+    struct Brittle;
+
+    impl Rule for Brittle {
+        type Summary = ();
+
+        fn info(&self) -> &'static RuleInfo {
+            &INFO
+        }
+
+        fn summarise(&self, file: &FileView) {
+            assert_ne!(file.path, "fatal.py");
+        }
+
+        fn judge(&self, _: &Project, summaries: Summaries<()>) -> Vec<Finding> {
+            summaries.all().map(|(file, ())| Finding::new(Status::Advisory, Place::file(&file.path), "", "")).collect()
+        }
+    }
+
+    #[test]
+    fn a_panic_on_one_file_is_a_fault_and_spares_the_others() {
+        let folder = tempfile::tempdir().unwrap();
+        for name in ["fatal.py", "sound.py"] {
+            std::fs::write(folder.path().join(name), "x = 1\n").unwrap();
+        }
+        let catalogue = Catalogue::new(vec![Box::new(Brittle)]);
+        let workspace = Workspace::discover(&[folder.path().into()], None, &catalogue).unwrap();
+        let report = scan(&workspace, &catalogue, &Request::default(), &()).unwrap();
+        assert_eq!(report.faults, ["internal fault on `fatal.py`"]);
+        assert_eq!(report.findings.iter().map(|finding| finding.path()).collect::<Vec<_>>(), [Some("sound.py")]);
+    }
 }

@@ -20,7 +20,7 @@ pub use sarif::SarifOptions;
 
 use crate::baseline;
 use crate::config::Quality;
-use crate::coverage::Coverage;
+use crate::coverage::{self, Coverage};
 use crate::git::Git;
 use crate::graph::{self, Unresolved};
 use crate::outputs::Answer;
@@ -121,12 +121,7 @@ impl Report {
             .filter(|file| project.file_at(&file.path).is_none());
         let mut files: Vec<_> = audited().chain(deleted.filter(|file| is_audited(&file.path))).collect();
         files.sort_by_key(|file| &file.path);
-        faults.extend(
-            files
-                .iter()
-                .filter(|file| file.loaded.faulted)
-                .map(|file| format!("internal fault on {}", code(&file.path))),
-        );
+        faults.extend(coverage::faults(files.iter().map(|file| (&file.path, &file.loaded.coverage))));
         let rows = project.outputs().iter().filter(|output| is_audited(&project.file(output.file).path));
         let surviving = change.into_iter().flat_map(|change| &change.files).filter_map(|file| file.after.as_deref());
         let candidates = surviving
