@@ -18,6 +18,8 @@ pub struct Contract {
     pub version: bool,
     pub validator: bool,
     pub keys: bool,
+    /// Its version is named after it or used by it, and does not merely lie in the same file.
+    pub(super) is_its_own: bool,
 }
 
 impl Contract {
@@ -83,7 +85,16 @@ impl<'m> Conventions<'m> {
                 let mut parts = self.parts.iter().filter(|(part, ..)| *part == wanted);
                 parts.any(|(_, name, about)| about.iter().all(|word| subject.contains(word)) || mentions(name))
             };
-            contract = Contract { version: has(Part::Version), validator: has(Part::Validator), keys: has(Part::Keys) };
+            let is_its_own = self.parts.iter().any(|(part, name, about)| {
+                *part == Part::Version
+                    && (mentions(name) || !about.is_empty() && about.iter().all(|word| subject.contains(word)))
+            });
+            contract = Contract {
+                version: has(Part::Version),
+                validator: has(Part::Validator),
+                keys: has(Part::Keys),
+                is_its_own: is_its_own && has(Part::Keys),
+            };
             // A validator from another file keeps its key list there.
             contract.keys |= self.imported_validators.iter().any(|name| mentions(name));
         }

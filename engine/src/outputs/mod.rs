@@ -53,6 +53,8 @@ pub struct Output {
     /// From the function's name to the end of its body.
     pub span: Span,
     pub fields: Vec<CompactString>,
+    /// It writes the record out, and does not only pass one on.
+    pub is_built: bool,
     pub contract: Contract,
     pub verdict: Verdict,
     /// For provenance and confidence: the place where a value that carried it is taken apart without it.
@@ -70,10 +72,14 @@ pub struct Dropped {
 }
 
 impl Output {
+    /// The function's name without its type's.
+    pub fn name(&self) -> &str {
+        self.function.rsplit('.').next().unwrap_or_default()
+    }
+
     /// The start of the definition, for a note that need not show all of it.
     pub fn name_span(&self) -> Span {
-        let name = self.function.rsplit('.').next().unwrap_or_default();
-        Span { start: self.span.start, end: self.span.end.min(self.span.start + name.len() as u32) }
+        Span { start: self.span.start, end: self.span.end.min(self.span.start + self.name().len() as u32) }
     }
 
     pub fn answer(&self, quality: Quality) -> Answer {

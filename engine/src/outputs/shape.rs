@@ -79,6 +79,8 @@ pub(crate) struct Shape {
     pub(crate) includes: Vec<CompactString>,
     /// It is written out here as a record, not only passed on.
     pub(crate) is_literal: bool,
+    /// It is built here by calling a type.
+    pub(crate) constructs: bool,
     /// Part of it cannot be seen.
     pub(crate) is_open: bool,
     pub(crate) takes_from: Vec<Donor>,
@@ -192,8 +194,8 @@ impl<'f, 'm> Reader<'f, 'm> {
         shape.fields.push(Field { name: name.into(), content });
         for inner in self.each(value.filter(|_| is_envelope(name))) {
             // A provenance that is passed on unseen is still only provenance.
-let is_open = inner.is_open && !name.eq_ignore_ascii_case("provenance");
-shape.absorb(Shape { is_literal: false, is_open, ..inner });
+            let is_open = inner.is_open && !name.eq_ignore_ascii_case("provenance");
+            shape.absorb(Shape { is_literal: false, is_open, ..inner });
         }
     }
 
@@ -244,7 +246,7 @@ shape.absorb(Shape { is_literal: false, is_open, ..inner });
         } else {
             let constructs = call.has(Flags::CONSTRUCTS)
                 || self.file.family() == Family::Python && name.starts_with(char::is_uppercase);
-            let mut shape = Shape { includes: vec![self.path(call)], ..Shape::default() };
+            let mut shape = Shape { includes: vec![self.path(call)], constructs, ..Shape::default() };
             if constructs {
                 self.add_entries(call, &mut shape);
             }

@@ -100,6 +100,14 @@ impl Record<'_> {
         self.has(vocabulary, &PROVENANCE) || self.fields.iter().any(|field| vocabulary.is(&ORIGIN, &field.name))
     }
 
+    /// `min_confidence` is a setting, and says nothing of this result.
+    fn has_confidence(&self, vocabulary: &Vocabulary) -> bool {
+        let is_setting = |name: &str| {
+            words(name).iter().any(|word| matches!(word.as_str(), "min" | "minimum" | "max" | "threshold" | "required"))
+        };
+        self.fields.iter().any(|field| vocabulary.within(&CONFIDENCE, &field.name) && !is_setting(&field.name))
+    }
+
     /// A sentence in a field called `lineage` reproduces nothing.
     fn has_lineage(&self, vocabulary: &Vocabulary) -> bool {
         self.fields.iter().any(|field| field.content != Content::Text && vocabulary.within(&LINEAGE, &field.name))
@@ -140,6 +148,11 @@ fn row(project: &Project, file: &SourceFile, producer: &Producer, public: &Publi
     let builds = |(shape, record): (&Shape, &Record)| {
         shape.is_literal || record.is_typed || !record.fields.is_empty() && shape.fields.is_empty()
     };
+    let is_built = producer
+        .shapes
+        .iter()
+        .zip(&records)
+        .any(|(shape, record)| shape.is_literal || shape.constructs && record.is_typed);
     if declared.is_none() && !producer.shapes.iter().zip(&records).any(builds) {
         return None;
     }
@@ -168,7 +181,7 @@ fn row(project: &Project, file: &SourceFile, producer: &Producer, public: &Publi
         Some(true) => Answer::Unknown,
     };
     let provenance = answer(&|record| record.has_origin(vocabulary));
-    let confidence = answer(&|record| record.has(vocabulary, &CONFIDENCE));
+    let confidence = answer(&|record| record.has_confidence(vocabulary));
     let lineage = answer(&|record| record.has_lineage(vocabulary));
 
     let mut contract = public.contract;
@@ -179,7 +192,7 @@ fn row(project: &Project, file: &SourceFile, producer: &Producer, public: &Publi
     contract.keys |= is_typed;
     contract.validator |= is_validated;
     let is_contracted = contract.missing().is_empty();
-    let is_plainly_contracted = is_contracted && (versions_itself || public.contract.version && public.contract.keys);
+    let is_plainly_contracted = is_contracted && (versions_itself || public.contract.is_its_own);
 
     let can_refuse = public.can_fail || !refusals.is_empty() && !values.is_empty();
     let verdict = verdict(&records, can_refuse || public.delegates, vocabulary);
@@ -215,6 +228,7 @@ fn row(project: &Project, file: &SourceFile, producer: &Producer, public: &Publi
         ],
         dropped: [dropped(provenance, &PROVENANCE), dropped(confidence, &CONFIDENCE)],
         fields,
+        is_built,
         contract,
         verdict,
     })

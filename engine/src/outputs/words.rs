@@ -66,7 +66,15 @@ pub static CONSTRUCTORS: Table = Table::new(
     "new default clone copy with from into use init builder constructor setup must open",
 );
 
+pub static HOUSEKEEPING: Table = Table::new(
+    "housekeeping",
+    "Words of functions that describe the program or its input. Their siblings' habits are not asked of them.",
+    "config configuration setting option state status stat statistic metric info health validate check load dict json \
+     error feature",
+);
+
 pub static TABLES: &[&Table] = &[
+    &HOUSEKEEPING,
     &PROVENANCE,
     &ORIGIN,
     &CONFIDENCE,

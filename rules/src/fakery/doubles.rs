@@ -69,7 +69,7 @@ pub(crate) fn imported<'p>(project: &'p Project, user: &'p SourceFile) -> (Vec<D
 fn is_unasked<'m>(file: &FileView<'m>, double: &Double, found: &mut Found) -> bool {
     let import = &double.fact.import;
     let is_excused = |node: Node<'m>| is_opted_in(file, node) || is_workshop(file, node);
-    if is_excused(file.model.node_at(import.span.start)) {
+    if is_excused(file.model.node_at(import.span.start)) || file.model.slice(import.span).starts_with("import type") {
         return false;
     }
     if import.local.is_empty() || import.exported && uses(file, &import.local).next().is_none() {

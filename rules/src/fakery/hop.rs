@@ -1,13 +1,13 @@
 //! Where a value goes next: one step of a flow.
 
 use auditscan_engine::FileView;
-use auditscan_engine::locals::is_receiver;
+use auditscan_engine::locals::{Bound, is_receiver};
 use auditscan_engine::outputs::{is_response, is_write};
 use auditscan_grammars::{Family, Flags, Kind, Node, Op, Role};
 use serde::{Deserialize, Serialize};
 
 use super::words::DECORATION;
-use crate::reading::calls::{constructs, is_log, is_print, is_pure, is_sleep};
+use crate::reading::calls::{constructs, is_log, is_print, is_pure, is_sleep, sets_ui_state};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Exit {
@@ -48,7 +48,7 @@ pub(super) fn next<'m>(file: &FileView<'m>, node: Node<'m>) -> Hop<'m> {
         (Kind::Function, Role::Body) => Hop::Result(parent),
         (Kind::Block, _) if !node.has(Flags::TAIL) => Hop::Ends,
         (Kind::Switch, Role::Value) => Hop::Ends,
-        (Kind::Assign | Kind::Param | Kind::Loop, Role::Value) => assigned(parent, node),
+        (Kind::Assign | Kind::Param | Kind::Loop, Role::Value) => assigned(file, parent, node),
         (Kind::Member, Role::Value) => Hop::Member(parent),
         (Kind::Pair, _)
             if parent.parent_is(Kind::Markup) && parent.key().is_some_and(|key| file.words.is(&DECORATION, key)) =>
@@ -77,38 +77,35 @@ pub(super) fn next<'m>(file: &FileView<'m>, node: Node<'m>) -> Hop<'m> {
     }
 }
 
-fn assigned<'m>(assignment: Node<'m>, value: Node<'m>) -> Hop<'m> {
+fn assigned<'m>(file: &FileView<'m>, assignment: Node<'m>, value: Node<'m>) -> Hop<'m> {
     let position = assignment.children_as(Role::Value).position(|other| other == value).unwrap_or_default();
     let Some(target) = assignment.children_as(Role::Target).nth(position) else { return Hop::Ends };
     match target.kind() {
         Kind::Name if assignment.class().is_some() => Hop::Member(assignment),
-        Kind::Field | Kind::Index => put_into(target, assignment),
+        Kind::Field | Kind::Index => put_into(file, target, assignment),
         _ => Hop::Variable(target),
     }
 }
 
 /// The value becomes part of what `holder` names.
-fn put_into<'m>(holder: Node<'m>, statement: Node<'m>) -> Hop<'m> {
+fn put_into<'m>(file: &FileView<'m>, holder: Node<'m>, statement: Node<'m>) -> Hop<'m> {
     let root = holder.chain_root();
     let is_own = statement.ancestors().any(|method| method.is(Kind::Function) && is_receiver(method, root.text()));
-    if is_own { Hop::Out(Exit::Stored, statement) } else { Hop::Variable(root) }
+    let is_callers = file.locals.bindings(root).first().is_some_and(|binding| binding.how == Bound::Parameter);
+    if is_own || is_callers { Hop::Out(Exit::Stored, statement) } else { Hop::Variable(root) }
 }
 
 fn passed<'m>(file: &FileView<'m>, call: Node<'m>, argument: Node<'m>) -> Hop<'m> {
     let name = call.last_name();
-    let is_state = name.strip_prefix("set").is_some_and(|rest| rest.starts_with(char::is_uppercase))
-        && file.family() == Family::Script
-        && call.receiver().is_none_or(|_| name == "setState")
-        && !matches!(name, "setTimeout" | "setInterval");
     match () {
         () if is_log(file, call) || is_sleep(call) => Hop::Ends,
         () if is_response(file, call) => Hop::Out(Exit::Answered, call),
         () if is_write(file, call) => Hop::Out(Exit::Written, call),
-        () if is_state => Hop::Out(Exit::Shown, call),
+        () if sets_ui_state(file, call) => Hop::Out(Exit::Shown, call),
         () if is_print(call) => Hop::Out(Exit::Printed, call),
         () if REQUESTS.contains(&name) && !argument.is(Kind::Function) => Hop::Out(Exit::Sent, call),
         () if ADDING.contains(&name) && call.receiver().is_some() => {
-            call.receiver().map_or(Hop::Ends, |holder| put_into(holder, call))
+            call.receiver().map_or(Hop::Ends, |holder| put_into(file, holder, call))
         }
         () if argument.is(Kind::Function) || is_pure(file, call) || constructs(file, call) || hands_on(name) => {
             Hop::Into(call)

@@ -6,10 +6,11 @@ use auditscan_grammars::{Flags, Kind, Node, Op, Role};
 
 use super::origin::{Cause, Origin, Seed};
 use super::tally::Tally;
-use super::words::{MEASURES, OBSERVED, SETTINGS, STALE};
+use super::words::{DECORATION, MEASURES, OBSERVED, SETTINGS, STALE};
 use crate::reading::admission::{self, Admission};
 use crate::reading::calls::{constructs, is_sleep};
 use crate::reading::guards::{Setback, guards, setback};
+use crate::reading::promise::first_effect;
 use crate::reading::subject::{destination, subject};
 use crate::reading::{containers, ignores_inputs};
 
@@ -72,12 +73,18 @@ pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<
         return None;
     }
     let is_setting = file.words.ends(&SETTINGS, holder);
-    if tally.is_bulk()
-        && !is_setting
-        && let Some(admission) = admission_over(file, node)
-        && (tally.measures > 0 || tally.facts > 0 || admission.is_plain && tally.written() > 2)
-    {
-        return Some(confessed(file, node, admission, true));
+    let is_worth_asking = tally.is_bulk() || tally.figures > 1 && tally.written() >= tally.live;
+    if let Some(admission) = (is_worth_asking && !is_setting).then(|| admission_over(file, node)).flatten() {
+        let is_direct = admission::attached(file, node.statement()).is_some_and(|found| found.is_plain);
+        let tells_facts = tally.measures + tally.facts > 0;
+        let is_idle = || node.enclosing(Kind::Function).is_some_and(|function| first_effect(file, function).is_none());
+        if tally.is_bulk() && (tells_facts || admission.is_plain && (tally.written() > 2 || is_idle()))
+            || is_direct && tally.figures > 1
+        {
+            let mut seed = confessed(file, node, admission, true);
+            seed.origin.is_plain &= tally.is_bulk() && (tells_facts || tally.live == 0 && is_direct);
+            return Some(seed);
+        }
     }
     let first_line = node.first_child().map_or(node.span(), Node::span);
     let is_default = || containers(node).take(1).chain([holder]).any(|name| file.words.within(&SETTINGS, name));
@@ -93,7 +100,12 @@ pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<
     }
     (tally.claims_facts() && !is_setting).then(|| {
         let origin = Origin::new(Cause::Fallback, "written out", "records that are written into the code".to_owned());
-        Origin { is_plain: true, is_bulk: true, ..origin }.at(file.path, node, first_line, "written out here")
+        Origin { is_plain: tally.observed + tally.facts > 2, is_bulk: true, ..origin }.at(
+            file.path,
+            node,
+            first_line,
+            "written out here",
+        )
     })
 }
 
@@ -129,7 +141,7 @@ pub(super) fn figure<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<Seed<
     }
     let name = destination(value)?;
     let is_measure = file.words.within(&OBSERVED, name) || file.words.within(&MEASURES, name);
-    if file.words.within(&SETTINGS, name) || !is_measure && !is_result {
+    if file.words.within(&SETTINGS, name) || file.words.ends(&DECORATION, name) && !is_measure {
         return None;
     }
     let admission =
@@ -137,7 +149,12 @@ pub(super) fn figure<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<Seed<
     let tally = Tally::of(file, value);
     let is_whole_answer =
         is_result && function.results().iter().filter(|result| result.previous_sibling().is_none()).count() == 1;
-    let is_believed = if admission.is_plain { is_measure || is_whole_answer } else { is_measure && is_whole_answer };
+    let is_on_its_line = file.model.comments_after(value.span().end).contains(&admission.span);
+    let is_believed = if admission.is_plain {
+        is_measure || is_whole_answer || is_on_its_line
+    } else {
+        is_measure && is_whole_answer
+    };
     let is_overwritten =
         holder.is(Kind::Assign) && holder.name_node().is_some_and(|target| file.locals.bindings(target).len() > 1);
     (tally.figures > 0 && tally.live == 0 && is_believed && !is_overwritten).then(|| {
@@ -176,7 +193,12 @@ pub(super) fn stale<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Seed<'
             .iter()
             .any(|miss| caught.text().contains(miss))
     });
-    let is_old = |node: &Node| node.is(Kind::Name) && file.words.within(&STALE, node.text());
+    let is_old = |node: &Node| {
+        let is_action = ["set", "put", "store", "save", "update", "clear", "invalidate"]
+            .iter()
+            .any(|verb| node.text().starts_with(verb));
+        node.is(Kind::Name) && !node.text().contains("::") && !is_action && file.words.within(&STALE, node.text())
+    };
     let is_written = |name: Node| name.lineage().any(|link| link.role() == Role::Target && !link.is(Kind::Name));
     let mut names = handler.own_subtree().filter(is_old);
     if is_miss || names.clone().any(is_written) {
@@ -185,7 +207,9 @@ pub(super) fn stale<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Seed<'
     let name = names.find(|name| {
         name.role() != Role::Target && setback(file, *name).is_some_and(|(why, _)| why == Setback::Error)
     })?;
-    let is_about_cache = containers(name).any(|container| file.words.within(&STALE, container));
+    // Code that tends a cache, or caches the failure itself, hands out nothing old.
+    let is_about_cache = containers(name).any(|container| file.words.within(&STALE, container))
+        || name.statement().subtree().any(|part| part.text() == "err" && !part.parent_is(Kind::Binary));
     let read = if name.role() == Role::Name { name.parent()? } else { name };
     (!is_about_cache).then(|| {
         let origin =

@@ -138,7 +138,9 @@ fn seeds<'m>(file: &FileView<'m>) -> Vec<Seed<'m>> {
             Kind::Number => invented::figure(file, node),
             Kind::Binary if node.op() == Op::Or => invented::flattery(file, node),
             Kind::Catch => invented::stale(file, node),
-            Kind::If | Kind::Case if is_error_branch(node) => invented::stale(file, node),
+            Kind::If | Kind::Case if is_error_branch(node) => {
+                invented::stale(file, node.child(auditscan_grammars::Role::Then).unwrap_or(node))
+            }
             _ => None,
         };
         if let Some(seed) = seed {
@@ -164,7 +166,8 @@ pub(crate) fn is_workshop(file: &FileView, node: Node) -> bool {
         test.is(Kind::If)
             && test.first_child().is_some_and(|c| c.text().contains("__main__") || c.text().contains("require.main"))
     };
-    containers(node).any(|name| file.words.within(&FAKE, name) || file.words.within(&WORKSHOPS, name))
+    let makes_up = |name: &str| file.words.within(&FAKE, name) || file.words.within(&WORKSHOPS, name);
+    containers(node).any(|name| makes_up(name) && !name.to_lowercase().contains("connection"))
         || node.ancestors().any(is_main_guard)
 }
 

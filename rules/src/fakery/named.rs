@@ -7,8 +7,9 @@ use auditscan_grammars::{Flags, Kind, Node, Op, Role};
 use super::origin::{Cause, Origin, Seed};
 use super::tally::Tally;
 use super::words::{DECORATION, FAKE, SETTINGS, STAND_IN};
-use crate::reading::calls::constructs;
+use crate::reading::calls::{constructs, is_random};
 use crate::reading::guards::{Setback, setback};
+use crate::reading::promise::first_effect;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Naming {
@@ -22,7 +23,7 @@ pub(super) fn naming(file: &FileView, name: &str) -> Option<Naming> {
         file.words.ends(&SETTINGS, name)
             && !file.words.ends(&FAKE, name)
             && named.last().is_some_and(|last| last != "plans")
-            || matches!(named[0].as_str(), "is" | "has" | "use" | "should" | "enable" | "allow")
+            || matches!(named[0].as_str(), "test" | "is" | "has" | "use" | "should" | "enable" | "allow")
     };
     if file.words.among(&FAKE, &named) {
         return (!is_machinery()).then_some(Naming::Fake);
@@ -59,8 +60,12 @@ pub(super) fn value<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<See
     let naming = naming(file, name.last_name()).or_else(by_file)?;
     let tally = Tally::of(file, value);
     // A lone word or id is a token for the program's own use, unless it stands in for a failed call.
-    let is_token = !tally.is_bulk() && (tally.figures == 0 || file.words.ends(&DECORATION, name.last_name()));
-    let origin = origin(name.last_name(), naming, tally)?;
+    let is_drawn = value.subtree().any(is_random);
+    let is_token =
+        !tally.is_bulk() && !is_drawn && (tally.figures == 0 || file.words.ends(&DECORATION, name.last_name()));
+    let drawn =
+        || Origin::new(Cause::Random, name.last_name(), format!("the made-up value {}", code(name.last_name())));
+    let origin = origin(name.last_name(), naming, tally).or_else(|| (is_drawn && value.is(Kind::Text)).then(drawn))?;
     let origin = Origin { needs_setback: origin.needs_setback || is_token && !is_prose(value), ..origin };
     Some(origin.at(file.path, value, name.span(), "made up here"))
 }
@@ -74,8 +79,16 @@ pub(super) fn function<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Se
     let name = function.name_node()?;
     let naming = naming(file, name.last_name())?;
     let tallies = function.results().into_iter().map(|result| Tally::of(file, result));
-    let draws = function.subtree().any(crate::reading::calls::is_random) && words(name.last_name()).len() > 2;
+    let draws = function.subtree().any(is_random) && words(name.last_name()).len() > 2;
     let mut tally = tallies.max_by_key(|tally| (tally.is_invented(), tally.written()))?;
+    let is_generator = name.last_name().to_lowercase().ends_with("data") && first_effect(file, function).is_none();
+    if is_generator && !tally.is_bulk() && function.subtree().any(|part| part.is(Kind::Record)) {
+        tally = Tally {
+            figures: function.subtree().filter(|part| part.is(Kind::Number)).count() as u32,
+            records: 1,
+            ..Tally::default()
+        };
+    }
     if tally.records > 0 && (naming == Naming::Fake || draws || name.last_name().to_lowercase().ends_with("data")) {
         // A generator may echo what it is asked for.
         tally.live = tally.live.min(tally.written() / 2);

@@ -27,7 +27,8 @@ pub(super) fn draw<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> 
     }
     let measure =
         names.iter().rev().find(|name| file.words.within(&OBSERVED, name) || file.words.within(&MEASURES, name));
-    let is_field = call.lineage().any(|link| link.is(Kind::Pair) && link.parent_is(Kind::Record)) || names.len() > 1;
+    let is_field = call.lineage().any(|link| link.is(Kind::Pair) && link.parent_is(Kind::Record))
+        || names.len() > 1 && !matches!(call.last_name(), "rand" | "randn" | "normal");
     let is_scaled = call.arguments().next().is_some() || call.parent()?.op() == Op::Multiply;
     let name = measure.or(names.last().filter(|name| is_field && is_scaled && name.len() > 3))?;
     let is_blended = call

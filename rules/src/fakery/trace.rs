@@ -76,6 +76,13 @@ impl<'f, 'm> Tracer<'f, 'm> {
                 path.stamp = path.stamp.or_else(|| stamp::on(self.file, path.node));
             }
             path.node = match hop::next(self.file, path.node) {
+                // Written-out rows that are looked up by a key are a table, unless something calls them made up.
+                Hop::Into(larger)
+                    if is_lookup(larger, path.node)
+                        && matches!(self.origin.cause, Cause::Fallback | Cause::Unmarked) =>
+                {
+                    return Vec::new();
+                }
                 Hop::Into(larger) => larger,
                 Hop::Through(call) => match self.parameter(call, &path) {
                     Some(reads) => return reads,
@@ -156,8 +163,9 @@ impl<'f, 'm> Tracer<'f, 'm> {
     }
 
     fn leave(&mut self, function: Node<'m>, from: Node<'m>, path: &Path<'m>) {
-        let spreads =
-            path.setback.is_none() && (matches!(self.origin.cause, Cause::Named | Cause::Random | Cause::Fallback));
+        let spreads = path.setback.is_none()
+            && (matches!(self.origin.cause, Cause::Named | Cause::Random)
+                || self.origin.cause == Cause::Fallback && path.calls == 0);
         let (before, cleared) = (self.found.escapes.len(), self.cleared);
         let own = self.escape(
             Exit::Returned,
@@ -250,4 +258,8 @@ fn is_replaced<'m>(file: &FileView<'m>, bound: Node<'m>, read: Node<'m>) -> bool
             && later.site.parent().is_some_and(|block| block.contains(read))
             && later.value.is_some_and(|value| !value.subtree().any(|part| part.text() == bound.text()))
     })
+}
+
+fn is_lookup(larger: Node, table: Node) -> bool {
+    table.role() == Role::Object && (larger.is(Kind::Index) || matches!(larger.last_name(), "get" | "find"))
 }

@@ -55,7 +55,7 @@ pub(super) static SETTINGS: Table = Table::new(
     "default config configuration setting option param parameter threshold limit max maximum min minimum target goal \
      budget quota weight preset template schema policy timeout delay interval retry retries attempt backoff jitter ttl \
      sleep wait pause port version page batch capacity index idx offset seed noise flag enabled path url dir timer \
-     caret cursor hash password benchmark tier plan",
+     caret cursor hash password benchmark tier plan step",
 );
 pub(super) static DECORATION: Table = Table::new(
     "decoration-words",

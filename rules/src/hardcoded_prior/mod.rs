@@ -47,7 +47,9 @@ impl Rule for HardcodedPrior {
     }
 
     fn summarise(&self, file: &FileView) -> Priors {
-        if file.is_production() { search(file) } else { Priors::default() }
+        // `test-upload.js` is a hand-run test, though no test runner would collect it.
+        let is_trial = auditscan_engine::vocabulary::words(paths::stem(file.path)).iter().any(|word| word == "test");
+        if file.is_production() && !is_trial { search(file) } else { Priors::default() }
     }
 
     fn judge(&self, project: &Project, summaries: Summaries<Priors>) -> Vec<Finding> {

@@ -1,16 +1,23 @@
 //! Whether a project has taken a principle on, by saying so or by doing so.
 
 use auditscan_engine::config::{Layer, Quality};
+use auditscan_engine::outputs::words::{HOUSEKEEPING, REFUSAL};
 use auditscan_engine::outputs::{Answer, Output};
+use auditscan_engine::vocabulary::{Words, words};
 use auditscan_engine::{Project, paths};
 use rustc_hash::FxHashMap;
+
+/// Words that two functions can share without doing the same kind of work.
+const EMPTY_WORDS: [&str; 10] = ["get", "to", "as", "data", "result", "handler", "handle", "post", "all", "by"];
 
 pub(crate) enum Adoption<'p> {
     Declared(&'p Layer),
     Practised {
+        /// Those that are most like the output come first.
         by: Vec<&'p Output>,
         /// How many siblings could be judged.
         among: usize,
+        /// Several of them do the same kind of work as the output.
         is_plain: bool,
     },
 }
@@ -33,12 +40,14 @@ impl<'p> Calibration<'p> {
         for output in project.outputs().iter().filter(|output| output.answer(quality) != Answer::Unknown) {
             families.entry(family(project, output)).or_default().push(output);
         }
+        let is_practised =
+            |all: &[&Output]| all.iter().filter(|output| output.practises(quality)).count() * 2 >= all.len();
+        families.retain(|_, all| is_practised(all));
         Self { project, quality, families }
     }
 
     pub(crate) fn is_practised_somewhere(&self) -> bool {
-        let practising = |all: &[&Output]| all.iter().filter(|output| output.practises(self.quality)).count();
-        self.families.values().any(|all| practising(all) * 2 >= all.len())
+        !self.families.is_empty()
     }
 
     pub(crate) fn adoption(&self, output: &'p Output) -> Option<Adoption<'p>> {
@@ -46,11 +55,45 @@ impl<'p> Calibration<'p> {
         if let Some(layer) = layer.filter(|layer| layer.outputs.contains(&self.quality)) {
             return Some(Adoption::Declared(layer));
         }
-        let all = self.families.get(&family(self.project, output))?;
+        let all = self.families.get(&family(self.project, output)).filter(|_| self.is_result(output))?;
         let siblings = all.iter().copied().filter(|sibling| !std::ptr::eq(*sibling, output));
         let among = siblings.clone().count();
-        let by: Vec<&Output> = siblings.filter(|sibling| sibling.practises(self.quality)).collect();
-        (by.len() * 2 > among).then_some(Adoption::Practised { by, among, is_plain: true })
+        let (alike, unlike): (Vec<&Output>, Vec<&Output>) =
+            siblings.partition(|sibling| self.are_alike(output, sibling));
+        let practising = |group: &[&'p Output]| -> Vec<&'p Output> {
+            group.iter().copied().filter(|sibling| sibling.practises(self.quality)).collect()
+        };
+        let mut by = practising(&alike);
+        let (follows_its_kind, is_plain) = (by.len() * 2 > alike.len(), by.len() > 1);
+        by.extend(practising(&unlike));
+        let is_unanimous = by.len() == among && among > 1;
+        (by.len() * 2 > among && (follows_its_kind || is_unanimous)).then_some(Adoption::Practised {
+            by,
+            among,
+            is_plain,
+        })
+    }
+
+    /// It works something out. A getter of settings or state has no result for its siblings' habits to apply to.
+    fn is_result(&self, output: &Output) -> bool {
+        let vocabulary = &self.project.config.vocabulary;
+        let is_housekeeping = self.quality != Quality::Null && vocabulary.within(&HOUSEKEEPING, output.name());
+        output.is_built && !is_housekeeping && !output.fields.iter().all(|field| vocabulary.is(&REFUSAL, field))
+    }
+
+    /// They share a verb, a noun, or most of their fields.
+    fn are_alike(&self, one: &Output, other: &Output) -> bool {
+        let ends = |output: &Output| -> Words {
+            let named = words(output.name());
+            [named.first(), named.last()]
+                .into_iter()
+                .flatten()
+                .filter(|word| !EMPTY_WORDS.contains(&word.as_str()))
+                .cloned()
+                .collect()
+        };
+        let shared = one.fields.iter().filter(|field| other.fields.contains(field)).count();
+        shared * 2 >= one.fields.len() || ends(one).iter().any(|word| ends(other).contains(word))
     }
 }
 

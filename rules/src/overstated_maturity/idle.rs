@@ -5,24 +5,31 @@ use auditscan_grammars::{Kind, Node, Role};
 
 use super::Overstatement;
 use crate::reading::admission::{self, Admission};
-use crate::reading::calls::{is_log, is_print, is_sleep};
+use crate::reading::calls::{is_log, is_print, is_sleep, sets_ui_state};
 use crate::reading::guards::is_opted_in;
-use crate::reading::promise::{PREPARATIONS, is_effect, promises_effect};
+use crate::reading::promise::{PREPARATIONS, is_effect, promises_check, promises_effect};
 use crate::reading::success::{self, Success, endings, says_success};
 use crate::reading::{Site, extent};
 
 pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Overstatement> {
     let name = function.name().filter(|_| promises_effect(file, function))?;
     let body = function.child(Role::Body)?;
-    let prepares = |call: Node| call.is(Kind::Call) && file.words.starts(&PREPARATIONS, call.last_name());
+    let prepares = |call: Node| {
+        call.is(Kind::Call) && (file.words.starts(&PREPARATIONS, call.last_name()) || sets_ui_state(file, call))
+    };
     let mut effects = body.subtree().filter(|&node| is_effect(file, node));
     let is_inert = effects.clone().next().is_none();
     if !effects.all(prepares) || admission::among(file, function.documentation()).is_some_and(|found| found.is_plain) {
         return None;
     }
     let admitted = admission::inside(file, function);
-    let last = endings(file, function).pop().filter(|&last| !is_opted_in(file, last));
-    let logs_success = body.subtree().any(|call| (is_log(file, call) || is_print(call)) && announces(file, call));
+    let is_failure_path = |ending: &Node| ending.lineage().any(|link| link.is(Kind::Catch));
+    let last = endings(file, function)
+        .into_iter()
+        .rfind(|ending| !is_failure_path(ending))
+        .filter(|&last| !is_opted_in(file, last));
+    let logs_success =
+        body.subtree().any(|call| call.is(Kind::Call) && call.parent_is(Kind::Block) && announces(file, call));
     let reported = match last.map(|last| success::of_statement(file, last).or_else(|| success::of_value(file, last))) {
         Some(reported) => reported?,
         None if logs_success => Success::Silent,
@@ -51,13 +58,13 @@ pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Over
         site: Site::new(function, extent(function)),
         key: "does nothing".into(),
         message,
-        is_plain: admitted.is_some_and(|found| found.is_plain) && (is_inert || pretends),
+        is_plain: admitted.is_some_and(|found| found.is_plain) && (is_inert || body.subtree().any(is_sleep)),
         evidence: admitted.map(|found| found.span),
     })
 }
 
 fn announces(file: &FileView, call: Node) -> bool {
-    call.arguments().filter_map(Node::string).next().is_some_and(|text| says_success(file, text))
+    call.arguments().find_map(Node::string).is_some_and(|text| says_success(file, text))
 }
 
 /// Inside a larger function: a confessed sleep, and then the word that it succeeded.
@@ -66,7 +73,9 @@ pub(super) fn pretence<'m>(file: &FileView<'m>, sleep: Node<'m>) -> Option<Overs
     const REACH: usize = 5;
     let statement = sleep.lineage().find(|link| link.parent_is(Kind::Block))?;
     let admitted: Admission = admission::attached(file, statement).filter(|found| found.is_plain)?;
-    let block = statement.parent()?;
+    let block = statement
+        .parent()
+        .filter(|_| !statement.named_function().is_some_and(|function| promises_check(file, function)))?;
     let step = block.parent().filter(|parent| parent.is(Kind::Loop)).unwrap_or(statement);
     let is_display = |effect: Node| {
         effect.segments().iter().any(|part| part.starts_with("set") || part.to_lowercase().contains("progress"))
@@ -74,6 +83,9 @@ pub(super) fn pretence<'m>(file: &FileView<'m>, sleep: Node<'m>) -> Option<Overs
     let is_idle = |code: Node<'m>| code.subtree().filter(|&node| is_effect(file, node)).all(is_display);
     let tells = |later: &Node<'m>| {
         success::of_statement(file, *later) == Some(Success::Stated)
+            || later.is(Kind::Assign)
+                && later.name().is_some_and(|name| name.eq_ignore_ascii_case("status"))
+                && later.value().is_some_and(|status| says_success(file, status.last_name()))
             || later.is(Kind::Call) && !is_log(file, *later) && announces(file, *later)
     };
     let announcement = step.later_siblings().take(REACH).find(tells)?;

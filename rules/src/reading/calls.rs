@@ -23,7 +23,7 @@ pub(crate) static PURE_CALLS: Table = Table::new(
      datetime timedelta isoformat strftime timestamp to_iso_string to_rfc unix unix_nano since elapsed uuid new_v \
      random_uuid random to_string string to_owned into clone from ok some err vec json stringify dumps keys values items \
      is_empty as_str as_ref to_fixed number parse_int parse_float make new default from_millis from_secs duration resolve \
-     promise hex iter map filter collect unwrap_or pad_start get",
+     promise hex iter map filter collect unwrap_or pad_start get sin cos sqrt pow add_date",
 );
 
 pub(crate) fn is_log(file: &FileView, call: Node) -> bool {
@@ -106,7 +106,8 @@ pub(crate) fn is_random(call: Node) -> bool {
         return false;
     }
     let is_generator = |part: &&str| matches!(*part, "Math" | "random" | "rand" | "fastrand") || part.ends_with("rng");
-    match call.segments().as_slice() { [only] => call.model().imports.iter().any(|import| import.local == *only && import.module.ends_with("random")),
+    match call.segments().as_slice() {
+        [only] => call.model().imports.iter().any(|import| import.local == *only && import.module.ends_with("random")),
         [holders @ .., _] => holders.iter().any(is_generator),
         [] => false,
     }
@@ -117,4 +118,13 @@ pub(crate) fn is_notice(file: &FileView, call: Node) -> bool {
     let is_script = file.family() == auditscan_grammars::Family::Script;
     call.is(Kind::Call)
         && call.segments().iter().take(2).any(|part| file.words.is(&NOTICES, part) && (is_script || *part == "flash"))
+}
+
+/// React's `setRows(…)` and `this.setState(…)`.
+pub(crate) fn sets_ui_state(file: &FileView, call: Node) -> bool {
+    let name = call.last_name();
+    name.strip_prefix("set").is_some_and(|rest| rest.starts_with(char::is_uppercase))
+        && file.family() == auditscan_grammars::Family::Script
+        && call.receiver().is_none_or(|_| name == "setState")
+        && !matches!(name, "setTimeout" | "setInterval")
 }

@@ -176,8 +176,10 @@ fn plain_setback(file: &FileView, test: Node, holds: bool) -> Option<Setback> {
         (test, holds)
     };
     // Go's bare `ok` says that a key or a type matched, not that a call worked.
-if tested.text() == "ok" && file.family() == auditscan_grammars::Family::Go { return None; }
-let name = words(tested.last_name()).join("_");
+    if tested.text() == "ok" && file.family() == auditscan_grammars::Family::Go {
+        return None;
+    }
+    let name = words(tested.last_name()).join("_");
     match (name.as_str(), is_present) {
         ("err" | "error" | "is_error" | "is_err", true) | ("ok" | "success" | "is_ok" | "is_success", false) => {
             Some(Setback::Error)

@@ -1,7 +1,7 @@
 //! What a function's name promises, and whether its body does anything.
 
 use auditscan_engine::FileView;
-use auditscan_engine::locals::Bound;
+use auditscan_engine::locals::{Binding, Bound};
 use auditscan_engine::vocabulary::{Table, words};
 use auditscan_grammars::{Kind, Node, Role};
 
@@ -32,7 +32,8 @@ pub(crate) static PREPARATIONS: Table = Table::new(
     "preparation-verbs",
     "First words of calls that only get ready for the real work.",
     "parse validate format build render marshal unmarshal decode encode to as is has lock unlock rlock runlock generate \
-     with new str",
+     with new str get param query bind should_bind atoi require extract find read error bad_request unauthorized \
+     forbidden not_found write_error respond success header safe_parse",
 );
 
 /// A function's name without the `handle` or `do` in front of the verb.
@@ -43,7 +44,8 @@ fn verb_phrase(function: Node) -> String {
 }
 
 pub(crate) fn promises_effect(file: &FileView, function: Node) -> bool {
-    file.words.starts(&EFFECTS, &verb_phrase(function))
+    let phrase = verb_phrase(function);
+    file.words.starts(&EFFECTS, &phrase) || matches!(phrase.as_str(), "post" | "put" | "patch" | "on_submit")
 }
 
 pub(crate) fn promises_check(file: &FileView, function: Node) -> bool {
@@ -74,10 +76,17 @@ pub(crate) fn is_effect<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
 fn is_outside<'m>(file: &FileView<'m>, assignment: Node<'m>, target: Node<'m>) -> bool {
     let root = if target.is(Kind::Unary) { target.first_child().unwrap_or(target) } else { target }.chain_root();
     let function = assignment.named_function();
-    let is_own = |how, scope| how != Bound::Parameter || target.is(Kind::Name) && Some(scope) == function;
+    // A variable that was not filled here may be an alias of shared state.
+    let is_fresh =
+        |value: Node<'m>| !matches!(value.kind(), Kind::Name | Kind::Field | Kind::Index) && value.last_name() != "get";
+    let is_own = |binding: &Binding<'m>| {
+        target.is(Kind::Name) || binding.how == Bound::Whole && binding.value.is_none_or(is_fresh)
+    };
     root.is(Kind::Name)
         && root.text() != "_"
-        && !file.locals.bindings(root).first().is_some_and(|binding| {
-            function.is_some_and(|function| function.contains(binding.scope)) && is_own(binding.how, binding.scope)
-        })
+        && !file
+            .locals
+            .bindings(root)
+            .first()
+            .is_some_and(|binding| function.is_some_and(|function| function.contains(binding.scope)) && is_own(binding))
 }

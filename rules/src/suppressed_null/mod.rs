@@ -46,7 +46,7 @@ that is swallowed in one function and announced as success in another.",
         "def verify_signature(key, body, signature):\n    try:\n        return key.verify(body, signature)\n    \
          except Exception:\n        return False\n",
     )]),
-    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS],
+    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &turned::VIRTUES],
 };
 
 #[derive(Serialize, Deserialize)]
@@ -168,7 +168,7 @@ fn one_sided_outputs(project: &Project) -> Vec<Finding> {
     let vocabulary = &project.config.vocabulary;
     let harm = "Its caller gets the same answer for good input and bad.";
     let findings = omissions(project, Quality::Null).into_iter().filter_map(|omission| {
-        let name = omission.output.function.rsplit('.').next().unwrap_or_default();
+        let name = omission.output.name();
         let decides = [&promise::CHECKS, &promise::EFFECTS].iter().any(|verbs| vocabulary.starts(verbs, name));
         let is_declared = matches!(omission.adoption, Adoption::Declared(_));
         let lacks = match &omission.output.verdict {

@@ -1,6 +1,6 @@
 //! Errors and missing prerequisites that are answered with success.
 
-use auditscan_engine::vocabulary::words;
+use auditscan_engine::vocabulary::{Table, words};
 use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Kind, Node, Role};
 
@@ -11,6 +11,12 @@ use crate::reading::guards::{Guard, Setback, is_opted_in, setback_of};
 use crate::reading::promise::{first_effect, is_effect, promises_check, promises_effect};
 use crate::reading::success::{self, Success};
 
+pub(super) static VIRTUES: Table = Table::new(
+    "check-subjects",
+    "Things for which a `check` function's yes means that all is well.",
+    "health permission access auth authorization signature token password credential connection connectivity integrity \
+     license licence database certificate compliance eligibility",
+);
 /// Errors that mean the wanted state is there already.
 const IDEMPOTENT: [&str; 8] =
     ["Exist", "NotFound", "NoSuch", "Duplicate", "Integrity", "Already", "Conflict", "Import"];
@@ -37,8 +43,14 @@ fn unearned<'m>(file: &FileView<'m>, branch: Node<'m>) -> Option<Node<'m>> {
 /// A bare `true` means success only in a function whose name says what it is true of.
 fn is_verdict(file: &FileView, success: Node) -> bool {
     let is_bare = !success.subtree().any(|part| matches!(part.kind(), Kind::Pair | Kind::Text));
-    let promises = |function| promises_check(file, function) || promises_effect(file, function);
-    !is_bare || success.enclosing(Kind::Function).is_some_and(promises)
+    let name = success.named_function().and_then(Node::name).unwrap_or_default();
+    // `check_x` says yes to a problem about as often as to its absence.
+    let is_two_faced =
+        name.to_lowercase().trim_start_matches('_').starts_with("check") && !file.words.within(&VIRTUES, name);
+    let promises = |function| promises_check(file, function) && !is_two_faced || promises_effect(file, function);
+    // A limiter that cannot count lets the request through by design.
+    let is_limiter = name.to_lowercase().contains("limit");
+    !is_limiter && (!is_bare || success.enclosing(Kind::Function).is_some_and(promises))
 }
 
 pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppression> {
@@ -49,6 +61,9 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
     let success = unearned(file, handler)
         .or_else(|| after_swallowing(file, handler))
         .filter(|&success| is_verdict(file, success))?;
+    // Inside another branch, the main work may have succeeded already.
+    let is_nested =
+        handler.lineage().filter(|link| matches!(link.kind(), Kind::Switch | Kind::Try | Kind::If)).count() > 1;
     let is_shown = is_notice(file, success);
     let told = if is_shown { "the user is told" } else { "the caller gets" };
     let said = if success.is(Kind::Return) { success.first_child()? } else { success };
@@ -57,7 +72,9 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
         key: "error as success".into(),
         message: format!("When the call fails, {told} {}. A failure cannot be told from a success.", code(said.text())),
         is_plain: is_shown
-            || caught.is_none_or(|caught| caught.text().ends_with("Exception") || caught.text().starts_with("Err("))
+            || !is_nested
+                && caught
+                    .is_none_or(|caught| caught.text().ends_with("Exception") || caught.text().starts_with("Err("))
                 && success
                     .named_function()
                     .is_some_and(|function| promises_check(file, function) || promises_effect(file, function)),
