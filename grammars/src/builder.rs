@@ -7,6 +7,8 @@ pub(crate) struct Builder {
     pub(crate) model: Model,
     /// Types that get no node, such as the target of a cast. They may still name another module.
     pub(crate) skipped_types: Vec<Span>,
+    /// Set by a language that nests the model deeper than the syntax tree, past the limit.
+    pub(crate) is_too_deep: bool,
     open: Vec<u32>,
 }
 
@@ -25,7 +27,7 @@ impl Builder {
             first_error: None,
             line_starts,
         };
-        let mut builder = Self { model, skipped_types: Vec::new(), open: Vec::new() };
+        let mut builder = Self { model, skipped_types: Vec::new(), is_too_deep: false, open: Vec::new() };
         builder.open(Kind::Root, Role::None, whole);
         builder
     }
@@ -78,17 +80,25 @@ impl Builder {
         }
     }
 
-    /// Marks these subtrees, and the imports and modules inside them, as test code.
+    /// Marks these subtrees, given in source order, and the imports and modules inside them, as test code.
     pub(crate) fn mark_tests(&mut self, ids: Vec<u32>) {
+        let mut marked = Vec::new();
         for id in ids {
             let Slot { size, span, flags, .. } = *self.slot(id);
-            if flags.contains(Flags::TEST) {
-                continue;
+            if !flags.contains(Flags::TEST) {
+                self.mark(id..id + size, Flags::TEST);
+                // An inner attribute marks a subtree that holds those marked before it.
+                marked.truncate(marked.partition_point(|earlier: &Span| earlier.start < span.start));
+                marked.push(span);
             }
-            self.mark(id..id + size, Flags::TEST);
-            self.model.imports.iter_mut().filter(|i| span.contains(i.span)).for_each(|import| import.in_test = true);
-            self.model.modules.iter_mut().filter(|m| span.contains(m.span)).for_each(|module| module.in_test = true);
         }
+        let is_marked = |span: Span| {
+            marked[..marked.partition_point(|test| test.start <= span.start)]
+                .last()
+                .is_some_and(|test| test.contains(span))
+        };
+        self.model.imports.iter_mut().for_each(|import| import.in_test = is_marked(import.span));
+        self.model.modules.iter_mut().for_each(|module| module.in_test = is_marked(module.span));
     }
 
     pub(crate) fn text(&self, node: tree_sitter::Node) -> &str {

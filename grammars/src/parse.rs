@@ -39,6 +39,9 @@ pub fn parse(language: Language, mut text: String) -> Result<Model, Unparsed> {
     .ok_or(Unparsed::TooMuchWork)??;
     builder.close();
     language.finish(&mut builder);
+    if builder.is_too_deep {
+        return Err(Unparsed::TooDeep);
+    }
     builder.model.imports.sort_by_key(|import| import.span.start);
     Ok(builder.model)
 }

@@ -23,11 +23,12 @@ fn listed(repo: &Repo, list: &str, arguments: &[&str]) -> Vec<String> {
 #[test]
 fn a_file_that_cannot_be_read_never_stops_the_scan() {
     let nested = format!("x = {}1{}\n", "[".repeat(50_000), "]".repeat(50_000));
-    let files: [(&str, Vec<u8>, &str); 9] = [
+    let files: [(&str, Vec<u8>, &str); 10] = [
         ("broken.py", b"x = 1\ndef (:\n".into(), "partial: syntax error at line 2"),
         ("empty.rs", Vec::new(), "read: "),
         ("huge.go", "// filler\n".repeat(220_000).into(), "not-read: too large: over 2 MiB"),
         ("nested.py", nested.into(), "not-read: too large: nested over 2000 levels"),
+        ("ladder.py", format!("if a: pass\n{}", "elif b: pass\n".repeat(3_000)).into(), "not-read: too large: nested"),
         ("video.ts", vec![0x47, 0x40, 0x00, 0x10, 0x00], "not-read: undecodable: binary"),
         ("latin1.py", b"name = 'caf\xe9'\n".into(), "not-read: undecodable"),
         ("bundle.js", "var a=1;".repeat(500).into(), "not-read: minified"),

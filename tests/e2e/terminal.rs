@@ -31,6 +31,14 @@ fn the_text_report_shows_the_source_the_chain_the_fix_and_the_coverage() {
 }
 
 #[test]
+fn a_very_long_line_is_pointed_to_and_not_shown() {
+    let repo = one_leak();
+    repo.write("data/store.py", format!("import ui.table; text = '{}'\n", "long ".repeat(400)));
+    let printed = repo.run(&["scan"]).stdout;
+    assert!(printed.contains("data/store.py:1:1: violation") && !printed.contains("long long"), "{printed}");
+}
+
+#[test]
 fn colour_appears_only_where_it_is_wanted() {
     let repo = one_leak();
     let with = |variables: &[&str], arguments: &[&str]| {

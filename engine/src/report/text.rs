@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use anyhow::Result;
+use auditscan_grammars::Span;
 use codespan_reporting::diagnostic::{Diagnostic, Label, Severity};
 use codespan_reporting::files::SimpleFiles;
 use codespan_reporting::term::{self, termcolor};
@@ -14,6 +15,8 @@ use crate::finding::{is_unprintable, printable};
 
 /// Longer lists are cut here; `--format json` has them whole.
 const MOST_LISTED: usize = 8;
+/// Source on a longer line is pointed to, not shown: every finding on it would print all of it.
+const LONGEST_SHOWN_LINE: usize = 1_000;
 
 pub(super) fn render(report: &Report) -> Result<String> {
     let mut files = SimpleFiles::new();
@@ -22,7 +25,7 @@ pub(super) fn render(report: &Report) -> Result<String> {
     let config = term::Config { start_context_lines: 2, ..term::Config::default() };
     let mut output = termcolor::Ansi::new(Vec::new());
     for finding in &report.findings {
-        term::emit_to_write_style(&mut output, &config, &files, &diagnostic(finding, &ids))?;
+        term::emit_to_write_style(&mut output, &config, &files, &diagnostic(report, finding, &ids))?;
     }
     let mut text = String::from_utf8(output.into_inner())?;
     let unread = report
@@ -74,8 +77,21 @@ fn harmless(source: &str) -> String {
     text
 }
 
-fn diagnostic(finding: &Reported, ids: &BTreeMap<&str, usize>) -> Diagnostic<usize> {
-    let place = |location: &Location| Some((*ids.get(&*location.path)?, location.region?.span.range()));
+fn is_showable(text: &str, span: Span) -> bool {
+    let first = text[..span.start as usize].rfind('\n').map_or(0, |at| at + 1);
+    let last = text[span.end as usize..].find('\n').map_or(text.len(), |at| span.end as usize + at);
+    text[first..last].lines().all(|line| line.len() <= LONGEST_SHOWN_LINE)
+}
+
+fn pointer(Location { path, region }: &Location) -> String {
+    printable(path) + &region.map(|region| format!(":{}:{}", region.line, region.column)).unwrap_or_default()
+}
+
+fn diagnostic(report: &Report, finding: &Reported, ids: &BTreeMap<&str, usize>) -> Diagnostic<usize> {
+    let place = |location: &Location| {
+        let span = location.region?.span;
+        is_showable(report.texts.get(&location.path)?, span).then(|| (ids[&*location.path], span.range()))
+    };
     let severity = match finding.status {
         Status::Violation => Severity::Error,
         Status::NeedsReview => Severity::Warning,
@@ -85,15 +101,15 @@ fn diagnostic(finding: &Reported, ids: &BTreeMap<&str, usize>) -> Diagnostic<usi
     let function =
         finding.function.as_deref().map(|function| format!(" in {}", printable(function))).unwrap_or_default();
     let status = format!("{}{function}", finding.status.name());
-    match (finding.location.as_ref().and_then(place), finding.path()) {
+    match (finding.location.as_ref().and_then(place), &finding.location) {
         (Some((file, range)), _) => diagnostic.labels.push(Label::primary(file, range).with_message(status)),
-        (None, Some(path)) => diagnostic.notes.push(format!("{}: {status}", printable(path))),
+        (None, Some(location)) => diagnostic.notes.push(format!("{}: {status}", pointer(location))),
         (None, None) => diagnostic.notes.push(status),
     }
     for (location, note) in &finding.notes {
         match place(location) {
             Some((file, range)) => diagnostic.labels.push(Label::secondary(file, range).with_message(note)),
-            None => diagnostic.notes.push(format!("{}: {note}", printable(&location.path))),
+            None => diagnostic.notes.push(format!("{}: {note}", pointer(location))),
         }
     }
     diagnostic.with_note(format!("fix: {}", finding.fix))

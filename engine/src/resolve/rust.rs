@@ -13,7 +13,7 @@ type ModuleId = usize;
 /// How many `use` lines a path is followed through.
 const MOST_ALIASES: usize = 8;
 
-struct Module {
+struct Module<'f> {
     file: FileId,
     parent: Option<ModuleId>,
     root: ModuleId,
@@ -23,11 +23,13 @@ struct Module {
     folder: String,
     for_tests: bool,
     is_inline: bool,
+    /// Its `use` lines by the name that they bring in, and its globs of the project's own modules under `*`.
+    uses: FxHashMap<&'f str, Vec<&'f Import>>,
 }
 
 pub(super) struct Modules<'f> {
     files: &'f [SourceFile],
-    modules: Vec<Module>,
+    modules: Vec<Module<'f>>,
     of_file: FxHashMap<FileId, ModuleId>,
     /// For each crate root, the project's crates that it can name.
     crates: FxHashMap<ModuleId, FxHashMap<String, ModuleId>>,
@@ -93,7 +95,8 @@ impl<'f> Modules<'f> {
         is_inline: bool,
     ) -> ModuleId {
         let root = parent.map_or(self.modules.len(), |parent| self.modules[parent].root);
-        self.modules.push(Module { file, parent, root, children: FxHashMap::default(), folder, for_tests, is_inline });
+        let (children, uses) = Default::default();
+        self.modules.push(Module { file, parent, root, children, folder, for_tests, is_inline, uses });
         self.modules.len() - 1
     }
 
@@ -130,6 +133,12 @@ impl<'f> Modules<'f> {
             if known.is_none_or(|known| self.modules[known].for_tests && !for_tests) {
                 self.modules[holder].children.insert(declared.name.clone(), child);
             }
+        }
+        for import in file.facts().imports.iter().map(|fact| &fact.import).filter(|import| !import.inline) {
+            let is_own_glob = import.item == Item::Glob
+                && matches!(import.module.split("::").next(), Some("crate" | "super" | "self"));
+            let holder = self.inside(top, &import.scope);
+            self.modules[holder].uses.entry(if is_own_glob { "*" } else { &import.local }).or_default().push(import);
         }
         top
     }
@@ -178,24 +187,18 @@ impl<'f> Modules<'f> {
         path: &[&'a str],
         aliases: usize,
     ) -> Result<(ModuleId, Vec<&'a str>), Target> {
-        let file = self.modules[from].file;
-        let imports = self.files[file.0 as usize].facts().imports.iter().map(|fact| &fact.import);
-        let in_scope = |import: &&Import| {
-            !import.inline && aliases < MOST_ALIASES && self.inside(self.of_file[&file], &import.scope) == from
-        };
-        for import in imports.filter(in_scope) {
-            let mut full: Vec<&str> = import.module.split("::").collect();
-            if import.local == path[0] && full[0] != path[0] {
-                full.extend(&path[1..]);
-                return self.walk(from, &full, aliases + 1);
-            }
-            if import.item == Item::Glob && matches!(full[0], "crate" | "super" | "self") {
-                let holder = self.walk(from, &full, MOST_ALIASES).ok().filter(|(_, rest)| rest.is_empty());
-                if let Some((holder, _)) =
-                    holder.filter(|(holder, _)| self.modules[*holder].children.contains_key(path[0]))
-                {
-                    return self.walk(holder, path, MOST_ALIASES);
-                }
+        let uses = |name| self.modules[from].uses.get(name).filter(|_| aliases < MOST_ALIASES).into_iter().flatten();
+        let segments = |import: &&'a Import| import.module.split("::").collect::<Vec<_>>();
+        if let Some(mut full) = uses(path[0]).map(segments).find(|full| full[0] != path[0]) {
+            full.extend(&path[1..]);
+            return self.walk(from, &full, aliases + 1);
+        }
+        for glob in uses("*").map(segments) {
+            if let Ok((holder, rest)) = self.walk(from, &glob, MOST_ALIASES)
+                && rest.is_empty()
+                && self.modules[holder].children.contains_key(path[0])
+            {
+                return self.walk(holder, path, MOST_ALIASES);
             }
         }
         Err(Target::External)

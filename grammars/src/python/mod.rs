@@ -5,7 +5,7 @@ mod imports;
 use crate::builder::Builder;
 use crate::lower::Step::{Comment, Custom, Leaf, LeafWithout, Node, Skip, Through};
 use crate::lower::{Mapping, map};
-use crate::{Flags, Kind as K, Role as R};
+use crate::{Flags, Kind as K, MAX_DEPTH, Role as R};
 
 pub(crate) const MAPPINGS: &[Mapping] = &[
     map("comment", Comment, &[]),
@@ -111,6 +111,7 @@ fn nest_alternatives(builder: &mut Builder, id: u32) {
     let node = builder.model.node(id);
     let (end_id, end) = (id + node.size(), node.span().end);
     let alternatives: Vec<u32> = node.children_as(R::Else).map(|child| child.id()).collect();
+    builder.is_too_deep |= alternatives.len() > MAX_DEPTH;
     for pair in alternatives.windows(2) {
         let holder = builder.slot(pair[0]);
         (holder.size, holder.span.end) = (end_id - pair[0], end);

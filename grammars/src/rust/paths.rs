@@ -5,7 +5,7 @@ use compact_str::CompactString;
 use super::attributes;
 use super::tokens::{self, Token};
 use crate::builder::{Builder, span_of};
-use crate::{Import, Item, Kind, Model, ModuleDeclaration, Role, Span};
+use crate::{Import, Item, Kind, Model, ModuleDeclaration, Node, Role, Span};
 
 pub(super) fn lower_use(builder: &mut Builder, declaration: tree_sitter::Node, role: Role) {
     let tokens = tokens::flatten(builder, declaration);
@@ -62,29 +62,35 @@ fn leaves_of(words: &[&str], span: Span) -> Vec<Import> {
 
 pub(super) fn collect(builder: &mut Builder) {
     let model = &builder.model;
-    let mut modules: Vec<ModuleDeclaration> = Vec::new();
-    for module in model.nodes_of(Kind::Module) {
-        modules.push(ModuleDeclaration {
-            span: module.span(),
-            scope: scope_at(&modules, module.span()),
-            name: module.name().unwrap_or_default().trim_start_matches("r#").into(),
-            path: attributes::module_path(module),
-            inline: module.text().ends_with('}'),
-            in_test: false,
-        });
-    }
+    let declare = |module: Node| ModuleDeclaration {
+        span: module.span(),
+        scope: scope_of(module),
+        name: module_name(module),
+        path: attributes::module_path(module),
+        inline: module.text().ends_with('}'),
+        in_test: false,
+    };
+    let modules: Vec<ModuleDeclaration> = model.nodes_of(Kind::Module).map(declare).collect();
     let written = model.nodes().filter(|node| matches!(node.kind(), Kind::Name | Kind::Type)).map(|node| node.span());
     let spans = written.chain(builder.skipped_types.iter().copied());
     let inline: Vec<Import> = spans.flat_map(|span| paths_in(model, span)).collect();
-    builder.model.imports.extend(inline);
-    for import in &mut builder.model.imports {
-        import.scope = scope_at(&modules, import.span);
+    let mut imports = std::mem::take(&mut builder.model.imports);
+    imports.extend(inline);
+    for import in &mut imports {
+        import.scope = scope_of(builder.model.node_at(import.span.start));
     }
+    builder.model.imports = imports;
     builder.model.modules = modules;
 }
 
-fn scope_at(modules: &[ModuleDeclaration], span: Span) -> Vec<CompactString> {
-    modules.iter().filter(|module| module.inline && module.span.contains(span)).map(|m| m.name.clone()).collect()
+fn module_name(module: Node) -> CompactString {
+    module.name().unwrap_or_default().trim_start_matches("r#").into()
+}
+
+fn scope_of(node: Node) -> Vec<CompactString> {
+    let mut scope: Vec<_> = node.ancestors().filter(|above| above.is(Kind::Module)).map(module_name).collect();
+    scope.reverse();
+    scope
 }
 
 /// The paths in a name or type that could start at a module or crate, which by convention are in lower case.
