@@ -1,13 +1,13 @@
 //! A change under audit: its two sides, the files that it touches and the commits that made it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail};
 use rustc_hash::FxHashSet;
 
 use crate::git::{Commit, Git};
 use crate::source::{GitObjects, Source};
-use crate::{Project, Workspace};
+use crate::{Place, Project, Workspace};
 
 const FETCH_HISTORY: &str =
     "run `git fetch --unshallow`, or check out with `fetch-depth: 0` on GitHub or `GIT_DEPTH: 0` on GitLab";
@@ -40,9 +40,31 @@ pub struct Change {
     /// The commit that the change starts from, unless it is a repository's first.
     pub base: Option<String>,
     pub git: Git,
+    pub(crate) earlier: OnceLock<Vec<Commit>>,
 }
 
 impl Change {
+    /// The history before the change, newest first, without the commits' paths.
+    pub fn earlier_commits(&self) -> &[Commit] {
+        self.earlier.get_or_init(|| self.base.as_deref().map(|base| self.git.messages(base)).unwrap_or_default())
+    }
+
+    /// The working suppression comments that the change adds, each with its rule and its reason.
+    pub fn new_suppressions<'p>(&self, after: &'p Project) -> Vec<(Place, &'p str, &'p str)> {
+        let earlier = self.files.iter().filter_map(|file| self.before.file_at(file.before.as_deref()?));
+        let mut known: Vec<_> = earlier.flat_map(|file| &file.facts().directives).collect();
+        let mut added = Vec::new();
+        for file in self.files.iter().filter_map(|file| after.file_at(file.after.as_deref()?)) {
+            for new in file.facts().directives.iter().filter(|directive| !directive.reason.is_empty()) {
+                match known.iter().position(|old| (&old.rule, &old.reason) == (&new.rule, &new.reason)) {
+                    Some(at) => drop(known.swap_remove(at)),
+                    None => added.push((file.place(new.span), new.rule.as_str(), new.reason.as_str())),
+                }
+            }
+        }
+        added
+    }
+
     pub fn touches(&self, path: &str) -> bool {
         self.files.iter().any(|file| file.after.as_deref() == Some(path) || file.before.as_deref() == Some(path))
     }

@@ -87,6 +87,39 @@ impl Git {
         commits.collect()
     }
 
+    /// Every commit up to this one with its message but not its paths, newest first.
+    pub(crate) fn messages(&self, commit: &str) -> Vec<Commit> {
+        let listed = self.run(&["log", "-z", "--format=%H%n%B", commit, "--"]).unwrap_or_default();
+        let commits = listed.split('\0').filter_map(|record| record.split_once('\n'));
+        commits
+            .map(|(id, text)| Commit { id: id.to_owned(), message: text.trim().to_owned(), paths: Vec::new() })
+            .collect()
+    }
+
+    /// For each line of a file at a commit, the commit that last changed more than its spacing.
+    pub fn blame(&self, commit: &str, path: &str) -> Vec<String> {
+        let listed =
+            self.run(&["blame", "--porcelain", "-w", "--no-textconv", "--no-ignore-revs-file", commit, "--", path]);
+        let is_id = |word: &&str| word.len() >= commit.len() && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+        listed
+            .unwrap_or_default()
+            .split('\n')
+            .filter_map(|line| line.split(' ').next().filter(is_id))
+            .map(str::to_owned)
+            .collect()
+    }
+
+    /// The files that differ between two commits.
+    pub fn paths_between(&self, earlier: &str, later: &str) -> Vec<String> {
+        let listed = self.run(&["diff-tree", "-r", "--relative", "--name-only", "-z", earlier, later, "--"]);
+        listed.unwrap_or_default().split_terminator('\0').map(str::to_owned).collect()
+    }
+
+    pub fn paths_at(&self, commit: &str) -> Vec<String> {
+        let listed = self.run(&["ls-tree", "-r", "--name-only", "-z", commit]);
+        listed.unwrap_or_default().split_terminator('\0').map(str::to_owned).collect()
+    }
+
     /// A file's text at a commit.
     pub fn text_at(&self, commit: &str, path: &str) -> Option<String> {
         let output = self.command(&["cat-file", "blob", &format!("{commit}:./{path}")]).output().ok()?;
