@@ -20,6 +20,7 @@ pub(crate) enum Coverage {
     NotRead(String),
 }
 
+pub(crate) const UNSUPPORTED: &str = "unsupported language";
 const FAULT: &str = "internal fault in auditscan";
 
 /// A sentence for each of these files on which auditscan itself failed.

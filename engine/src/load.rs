@@ -8,7 +8,7 @@ use auditscan_grammars::{Language, MAX_DEPTH, Model, Unparsed};
 use rayon::prelude::*;
 
 use crate::config::Config;
-use crate::coverage::Coverage;
+use crate::coverage::{Coverage, UNSUPPORTED};
 use crate::facts::Facts;
 use crate::source::{Entry, Source, decode};
 use crate::{AnyRule, FileView, Purpose, paths};
@@ -79,7 +79,7 @@ pub(crate) fn coverage_of(model: &Model) -> Coverage {
 
 /// A file's model, or the reason why it is not read.
 pub(crate) fn read_model(source: &dyn Source, entry: &Entry) -> Result<Model, String> {
-    let language = Language::of_path(&entry.path).ok_or("unsupported language")?;
+    let language = Language::of_path(&entry.path).ok_or(UNSUPPORTED)?;
     if !entry.is_regular {
         return Err("unreadable: a link or special file, which is never opened".to_owned());
     }

@@ -39,6 +39,18 @@ fn a_very_long_line_is_pointed_to_and_not_shown() {
 }
 
 #[test]
+fn a_long_list_of_unread_files_is_cut_after_the_broken_ones() {
+    let repo = one_leak();
+    (0..9).for_each(|n| repo.write(&format!("a{n}.sql"), ""));
+    repo.write("z.py", "def (:\n");
+    let printed = repo.run(&["scan"]).stdout;
+    assert!(
+        printed.contains("10 files not fully read:\n  z.py (partial") && printed.contains("and 2 more"),
+        "{printed}"
+    );
+}
+
+#[test]
 fn colour_appears_only_where_it_is_wanted() {
     let repo = one_leak();
     let with = |variables: &[&str], arguments: &[&str]| {

@@ -11,6 +11,7 @@ use codespan_reporting::term::{self, termcolor};
 
 use super::{Location, Report, Reported, counted};
 use crate::Status;
+use crate::coverage::UNSUPPORTED;
 use crate::finding::{is_unprintable, printable};
 
 /// Longer lists are cut here; `--format json` has them whole.
@@ -28,9 +29,12 @@ pub(super) fn render(report: &Report) -> Result<String> {
         term::emit_to_write_style(&mut output, &config, &files, &diagnostic(report, finding, &ids))?;
     }
     let mut text = String::from_utf8(output.into_inner())?;
-    let unread = report
-        .files
-        .iter()
+    // Scripts and SQL are often many, and must not push a broken file out of the list.
+    let (foreign, supported): (Vec<_>, Vec<_>) =
+        report.files.iter().partition(|(_, coverage)| coverage.reason() == Some(UNSUPPORTED));
+    let unread = supported
+        .into_iter()
+        .chain(foreign)
         .filter_map(|(path, coverage)| Some(format!("{path} ({}: {})", coverage.status(), coverage.reason()?)));
     list(&mut text, "file", "not fully read", unread.collect())?;
     list(
