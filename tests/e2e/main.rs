@@ -5,6 +5,7 @@ mod support;
 
 mod bad_input;
 mod branches;
+mod catalogue;
 mod config;
 mod corpus;
 mod files;
