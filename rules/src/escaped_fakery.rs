@@ -99,7 +99,7 @@ fn finding(project: &Project, file: &SourceFile, escape: &Escape) -> Finding {
         Exit::Written => "this stores",
         Exit::Sent => "this sends",
         Exit::Shown => "the user sees",
-        Exit::Stored => "the object keeps",
+        Exit::Stored => "a stored field gets",
         Exit::Printed => "the user reads",
     };
     let opening = match escape.setback {

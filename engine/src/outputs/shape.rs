@@ -4,9 +4,10 @@ use auditscan_grammars::{Family, Flags, Kind, Node, Op, Role, Span};
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
-use super::words::VERDICT;
+use super::words::{CONFIDENCE, ORIGIN, PROVENANCE, VERDICT};
 use crate::FileView;
 use crate::locals::Bound;
+use crate::vocabulary::Vocabulary;
 
 /// Calls that hand their argument on unchanged, as far as its fields go.
 const WRAPPERS: &str = "Ok Some Json json jsonify JSONResponse JsonResponse Response ORJSONResponse resolve freeze dict asdict \
@@ -19,6 +20,14 @@ const TYPE_WRAPPERS: &str = "Result Option Optional Promise Awaitable Box Arc Rc
     typing io anyhow std mut";
 /// How many names, calls and spreads an expression is followed through.
 const MOST_STEPS: u32 = 64;
+
+/// How far into a field's value its parts are looked at.
+const MOST_NESTED: usize = 200;
+
+/// A result whose parts each carry such a field carries it too.
+pub(super) fn is_trust_field(vocabulary: &Vocabulary, name: &str) -> bool {
+    vocabulary.within(&PROVENANCE, name) || vocabulary.within(&CONFIDENCE, name)
+}
 
 fn listed(list: &str, name: &str) -> bool {
     list.split_ascii_whitespace().any(|entry| entry == name)
@@ -43,7 +52,9 @@ impl Field {
     pub(crate) fn declared(name: &str, written: Option<Node>) -> Self {
         let content = match written {
             Some(written) if matches!(written.last_name(), "str" | "string" | "String") => Content::Text,
-            Some(written) if is_envelope(name) => named_type(written).map_or(Content::Other, Content::Typed),
+            Some(written) if written.text().contains(char::is_uppercase) => {
+                named_type(written).map_or(Content::Other, Content::Typed)
+            }
             _ => Content::Other,
         };
         Self { name: name.into(), content }
@@ -51,7 +62,7 @@ impl Field {
 }
 
 /// A field whose own fields describe the whole record.
-fn is_envelope(name: &str) -> bool {
+pub(super) fn is_envelope(name: &str) -> bool {
     ["meta", "metadata", "provenance", "inputs", "audit"]
         .iter()
         .any(|known| name.trim_matches('_').eq_ignore_ascii_case(known))
@@ -192,6 +203,16 @@ impl<'f, 'm> Reader<'f, 'm> {
             _ => Content::Other,
         };
         shape.fields.push(Field { name: name.into(), content });
+        let written_parts = value.map(|value| self.file.locals.resolved(value)).filter(|_| !is_envelope(name));
+        for part in
+            written_parts.into_iter().flat_map(Node::own_subtree).take(MOST_NESTED).filter(|part| part.is(Kind::Record))
+        {
+            let is_rated = part.entries().any(|(key, _)| is_trust_field(self.file.words, key));
+            let kept = part.entries().filter(|(key, _)| {
+                is_rated && (is_trust_field(self.file.words, key) || self.file.words.is(&ORIGIN, key))
+            });
+            shape.fields.extend(kept.map(|(key, _)| Field { name: key.into(), content: Content::Other }));
+        }
         for inner in self.each(value.filter(|_| is_envelope(name))) {
             // A provenance that is passed on unseen is still only provenance.
             let is_open = inner.is_open && !name.eq_ignore_ascii_case("provenance");

@@ -4,7 +4,7 @@ use compact_str::CompactString;
 
 use super::contract::is_format_version;
 use super::producers::{Producer, Public};
-use super::shape::{Content, Field, Shape};
+use super::shape::{Content, Field, Shape, is_envelope, is_trust_field};
 use super::words::{CONFIDENCE, INPUT_EXTENT, INPUT_SETTINGS, LINEAGE, ORIGIN, PROVENANCE, REFUSAL, VERDICT};
 use super::{Answer, Dropped, Output, Verdict};
 use crate::facts::SymbolKind;
@@ -46,6 +46,12 @@ impl<'p> Expander<'p> {
         record
     }
 
+    fn trust_fields(&self, file: &'p SourceFile, path: &str) -> impl Iterator<Item = &'p Field> + use<'p> {
+        let vocabulary = &self.project.config.vocabulary;
+        let part = self.project.lookup(file, &path.split('.').collect::<Vec<_>>());
+        part.into_iter().flat_map(|part| &part.symbol.fields).filter(|field| is_trust_field(vocabulary, &field.name))
+    }
+
     fn add_shape(&mut self, file: &'p SourceFile, shape: &'p Shape, record: &mut Record<'p>) {
         record.fields.extend(&shape.fields);
         record.is_open |= shape.is_open;
@@ -64,16 +70,15 @@ impl<'p> Expander<'p> {
         if found.symbol.kind == SymbolKind::Type {
             record.fields.extend(&found.symbol.fields);
             record.is_typed |= !found.symbol.fields.is_empty();
-            let envelopes = found.symbol.fields.iter().filter_map(|field| match &field.content {
-                Content::Typed(inner) => Some(inner),
-                _ => None,
-            });
-            return found
-                .symbol
-                .bases
-                .iter()
-                .chain(envelopes)
-                .for_each(|base| self.add_named(found.file, base, record));
+            found.symbol.bases.iter().for_each(|base| self.add_named(found.file, base, record));
+            for field in &found.symbol.fields {
+                match &field.content {
+                    Content::Typed(inner) if is_envelope(&field.name) => self.add_named(found.file, inner, record),
+                    Content::Typed(inner) => record.fields.extend(self.trust_fields(found.file, inner)),
+                    _ => {}
+                }
+            }
+            return;
         }
         let producer = found.file.facts().producers.iter().find(|producer| producer.node == found.symbol.node);
         let written = producer

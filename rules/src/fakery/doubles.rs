@@ -79,7 +79,7 @@ fn is_unasked<'m>(file: &FileView<'m>, double: &Double, found: &mut Found) -> bo
         |node: &Node| !import.span.contains(node.span()) && node.enclosing(auditscan_grammars::Kind::Type).is_none();
     let reads: Vec<Node> = uses(file, &import.local).filter(is_use).collect();
     for &read in reads.iter().filter(|_| double.is_quarantined) {
-        let origin = Origin::new(Cause::Fallback, &import.local, format!("test data from {}", code(&import.module)));
+        let origin = Origin::new(Cause::Quarantined, &import.local, format!("test data from {}", code(&import.module)));
         let origin = Origin { is_plain: double.is_plain, is_bulk: true, ..origin };
         Tracer::follow(file, origin.at(file.path, read, import.span, "imported here"), found);
     }

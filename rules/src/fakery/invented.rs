@@ -30,8 +30,10 @@ pub(super) fn is_structure(file: &FileView, node: Node) -> bool {
 
 fn confessed<'m>(file: &FileView<'m>, node: Node<'m>, admission: Admission, is_bulk: bool) -> Seed<'m> {
     let comment = code(&admission::quoted(file, admission));
-    let what =
-        format!("{} that the comment {comment} admits to", if is_bulk { "written-out data" } else { "a fixed value" });
+    let what = format!(
+        "{} (a comment says {comment})",
+        if is_bulk { "data that is written into the code" } else { "a fixed value" }
+    );
     let origin = Origin { is_plain: admission.is_plain, is_bulk, ..Origin::new(Cause::Confessed, "written out", what) };
     origin.at(file.path, node, admission.span, "admitted here")
 }
@@ -73,7 +75,8 @@ pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<
         return None;
     }
     let is_setting = file.words.ends(&SETTINGS, holder);
-    let is_worth_asking = tally.is_bulk() || tally.figures > 1 && tally.written() >= tally.live;
+    let is_worth_asking = (tally.is_bulk() || tally.figures > 1 && tally.written() >= tally.live)
+        && !node.named_function().is_some_and(is_constructor);
     if let Some(admission) = (is_worth_asking && !is_setting).then(|| admission_over(file, node)).flatten() {
         let is_direct = admission::attached(file, node.statement()).is_some_and(|found| found.is_plain);
         let tells_facts = tally.measures + tally.facts > 0;
@@ -116,10 +119,13 @@ fn is_sole_answer<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
     let is_table = node.is(Kind::Record)
         && node.entries().all(|(_, value)| is_structure(file, value))
         && !ignores_inputs(function);
-    let builds = function
-        .name()
-        .is_some_and(|name| name.starts_with("__") || name.to_lowercase().starts_with("new") || name == "constructor");
-    !is_chosen && !is_table && !builds
+    !is_chosen && !is_table && !is_constructor(function)
+}
+
+/// What it writes out is the program's own set-up.
+fn is_constructor(function: Node) -> bool {
+    let first_word = function.name().and_then(|name| words(name).into_iter().next());
+    first_word.is_some_and(|word| matches!(word.as_str(), "new" | "init" | "constructor" | "default"))
 }
 
 /// A number that is returned, stored or put in a field, beside a comment that admits to it.

@@ -9,6 +9,7 @@ use super::tally::Tally;
 use super::words::{DECORATION, FAKE, SETTINGS, STAND_IN};
 use crate::reading::calls::{constructs, is_random};
 use crate::reading::guards::{Setback, setback};
+use crate::reading::ignores_inputs;
 use crate::reading::promise::first_effect;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -81,7 +82,11 @@ pub(super) fn function<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Se
     let tallies = function.results().into_iter().map(|result| Tally::of(file, result));
     let draws = function.subtree().any(is_random) && words(name.last_name()).len() > 2;
     let mut tally = tallies.max_by_key(|tally| (tally.is_invented(), tally.written()))?;
-    let is_generator = name.last_name().to_lowercase().ends_with("data") && first_effect(file, function).is_none();
+    let is_generator = name.last_name().to_lowercase().ends_with("data")
+        && (ignores_inputs(function)
+            && !function.text().contains("await")
+            && function.subtree().any(|part| part.is(Kind::Loop))
+            || first_effect(file, function).is_none());
     if is_generator && !tally.is_bulk() && function.subtree().any(|part| part.is(Kind::Record)) {
         tally = Tally {
             figures: function.subtree().filter(|part| part.is(Kind::Number)).count() as u32,

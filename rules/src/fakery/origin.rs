@@ -16,6 +16,8 @@ pub(crate) enum Cause {
     /// Written-out records that count only when they answer a failure.
     Fallback,
     Stale,
+    /// It is imported from a quarantine. The import is reported, so only the failures that it answers are.
+    Quarantined,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -41,8 +43,13 @@ pub(super) struct Seed<'m> {
 
 impl Origin {
     pub(super) fn new(cause: Cause, key: &str, what: String) -> Self {
-        let needs_setback = matches!(cause, Cause::Fallback | Cause::Stale);
+        let needs_setback = matches!(cause, Cause::Fallback | Cause::Stale | Cause::Quarantined);
         Self { cause, key: key.to_owned(), what, is_plain: false, is_bulk: false, needs_setback }
+    }
+
+    /// Something besides its content calls it made up.
+    pub(super) fn is_named(&self) -> bool {
+        !matches!(self.cause, Cause::Fallback | Cause::Unmarked)
     }
 
     pub(super) fn at<'m>(self, path: &str, node: Node<'m>, shown: Span, text: &str) -> Seed<'m> {

@@ -28,7 +28,7 @@ pub(super) fn draw<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> 
     let measure =
         names.iter().rev().find(|name| file.words.within(&OBSERVED, name) || file.words.within(&MEASURES, name));
     let is_field = call.lineage().any(|link| link.is(Kind::Pair) && link.parent_is(Kind::Record))
-        || names.len() > 1 && !matches!(call.last_name(), "rand" | "randn" | "normal");
+        || names.last().is_some_and(|name| is_record_key(call, name));
     let is_scaled = call.arguments().next().is_some() || call.parent()?.op() == Op::Multiply;
     let name = measure.or(names.last().filter(|name| is_field && is_scaled && name.len() > 3))?;
     let is_blended = call
@@ -71,4 +71,10 @@ fn names<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Vec<&'m str>> {
         }
     }
     Some(names)
+}
+
+/// The function around the draw builds a record with a field of this name.
+fn is_record_key(call: Node, name: &str) -> bool {
+    let function = call.enclosing(Kind::Function).into_iter();
+    function.flat_map(Node::subtree).any(|record| record.is(Kind::Record) && record.entry(name).is_some())
 }

@@ -77,10 +77,7 @@ impl<'f, 'm> Tracer<'f, 'm> {
             }
             path.node = match hop::next(self.file, path.node) {
                 // Written-out rows that are looked up by a key are a table, unless something calls them made up.
-                Hop::Into(larger)
-                    if is_lookup(larger, path.node)
-                        && matches!(self.origin.cause, Cause::Fallback | Cause::Unmarked) =>
-                {
+                Hop::Into(larger) if is_lookup(larger, path.node) && !self.origin.is_named() => {
                     return Vec::new();
                 }
                 Hop::Into(larger) => larger,
@@ -163,9 +160,7 @@ impl<'f, 'm> Tracer<'f, 'm> {
     }
 
     fn leave(&mut self, function: Node<'m>, from: Node<'m>, path: &Path<'m>) {
-        let spreads = path.setback.is_none()
-            && (matches!(self.origin.cause, Cause::Named | Cause::Random)
-                || self.origin.cause == Cause::Fallback && path.calls == 0);
+        let spreads = path.setback.is_none() && (matches!(self.origin.cause, Cause::Named | Cause::Random));
         let (before, cleared) = (self.found.escapes.len(), self.cleared);
         let own = self.escape(
             Exit::Returned,
@@ -233,7 +228,10 @@ impl<'f, 'm> Tracer<'f, 'm> {
 
     /// Records an escape and gives its position, unless the place is one where made-up data belongs.
     fn escape(&mut self, exit: Exit, at: Node<'m>, path: &Path<'m>) -> Option<usize> {
-        if self.origin.needs_setback && path.setback.is_none() || is_workshop(self.file, at) {
+        // Plain defaults stand in for empty results too, so that alone shows nothing.
+        let is_default =
+            self.origin.cause == Cause::Fallback && !self.origin.is_plain && path.setback == Some(Setback::EmptyResult);
+        if self.origin.needs_setback && path.setback.is_none() || is_default || is_workshop(self.file, at) {
             return None;
         }
         self.found.escapes.push(Escape {
@@ -261,5 +259,5 @@ fn is_replaced<'m>(file: &FileView<'m>, bound: Node<'m>, read: Node<'m>) -> bool
 }
 
 fn is_lookup(larger: Node, table: Node) -> bool {
-    table.role() == Role::Object && (larger.is(Kind::Index) || matches!(larger.last_name(), "get" | "find"))
+    table.role() == Role::Object && (larger.role() != Role::Callee || matches!(larger.last_name(), "get" | "find"))
 }

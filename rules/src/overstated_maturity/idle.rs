@@ -5,14 +5,14 @@ use auditscan_grammars::{Kind, Node, Role};
 
 use super::Overstatement;
 use crate::reading::admission::{self, Admission};
-use crate::reading::calls::{is_log, is_print, is_sleep, sets_ui_state};
+use crate::reading::calls::{LOGGERS, is_log, is_print, is_sleep, sets_ui_state};
 use crate::reading::guards::is_opted_in;
 use crate::reading::promise::{PREPARATIONS, is_effect, promises_check, promises_effect};
 use crate::reading::success::{self, Success, endings, says_success};
 use crate::reading::{Site, extent};
 
 pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Overstatement> {
-    let name = function.name().filter(|_| promises_effect(file, function))?;
+    let name = function.name().filter(|name| promises_effect(file, function) && !file.words.within(&LOGGERS, name))?;
     let body = function.child(Role::Body)?;
     let prepares = |call: Node| {
         call.is(Kind::Call) && (file.words.starts(&PREPARATIONS, call.last_name()) || sets_ui_state(file, call))

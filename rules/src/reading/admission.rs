@@ -9,7 +9,7 @@ pub(crate) static ADMISSIONS: Table = Table::new(
     "Words by which a comment admits that the code is not the real thing.",
     "mock mocked fake dummy simulate simulated simulating placeholder hardcoded hard_coded stub stubbed sample_data \
      demo_data demo_purpose for_demo for_demonstration in_a_real in_real real_implementation actual_implementation \
-     full_implementation in_production_this in_production_we in_production_you in_production_these in_production_would \
+     in_a_full in_production_this in_production_we in_production_you in_production_these in_production_would \
      production_would would_query would_fetch would_call would_come would_be_calculated would_calculate would_send \
      would_check would_need would_integrate would_typically would_normally would_get would_be_fetched would_implement \
      replace_with_real replace_with_actual not_implemented not_yet_implemented todo_implement todo_calculate \

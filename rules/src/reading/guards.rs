@@ -92,7 +92,13 @@ pub(crate) fn is_opted_in<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
             names_production && holds == is_inverted
         }
     };
+    let is_feature = |attribute: Node| {
+        let text = attribute.text();
+        text.starts_with("#[cfg(") && !text.contains("not(") && file.words.within(&SWITCHES, text)
+    };
+    let mut items = node.ancestors().filter(|_| file.family() == auditscan_grammars::Family::Rust);
     guards(node).iter().any(|guard| implies(guard.condition, guard.holds, &asks))
+        || items.any(|item| item.decorators().any(is_feature))
 }
 
 fn is_on_by_default<'m>(file: &FileView<'m>, test: Node<'m>) -> bool {

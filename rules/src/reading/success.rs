@@ -107,9 +107,15 @@ pub(crate) fn of_statement<'m>(file: &FileView<'m>, statement: Node<'m>) -> Opti
         }
         Kind::Return => of_value(file, statement.first_child()?),
         Kind::Call if is_notice(file, statement) => announces(file, statement).then_some(Success::Stated),
-        _ if statement.has(Flags::TAIL) || is_response(file, statement) => of_value(file, statement),
+        _ if is_result(statement) || is_response(file, statement) => of_value(file, statement),
         _ => None,
     }
+}
+
+fn is_result(statement: Node) -> bool {
+    let is_value = statement.has(Flags::TAIL)
+        || statement.parent_is(Kind::Case) && statement.model().language.family() == Family::Rust;
+    is_value && statement.enclosing(Kind::Function).is_some_and(|function| function.results().contains(&statement))
 }
 
 fn announces(file: &FileView, notice: Node) -> bool {

@@ -93,7 +93,8 @@ fn after_swallowing<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Node<'
     };
     let is_only_work = attempt.earlier_siblings().all(|earlier| first_effect(file, earlier).is_none())
         && first_effect(file, success).is_none();
-    let is_swallowed = first_effect(file, handler).is_none() && !handler.subtree().any(leaves);
+    let is_swallowed =
+        handler.statements().into_iter().flat_map(Node::subtree).all(|node| !leaves(node) && !is_effect(file, node));
     (is_only_work && is_swallowed && (promises_effect(file, function) || promises_check(file, function)))
         .then_some(success)
 }
