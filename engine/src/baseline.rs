@@ -1,7 +1,6 @@
 //! The file of accepted findings: JSON Lines, sorted, one finding a line, so that two branches' edits merge.
 
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
@@ -75,15 +74,6 @@ impl Baseline {
         for entry in &self.entries {
             text += &(serde_json::to_string(entry)? + "\n");
         }
-        let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let replace = || -> Result<()> {
-            let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-            draft.write_all(text.as_bytes())?;
-            draft.persist(file)?;
-            Ok(())
-        };
-        replace().with_context(|| {
-            format!("cannot write the baseline `{}`; check that its folder exists and is writable", file.display())
-        })
+        crate::store::replace(file, &text)
     }
 }

@@ -3,6 +3,7 @@
 //! Internal to auditscan: it is released only together with the binary and is no interface for other programs.
 #![doc(hidden)]
 
+pub mod audit;
 pub mod baseline;
 pub mod branches;
 pub mod change;
@@ -24,6 +25,7 @@ mod resolve;
 mod rule;
 pub mod scan;
 pub mod source;
+pub mod store;
 mod suppress;
 pub mod vocabulary;
 mod workspace;

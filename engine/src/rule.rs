@@ -89,6 +89,10 @@ pub struct Summaries<'p, S> {
 }
 
 impl<'p, S: 'static> Summaries<'p, S> {
+    pub(crate) fn in_slot(project: &'p Project, slot: usize) -> Self {
+        Self { project, slot, summary: PhantomData }
+    }
+
     pub fn of(&self, file: &'p SourceFile) -> Option<&'p S> {
         file.loaded.summaries.get(self.slot)?.downcast_ref()
     }
@@ -119,7 +123,7 @@ impl<R: Rule> AnyRule for R {
     }
 
     fn judge_any(&self, project: &Project, slot: usize) -> Vec<Finding> {
-        self.judge(project, Summaries { project, slot, summary: PhantomData })
+        self.judge(project, Summaries::in_slot(project, slot))
     }
 }
 

@@ -16,8 +16,8 @@ pub struct Workspace {
     /// The config's path, when it lies inside the root.
     pub config_path: Option<String>,
     /// The paths that the user named. The root itself is the empty path.
-    pub(crate) scope: Vec<String>,
-    pub(crate) git: Option<Git>,
+    pub scope: Vec<String>,
+    pub git: Option<Git>,
     /// Neither a config nor a repository marks the root, so nothing outside the scope belongs to the project.
     pub(crate) is_bare_folder: bool,
 }

@@ -165,6 +165,11 @@ impl Report {
         }
     }
 
+    /// The omission table, and the notices about layers and imports, belong to the scan alone.
+    pub(crate) fn without_scan_details(self) -> Self {
+        Self { outputs: Vec::new(), unresolved: Vec::new(), notices: Vec::new(), ..self }
+    }
+
     pub fn render(&self, format: Format, sarif: &SarifOptions) -> Result<String> {
         match format {
             Format::Text => text::render(self),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use super::v4_check::{self, FINDING_COLUMNS, NO_FINDINGS, NO_OUTPUTS, OMISSION_COLUMNS};
 use super::{Report, Reported};
@@ -46,11 +46,7 @@ fn quoted(path: &str) -> String {
 }
 
 fn header(report: &Report, text: &mut String) -> Result<()> {
-    let now = match std::env::var("SOURCE_DATE_EPOCH") {
-        Ok(written) => written.trim().parse().ok().and_then(|seconds| jiff::Timestamp::from_second(seconds).ok()),
-        Err(_) => Some(jiff::Timestamp::now()),
-    };
-    let date = now.context("SOURCE_DATE_EPOCH is not a number of seconds; correct or unset it")?.strftime("%Y-%m-%d");
+    let date = crate::store::now()?.strftime("%Y-%m-%d");
     let mut commit = match &report.git {
         Some(git) => {
             report.commit.clone().or_else(|| git.clean_head()).unwrap_or_else(|| v4_check::UNCOMMITTED.to_owned())

@@ -88,9 +88,7 @@ fn after_swallowing<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Node<'
     let attempt = handler.parent().filter(|parent| parent.is(Kind::Try))?;
     let success = attempt.next_sibling().filter(|&next| success::of_statement(file, next) == Some(Success::Stated))?;
     let function = attempt.parent()?.parent().filter(|function| function.is(Kind::Function))?;
-    let leaves = |node: Node| {
-        matches!(node.kind(), Kind::Return | Kind::Throw) || node.is(Kind::Assign) && handler.contains(node)
-    };
+    let leaves = |node: Node| matches!(node.kind(), Kind::Return | Kind::Throw) || node.is(Kind::Assign);
     let is_only_work = attempt.earlier_siblings().all(|earlier| first_effect(file, earlier).is_none())
         && first_effect(file, success).is_none();
     let is_swallowed =

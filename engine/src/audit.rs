@@ -1,0 +1,42 @@
+//! What an audit beside the scan needs of the engine: the project, and a report of its own findings.
+
+use crate::report::{Draft, Locator, Report, Reported};
+use crate::scan::Request;
+use crate::{Finding, Progress, Project, Rule, RuleInfo, Summaries, Workspace};
+
+/// The working tree with every import resolved, and no rule run.
+pub fn project(workspace: &Workspace, progress: &dyn Progress) -> Project {
+    Project::load(workspace, workspace.work_tree(), &[], |_| None, progress)
+}
+
+/// The working tree, with one rule's summaries taken in the same parse.
+pub struct Survey<R> {
+    pub project: Project,
+    reader: std::marker::PhantomData<R>,
+}
+
+impl<R: Rule> Survey<R> {
+    pub fn of(workspace: &Workspace, reader: &R, progress: &dyn Progress) -> Self {
+        let project = Project::load(workspace, workspace.work_tree(), &[reader], |_| None, progress);
+        Self { project, reader: std::marker::PhantomData }
+    }
+
+    pub fn summaries(&self) -> Summaries<'_, R::Summary> {
+        Summaries::in_slot(&self.project, 0)
+    }
+}
+
+/// An audit's findings in the shape of a scan's. `checks` are all that it ran, whether they found something or not.
+pub fn report(
+    workspace: &Workspace,
+    project: &Project,
+    checks: &[&'static RuleInfo],
+    findings: impl IntoIterator<Item = (&'static RuleInfo, Finding)>,
+) -> Report {
+    let mut locator = Locator::new(project);
+    let mut findings: Vec<_> =
+        findings.into_iter().filter_map(|(check, finding)| locator.report(check, finding)).collect();
+    Reported::sort_and_fingerprint(&mut findings);
+    let draft = Draft { findings, texts: locator.into_texts(), ran: checks.to_vec(), ..Draft::default() };
+    Report::new(workspace, project, &Request::default(), draft).without_scan_details()
+}
