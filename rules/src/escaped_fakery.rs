@@ -106,7 +106,7 @@ fn finding(project: &Project, file: &SourceFile, escape: &Escape) -> Finding {
         Some(setback) => format!("{}, {does}", setback.phrase()),
         None => format!("{}{}", does[..1].to_uppercase(), &does[1..]),
     };
-    let message = format!("{opening} {}. Nothing in it tells it from real data.", escape.origin.what);
+    let message = format!("{opening} {}. It carries no label, so it passes for real data.", escape.origin.what);
     let status = escape.site.status(project, file, escape.is_proved());
     escape.site.finding(project, file, status, &escape.origin.key, &message).flow(escape.steps.clone())
 }

@@ -48,7 +48,10 @@ impl Rule for UncontractedOutput {
         let lacking = omissions(project, Quality::Contract).into_iter();
         lacking
             .map(|omission| {
-                let lacks = format!("has no {}", omission.output.contract.missing().join(" and no "));
+                let lacks = format!(
+                    "yields a record whose contract lacks a {}",
+                    omission.output.contract.missing().join(", a ")
+                );
                 omission.finding(project, "contract", &lacks, harm)
             })
             .collect()

@@ -57,16 +57,21 @@ fn producer<'m>(
     function: Node<'m>,
     conventions: &std::cell::OnceCell<contract::Conventions<'m>>,
 ) -> Option<Producer> {
-    let body = function.child(Role::Body)?;
+    let body = function.child(Role::Body).filter(|body| !is_placeholder(*body))?;
     let calls = || body.own_subtree().filter(|node| node.is(Kind::Call));
     let is_top_level = function.enclosing(Kind::Function).is_none() && function.name().is_some();
     let is_public = is_top_level && function.has(Flags::PUBLIC) && !is_constructor(file, function);
-    let sinks = calls().filter(|&call| is_response(file, call) || is_public && is_write(file, call));
+    let sinks = calls().filter(|&call| {
+        is_response(file, call)
+            || is_public && is_write(file, call) && !call.last_name().eq_ignore_ascii_case("publish")
+    });
     let sent = sinks.flat_map(|call| call.arguments().flat_map(|argument| Reader::new(file).shapes(argument)));
     let mut shapes: Vec<Shape> = sent.filter(|shape| shape.is_literal).collect();
     let is_output = is_public || !shapes.is_empty();
     let results = if is_top_level { function.results() } else { Vec::new() };
-    let is_sole_value = |result: &&Node| file.family() != Family::Go || result.previous_sibling().is_none();
+    let only_fails = function.child(Role::Type).is_some_and(|written| written.text() == "error");
+    let is_sole_value =
+        |result: &&Node| file.family() != Family::Go || result.previous_sibling().is_none() && !only_fails;
     if shapes.is_empty() {
         shapes.extend(results.iter().filter(is_sole_value).flat_map(|&result| Reader::new(file).shapes(result)));
     }
@@ -101,6 +106,16 @@ fn producer<'m>(
     });
     shapes.shrink_to_fit();
     Some(Producer { node: function.id(), shapes, declared, public })
+}
+
+/// A signature with no body to speak of, or one that only fails.
+fn is_placeholder(body: Node) -> bool {
+    match body.statements().as_slice() {
+        [] => true,
+        [only] if only.is(Kind::Return) => only.first_child().is_some_and(|first| first.is(Kind::Null)),
+        [only] => only.is(Kind::Throw) || matches!(only.last_name(), "todo" | "unimplemented" | "panic" | "Err"),
+        _ => false,
+    }
 }
 
 fn is_constructor(file: &FileView, function: Node) -> bool {

@@ -216,7 +216,12 @@ fn row(project: &Project, file: &SourceFile, producer: &Producer, public: &Publi
             donors.find(|donor| Expander::record_named(project, file, &donor.origin).has(vocabulary, table))?;
         Some(Dropped { holder: richer.holder.clone(), span: richer.span })
     };
-    let names_provenance = judged.iter().all(|record| record.has(vocabulary, &PROVENANCE));
+    // A `dataSource` that is no text is the thing that the record is about.
+    let is_statement = |field: &&Field| field.content == Content::Text || !field.name.to_lowercase().contains("data");
+    let states_provenance = |record: &&Record| {
+        record.fields.iter().copied().filter(is_statement).any(|field| vocabulary.within(&PROVENANCE, &field.name))
+    };
+    let names_provenance = judged.iter().all(states_provenance);
     Some(Output {
         file: file.id,
         function: public.function.clone(),

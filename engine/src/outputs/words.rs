@@ -66,6 +66,16 @@ pub static CONSTRUCTORS: Table = Table::new(
     "new default clone copy with from into use init builder constructor setup must open",
 );
 
+pub static RECEIPT: Table = Table::new(
+    "receipt-fields",
+    "Last words of fields that only acknowledge work. A record of nothing else holds no result to trace or pin.",
+    "id uuid status state success ok message error code at timestamp time kind type provider path url",
+);
+pub static STORAGE_VERBS: Table = Table::new(
+    "storage-verbs",
+    "First words of functions that fetch or store a record as it is.",
+    "get list find fetch load read create update delete save add remove insert search",
+);
 pub static HOUSEKEEPING: Table = Table::new(
     "housekeeping",
     "Words of functions that describe the program or its input. Their siblings' habits are not asked of them.",
@@ -75,6 +85,8 @@ pub static HOUSEKEEPING: Table = Table::new(
 
 pub static TABLES: &[&Table] = &[
     &HOUSEKEEPING,
+    &RECEIPT,
+    &STORAGE_VERBS,
     &PROVENANCE,
     &ORIGIN,
     &CONFIDENCE,

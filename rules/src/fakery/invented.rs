@@ -53,7 +53,9 @@ fn admission_over<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Admission> 
     }
     let comments = function.documentation().into_iter().chain(file.model.comments_in(function.span()).iter().copied());
     let anywhere = admission::among(file, comments.filter(|comment| comment.start < statement.span().start));
-    anywhere.filter(|found| found.is_plain && !does_real_work(file, function, statement))
+    // A function that sifts its input is a modest implementation, and its tables are part of that.
+    let sifts = function.subtree().any(|test| test.is(Kind::If) && test.lineage().any(|link| link.is(Kind::Loop)));
+    anywhere.filter(|found| found.is_plain && !sifts && !does_real_work(file, function, statement))
 }
 
 /// Something from `first` up to `last` may fetch or compute real data.
@@ -203,7 +205,11 @@ pub(super) fn stale<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Seed<'
         let is_action = ["set", "put", "store", "save", "update", "clear", "invalidate"]
             .iter()
             .any(|verb| node.text().starts_with(verb));
-        node.is(Kind::Name) && !node.text().contains("::") && !is_action && file.words.within(&STALE, node.text())
+        node.is(Kind::Name)
+            && !node.text().contains("::")
+            && node.text() != "caches"
+            && !is_action
+            && file.words.within(&STALE, node.text())
     };
     let is_written = |name: Node| name.lineage().any(|link| link.role() == Role::Target && !link.is(Kind::Name));
     let mut names = handler.own_subtree().filter(is_old);

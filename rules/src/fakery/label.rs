@@ -12,7 +12,10 @@ fn says_so<'m>(file: &FileView<'m>, key: &str, value: Node<'m>) -> bool {
     let is_denied = value.boolean() == Some(false) || value.is(Kind::Null);
     let is_reality_denied = value.boolean() == Some(false)
         && ["real", "live", "fresh"].iter().any(|word| key.to_lowercase().ends_with(word));
-    let is_failure = value.boolean() == Some(false) && key.eq_ignore_ascii_case("success");
+    let names_error = matches!(key, "error" | "stderr")
+        && matches!(value.kind(), Kind::Text | Kind::Call)
+        && value.string() != Some("");
+    let is_failure = names_error || value.boolean() == Some(false) && key.eq_ignore_ascii_case("success");
     is_reality_denied
         || is_failure
         || file.words.within(&LABELS, key) && !is_denied

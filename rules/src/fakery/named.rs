@@ -39,7 +39,7 @@ fn origin(name: &str, naming: Naming, tally: Tally) -> Option<Origin> {
         Naming::Fake => tally.is_invented(),
         Naming::StandIn => tally.is_bulk(),
     };
-    let origin = Origin::new(Cause::Named, name, format!("the made-up value {}", code(name)));
+    let origin = Origin::new(Cause::Named, name, format!("made-up data from {}", code(name)));
     let says_data = words(name).last().is_some_and(|last| last == "data");
     is_data.then_some(Origin {
         is_plain: tally.is_bulk() || tally.figures > 0,

@@ -35,7 +35,7 @@ pub(super) fn draw<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> 
         .lineage()
         .take_while(|link| !matches!(link.kind(), Kind::Assign | Kind::Pair | Kind::Return))
         .any(|link| link.op().is_arithmetic() && link.children().any(|side| !side.contains(call) && !is_fixed(side)));
-    let origin = Origin::new(Cause::Random, "random", format!("a random number as {}", code(name)));
+    let origin = Origin::new(Cause::Random, "random", format!("a random number (in {})", code(name)));
     let is_believed = measure.is_some() || !is_blended;
     is_believed.then(|| {
         Origin { is_plain: measure.is_some() && !is_blended, ..origin }.at(

@@ -5,9 +5,9 @@ use auditscan_grammars::{Flags, Item, Kind, Node, Role};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::origin::Seed;
+use super::origin::{Cause, Seed};
 use super::trace::Tracer;
-use super::{Escape, Found, Source, is_workshop_file, named};
+use super::{Escape, Exit, Found, Source, is_workshop_file, named};
 
 const MOST_FILES_CROSSED: usize = 3;
 
@@ -56,7 +56,11 @@ fn distinct<'p>(project: &Project, mut all: Vec<(&'p SourceFile, Escape)>) -> Ve
     all.sort_by_key(|(file, escape)| (file.id, !escape.is_proved(), escape.stamp.is_none(), escape.site.span));
     let mut reported: FxHashSet<(FileId, String)> = FxHashSet::default();
     all.retain(|(file, escape)| {
-        let by_origin = format!("{:?} {}", escape.site.function, escape.origin.key);
+        // What a component shows of one named value is one finding, in whichever of its parts.
+        let function = escape.site.function.as_deref().unwrap_or_default();
+        let is_one_view = escape.exit == Exit::Shown && escape.origin.cause == Cause::Named;
+        let holder = function.split('.').next().filter(|_| is_one_view).unwrap_or(function);
+        let by_origin = format!("{holder} {}", escape.origin.key);
         let by_place = format!("{:?}", escape.site.span);
         reported.insert((file.id, by_origin)) & reported.insert((file.id, by_place))
     });

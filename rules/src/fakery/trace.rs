@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::hop::{self, Exit, Hop};
 use super::origin::{Cause, Origin, Seed};
 use super::{Escape, Found, Source, is_workshop, label, stamp};
+use crate::reading::calls::sets_ui_state;
 use crate::reading::guards::{Setback, is_opted_in, setback};
 use crate::reading::{Site, reads};
 
@@ -22,6 +23,8 @@ struct Path<'m> {
     setback: Option<Setback>,
     stamp: Option<Node<'m>>,
     calls: u8,
+    /// It is the initial value of UI state, so that later updates of that state add nothing.
+    is_state: bool,
 }
 
 pub(super) struct Tracer<'f, 'm> {
@@ -41,7 +44,7 @@ impl<'f, 'm> Tracer<'f, 'm> {
         }
         let before = found.escapes.len();
         let mut tracer = Self { file, origin: seed.origin, seen: FxHashSet::default(), found, cleared: 0 };
-        let path = Path { node: seed.node, steps: seed.steps, setback: None, stamp: None, calls: 0 };
+        let path = Path { node: seed.node, steps: seed.steps, setback: None, stamp: None, calls: 0, is_state: false };
         match seed.node.kind() {
             Kind::Function => tracer.hand_to_callers(seed.node, &path),
             _ => tracer.run(vec![path]),
@@ -73,6 +76,7 @@ impl<'f, 'm> Tracer<'f, 'm> {
                     self.cleared += 1;
                     return Vec::new();
                 }
+                path.is_state |= path.node.is(Kind::Call) && path.node.last_name() == "useState";
                 path.stamp = path.stamp.or_else(|| stamp::on(self.file, path.node));
             }
             path.node = match hop::next(self.file, path.node) {
@@ -104,6 +108,9 @@ impl<'f, 'm> Tracer<'f, 'm> {
                 }
                 Hop::Variable(target) => return self.readers(target, &path),
                 Hop::Member(definition) => return self.member_readers(definition, &path),
+                Hop::Out(_, at) if path.is_state && at.is(Kind::Call) && sets_ui_state(self.file, at) => {
+                    return Vec::new();
+                }
                 Hop::Out(exit, at) => {
                     self.escape(exit, at, &path);
                     return Vec::new();

@@ -107,6 +107,10 @@ impl<'m> Operand<'_, 'm> {
 
     fn weight(&self, product: Node<'m>) -> Option<Use<'m>> {
         let sum = product.ancestors().take_while(|node| matches!(node.op(), Op::Add | Op::Subtract)).last()?;
+        // The range of a random number is the other rule's business.
+        if product.subtree().take(12).any(crate::reading::calls::is_random) {
+            return None;
+        }
         let target = words(destination(sum.child(Role::Value).unwrap_or(sum))?);
         let factors: Vec<(f64, Words)> = terms(sum).into_iter().filter_map(|term| self.scaled(term)).collect();
         let is_blend = factors.len() > 1

@@ -46,7 +46,7 @@ pub(super) static MECHANICS: Table = Table::new(
      luminance contrast offset index idx frame sample_rate baud bit_rate bitrate byte buffer capacity rate_limit \
      refresh_rate playback timeout delay interval retry retries attempt backoff jitter ttl ms millis second port \
      status_code version epsilon eps tolerance decimal digit intersection progress velocity swipe drag animation \
-     gesture canvas vertex mesh texture shader learning_rate dropout x y z cursor column page chunk batch",
+     gesture canvas vertex mesh texture shader learning_rate dropout x y z cursor column page chunk batch cvss",
 );
 pub(super) static DISPLAY: Table = Table::new(
     "display-words",

@@ -3,8 +3,11 @@
 mod adoption;
 
 use auditscan_engine::config::Quality;
+use auditscan_engine::outputs::words::{RECEIPT, STORAGE_VERBS};
 use auditscan_engine::outputs::{Answer, Output};
-use auditscan_engine::{Finding, Project, Status, code};
+use auditscan_engine::{Finding, Project, Status, code, paths};
+
+use crate::fakery::words::FAKE;
 
 pub(crate) use adoption::{Adoption, Calibration};
 
@@ -15,31 +18,49 @@ const MOST_SIBLINGS: usize = 2;
 pub(crate) struct Omission<'p> {
     pub(crate) output: &'p Output,
     pub(crate) adoption: Adoption<'p>,
+    quality: Quality,
 }
 
 pub(crate) fn omissions(project: &Project, quality: Quality) -> Vec<Omission<'_>> {
     let calibration = Calibration::new(project, quality);
-    let lacking = project.outputs().iter().filter(|output| output.answer(quality) == Answer::No);
-    lacking.filter_map(|output| Some(Omission { output, adoption: calibration.adoption(output)? })).collect()
+    let vocabulary = &project.config.vocabulary;
+    let is_receipt = |output: &Output| output.fields.iter().all(|field| vocabulary.ends(&RECEIPT, field));
+    let is_double = |output: &Output| {
+        vocabulary.within(&FAKE, &output.function)
+            || vocabulary.within(&FAKE, paths::stem(&project.file(output.file).path))
+    };
+    let is_exempt = |output: &Output| {
+        is_double(output) || !matches!(quality, Quality::Null | Quality::Contract) && is_receipt(output)
+    };
+    let lacking = project.outputs().iter().filter(|output| output.answer(quality) == Answer::No && !is_exempt(output));
+    lacking.filter_map(|output| Some(Omission { output, adoption: calibration.adoption(output)?, quality })).collect()
 }
 
 impl Omission<'_> {
     /// `lacks` continues a sentence that starts with the output's name; `harm` is a sentence of its own.
     pub(crate) fn finding(&self, project: &Project, key: &str, lacks: &str, harm: &str) -> Finding {
         let output = self.output;
+        let proved = |is_plain| if is_plain { Status::Violation } else { Status::NeedsReview };
         let (status, because) = match &self.adoption {
             Adoption::Declared(layer) => {
-                (Status::Violation, format!("the layer {} is declared to require it", code(layer.name())))
+                // A stored record that is only handed on may be meant to stay as it is.
+                let is_handed_on = !output.is_built && project.config.vocabulary.starts(&STORAGE_VERBS, output.name());
+                (
+                    proved(!is_handed_on),
+                    format!("The layer {} declares {}", code(layer.name()), code(self.quality.name())),
+                )
             }
-            Adoption::Practised { by, .. } if by.len() == 1 => {
-                (Status::NeedsReview, format!("its sibling {} does", code(&by[0].function)))
+            Adoption::Practised { by, among, is_plain } => {
+                let practise = if self.quality == Quality::Null { "can refuse" } else { "get this right" };
+                let example = code(&by[0].function);
+                let because = match by.len() {
+                    1 => format!("Its sibling {example} {}", practise.replace("get", "gets")),
+                    count => format!("{count} of its {among} siblings {practise}, such as {example}"),
+                };
+                (proved(*is_plain), because)
             }
-            Adoption::Practised { by, among, is_plain } => (
-                if *is_plain { Status::Violation } else { Status::NeedsReview },
-                format!("{} of its {among} siblings do, such as {}", by.len(), code(&by[0].function)),
-            ),
         };
-        let message = format!("{} {lacks}, though {because}. {harm}", code(&output.function));
+        let message = format!("{} {lacks}. {harm} {because}.", code(&output.function));
         let finding = Finding::new(status, project.file(output.file).place(output.span), key, message)
             .in_function(Some(output.function.clone()));
         match &self.adoption {

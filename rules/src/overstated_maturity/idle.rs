@@ -51,7 +51,7 @@ pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Over
         }
     };
     let message = format!(
-        "{} promises an effect and reports success, but nothing in it has one. Its caller believes that the work was done.",
+        "{} reports success, but does nothing of what its name promises. Its caller believes that the work was done.",
         code(name)
     );
     is_believed.then(|| Overstatement {

@@ -69,7 +69,10 @@ pub(crate) fn attached(file: &FileView, holder: Node) -> Option<Admission> {
     among(file, above.chain(model.comments_after(span.end)).copied())
 }
 
-/// The comment's words, for a message.
+/// The line of the comment that admits it, for a message.
 pub(crate) fn quoted(file: &FileView, admission: Admission) -> String {
-    file.model.slice(admission.span).trim_matches(|c: char| c.is_whitespace() || "/#*\"'!".contains(c)).to_owned()
+    let comment = file.model.slice(admission.span);
+    let table = if admission.is_plain { &ADMISSIONS } else { &HEDGES };
+    let line = comment.lines().find(|line| file.words.within(table, line)).unwrap_or(comment);
+    line.trim_matches(|c: char| c.is_whitespace() || "/#*\"'!".contains(c)).to_owned()
 }

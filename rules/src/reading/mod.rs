@@ -8,7 +8,7 @@ pub(crate) mod provenance_library;
 pub(crate) mod subject;
 pub(crate) mod success;
 
-use auditscan_engine::{FileView, Finding, Project, SourceFile, Status};
+use auditscan_engine::{FileView, Finding, Project, SourceFile, Status, code};
 use auditscan_grammars::{Flags, Kind, Node, Span};
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
@@ -47,7 +47,9 @@ impl Site {
         key: &str,
         said: &str,
     ) -> Finding {
-        let aside = if self.is_reached(project, file) { "" } else { " Nothing in this project calls it yet." };
+        let unreached = self.entry.as_ref().filter(|_| !self.is_reached(project, file));
+        let aside =
+            unreached.map(|name| format!(" Nothing in this project uses {} yet.", code(name))).unwrap_or_default();
         Finding::new(status, file.place(self.span), key, format!("{said}{aside}")).in_function(self.function.clone())
     }
 

@@ -45,7 +45,9 @@ fn verb_phrase(function: Node) -> String {
 
 pub(crate) fn promises_effect(file: &FileView, function: Node) -> bool {
     let phrase = verb_phrase(function);
-    file.words.starts(&EFFECTS, &phrase) || matches!(phrase.as_str(), "post" | "put" | "patch" | "on_submit")
+    let is_question = ["enabled", "allowed", "needed", "supported", "required"].iter().any(|end| phrase.ends_with(end));
+    file.words.starts(&EFFECTS, &phrase) && !is_question
+        || matches!(phrase.as_str(), "post" | "put" | "patch" | "on_submit")
 }
 
 pub(crate) fn promises_check(file: &FileView, function: Node) -> bool {

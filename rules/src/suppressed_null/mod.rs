@@ -5,6 +5,7 @@ mod turned;
 
 use auditscan_engine::config::Quality;
 use auditscan_engine::outputs::Verdict;
+use auditscan_engine::outputs::words::REFUSAL;
 use auditscan_engine::{
     Example, FileView, Finding, Principle, Project, Rule, RuleInfo, SourceFile, Summaries, code, paths,
 };
@@ -171,11 +172,12 @@ fn one_sided_outputs(project: &Project) -> Vec<Finding> {
         let name = omission.output.name();
         let decides = [&promise::CHECKS, &promise::EFFECTS].iter().any(|verbs| vocabulary.starts(verbs, name));
         let is_declared = matches!(omission.adoption, Adoption::Declared(_));
+        let explains = omission.output.fields.iter().any(|field| vocabulary.is(&REFUSAL, field));
         let lacks = match &omission.output.verdict {
             // `success: true` around data that was merely asked for is an envelope, not a verdict.
             Verdict::AlwaysYes(field)
                 if is_declared
-                    || decides && !name.starts_with("create")
+                    || decides && !name.starts_with("create") && !explains
                     || !vocabulary.is(&success::SUCCESSES, field)
                     || field == "approved" =>
             {

@@ -58,6 +58,11 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
     if caught.is_some_and(|caught| IDEMPOTENT.iter().any(|word| caught.text().contains(word))) {
         return None;
     }
+    // A reply that is no JSON is still a reply, unless the function is there to check it.
+    let is_unparsed = caught.is_some_and(|caught| caught.text().contains("Decode"));
+    if is_unparsed && !handler.named_function().is_some_and(|function| promises_check(file, function)) {
+        return None;
+    }
     let success = unearned(file, handler)
         .or_else(|| after_swallowing(file, handler))
         .filter(|&success| is_verdict(file, success))?;
@@ -124,7 +129,7 @@ pub(super) fn branch<'m>(file: &FileView<'m>, test: Node<'m>) -> Option<Suppress
                 site: Site::new(test, condition.span().union(success.span())),
                 key: "missing prerequisite".into(),
                 message: format!(
-                    "When {} holds, {} reports success without {skipped} anything. A missing setting passes for a working one.",
+                    "When {} holds, {} reports success without {skipped} anything. Its caller cannot tell that from the real thing.",
                     code(condition.text()),
                     code(function.name()?)
                 ),
