@@ -10,6 +10,10 @@ use std::process::ExitCode;
 use anyhow::anyhow;
 use clap::Parser;
 
+/// Summaries are many small strings, made on one thread and freed on another.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The exit code of a run that could not be done, or not completely.
 const COULD_NOT_RUN: u8 = 2;
 

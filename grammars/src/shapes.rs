@@ -298,7 +298,8 @@ fn plain_path(text: &str) -> &str {
 }
 
 fn last_identifier(text: &str) -> &str {
-    if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+    // Nearly every name is plain. With no early exit, the loop has no branch to mispredict.
+    if text.bytes().fold(true, |plain, byte| plain & (byte.is_ascii_alphanumeric() | (byte == b'_'))) {
         return text;
     }
     let ends_in_arguments = text.ends_with(['>', ']', ')', '"', '\'']);
