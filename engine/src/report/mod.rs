@@ -80,7 +80,7 @@ pub struct Report {
     git: Option<Git>,
     root: std::path::PathBuf,
     /// A file that exists, for formats that need a place for every finding.
-    anchor: Option<String>,
+    anchor: Option<(String, Region)>,
 }
 
 impl Report {
@@ -154,7 +154,7 @@ impl Report {
             scope: request.range.as_ref().map_or_else(|| workspace.describe_scope(), ToString::to_string),
             git: workspace.git.clone(),
             root: workspace.root.clone(),
-            anchor: anchor.map(|(path, _)| path),
+            anchor: anchor.map(|(path, text)| (path.clone(), first_written_line(project, &path, &text))),
             findings,
             faults,
             gone,
@@ -246,14 +246,24 @@ impl Report {
     /// Where a finding is shown by formats that need a line of a file that exists.
     fn anchored<'r>(&'r self, finding: &'r Reported) -> (&'r str, Region, String) {
         let own = finding.location.as_ref().filter(|location| self.texts.contains_key(&location.path));
-        let path =
-            own.map(|location| location.path.as_str()).or(self.anchor.as_deref()).or(finding.path()).unwrap_or(".");
-        let region = own.and_then(|location| location.region).unwrap_or(Region::FIRST_LINE);
+        let (path, region) = match (own, &self.anchor) {
+            (Some(location), _) => (location.path.as_str(), location.region.unwrap_or(Region::FIRST_LINE)),
+            (None, Some((path, region))) => (path.as_str(), *region),
+            (None, None) => (finding.path().unwrap_or("."), Region::FIRST_LINE),
+        };
         match finding.path().filter(|_| own.is_none()) {
             Some(elsewhere) => (path, region, format!("{} (In {}.)", finding.message, code(elsewhere))),
             None => (path, region, finding.message.clone()),
         }
     }
+}
+
+/// A pull request shows a finding only on a line that it wrote.
+fn first_written_line(project: &Project, path: &str, text: &str) -> Region {
+    let earlier = project.change().and_then(|change| change.before.text(path));
+    let known: Option<FxHashSet<&str>> = earlier.as_deref().map(|earlier| earlier.lines().collect());
+    let line = known.and_then(|known| text.lines().position(|line| !known.contains(line))).unwrap_or(0) as u32 + 1;
+    Region { line, end_line: line, ..Region::FIRST_LINE }
 }
 
 pub(crate) fn counted(count: usize, noun: &str) -> String {
