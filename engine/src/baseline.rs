@@ -48,6 +48,9 @@ impl Baseline {
     }
 
     pub fn parse(text: &str) -> Result<Self> {
+        if let Some((_, number)) = text.lines().zip(1..).find(|(line, _)| line.starts_with("<<<<<<<")) {
+            bail!("line {number} starts a merge conflict; keep both sides, and delete the marker lines");
+        }
         let mut lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
         match lines.next().and_then(|(line, _)| serde_json::from_str::<Header>(line).ok()) {
             Some(header) if header.schema == SCHEMA => {}
@@ -59,13 +62,12 @@ impl Baseline {
             ),
         }
         let entry = |(line, number): (&str, u32)| {
-            if line.starts_with("<<<<<<<") {
-                bail!("line {number} starts a merge conflict; keep both sides, and delete the marker lines");
-            }
             serde_json::from_str(line)
                 .with_context(|| format!("line {number} is no entry; restore or delete that line"))
         };
-        Ok(Self { entries: lines.map(entry).collect::<Result<_>>()? })
+        // Two branches that each started a baseline bring a header each.
+        let is_header = |line: &str| serde_json::from_str::<Header>(line).is_ok_and(|header| header.schema == SCHEMA);
+        Ok(Self { entries: lines.filter(|(line, _)| !is_header(line)).map(entry).collect::<Result<_>>()? })
     }
 
     /// Replaces the file in one step, so that an interrupted run leaves the old one whole.

@@ -18,6 +18,20 @@ pub enum Range {
     Staged,
 }
 
+impl Range {
+    /// The commits that it starts from and ends at, where those are commits.
+    pub(crate) fn endpoints(&self, git: &Git) -> Result<(Option<String>, Option<String>)> {
+        let is_shallow = git.is_shallow()?;
+        match self {
+            Self::Staged => Ok((git.resolve("HEAD"), None)),
+            Self::Revisions(_) if is_shallow => {
+                bail!("this is a shallow clone, and a change is judged by the history before it; {FETCH_HISTORY}")
+            }
+            Self::Revisions(written) => endpoints(git, written).map(|(base, head)| (Some(base), head)),
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct ChangedFile {
     /// `None` for a new file.
@@ -91,14 +105,7 @@ impl Sides {
         let advice = "run it inside a clone, or leave the option out to scan the files as they are";
         let git =
             workspace.git.clone().with_context(|| format!("there is no git repository to compare with; {advice}"))?;
-        let is_shallow = git.is_shallow()?;
-        let (base, head) = match range {
-            Range::Staged => (git.resolve("HEAD"), None),
-            Range::Revisions(_) if is_shallow => {
-                bail!("this is a shallow clone, and a change is judged by the history before it; {FETCH_HISTORY}")
-            }
-            Range::Revisions(written) => endpoints(&git, written).map(|(base, head)| (Some(base), head))?,
-        };
+        let (base, head) = range.endpoints(&git)?;
         let start = match &base {
             Some(commit) => commit.clone(),
             None => git.run(&["hash-object", "-t", "tree", "--stdin"])?.trim().to_owned(),
@@ -113,10 +120,12 @@ impl Sides {
         if matches!((range, &head), (Range::Revisions(_), None)) {
             add_untracked(&git, &*before, &*after, &mut files)?;
         }
-        files.retain(|file| {
-            let listed =
-                |side: &dyn Source, path: &Option<String>| path.as_deref().is_some_and(|p| side.listing().contains(p));
-            listed(&*after, &file.after) || file.after.is_none() && listed(&*before, &file.before)
+        files.retain_mut(|file| {
+            // A move into or out of a folder that is not read is a deletion or an addition.
+            let is_move = file.before != file.after;
+            file.before.take_if(|path| !before.listing().contains(path));
+            file.after.take_if(|path| !after.listing().contains(path));
+            file.after.is_some() || file.before.is_some() && is_move
         });
         files.sort_by(|a, b| a.path().cmp(b.path()));
         let commits = match range {
@@ -170,6 +179,12 @@ fn add_untracked(git: &Git, before: &dyn Source, after: &dyn Source, files: &mut
     let deleted = files.iter().enumerate().filter(|(_, file)| file.after.is_none());
     let mut deleted: Vec<_> = deleted.filter_map(|(at, file)| Some((at, lines(before.text(file.path())?)))).collect();
     for path in git.run(&["ls-files", "--others", "--exclude-standard", "-z"])?.split_terminator('\0') {
+        // `git rm --cached` leaves a file both deleted and untracked.
+        if let Some(file) = files.iter_mut().find(|file| file.after.is_none() && file.path() == path) {
+            file.after = Some(path.to_owned());
+            deleted.retain(|(at, _)| files[*at].after.is_none());
+            continue;
+        }
         let new = if deleted.is_empty() { None } else { after.text(path).map(lines) }.unwrap_or_default();
         let mostly_same =
             |(_, old): &(usize, FxHashSet<String>)| old.intersection(&new).count() * 2 > old.len().max(new.len());

@@ -1,6 +1,8 @@
 //! One run of the rules, from a workspace to a report.
 
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use rayon::prelude::*;
@@ -8,7 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::baseline::Baseline;
 use crate::change::{Change, Range, Sides};
+use crate::config::Config;
 use crate::report::{Draft, Locator, Report, Reported};
+use crate::source::read_text_file;
 use crate::{AnyRule, Catalogue, Progress, Project, RuleInfo, Workspace, suppress};
 
 #[derive(Default)]
@@ -40,6 +44,9 @@ pub fn scan(
     if let Some(unknown) = request.rules.iter().find(|id| catalogue.info(id).is_none()) {
         bail!("there is no rule `{unknown}`; `auditscan rules` lists them");
     }
+    let guarded =
+        request.range.as_ref().map(|range| with_earlier_guards(workspace, catalogue, range)).transpose()?.flatten();
+    let workspace = guarded.as_ref().unwrap_or(workspace);
     let is_chosen = |info: &RuleInfo| match request.rules.as_slice() {
         [] => workspace.config.settings(info.id).is_none_or(|settings| settings.is_enabled()),
         chosen => chosen.iter().any(|id| id == info.id),
@@ -57,11 +64,42 @@ pub fn scan(
     let mut draft = judge.run(&project);
     if let Some(change) = project.change() {
         let earlier = judge.run(&change.before);
-        drop_inherited(&mut draft.findings, &earlier.findings, change);
+        drop_inherited(&mut draft, &earlier, change);
         draft.suppressed.retain(|finding| finding.path().is_some_and(|path| change.touches(path)));
     }
     let (ran, not_run) = catalogue.infos().partition(|info| is_chosen(info));
     Ok(Report::new(workspace, &project, request, Draft { ran, not_run, commit, ..draft }))
+}
+
+/// A change must not switch off the rules that would report it, so when it edits the config, the rules about changes
+/// keep the settings that they had before it.
+fn with_earlier_guards(workspace: &Workspace, catalogue: &Catalogue, range: &Range) -> Result<Option<Workspace>> {
+    let (Some(git), Some(path)) = (&workspace.git, &workspace.config_path) else { return Ok(None) };
+    let (base, head) = range.endpoints(git)?;
+    let earlier = base.and_then(|base| git.text_at(&base, path));
+    let current = read_text_file(&workspace.root.join(path))?;
+    let later = head.map_or(Some(current.clone()), |head| git.text_at(&head, path));
+    let Some(Ok(mut earlier)) = earlier.filter(|text| later.as_ref() != Some(text)).map(|text| Config::parse(&text))
+    else {
+        return Ok(None);
+    };
+    let mut config = Config::parse(&current)?;
+    for rule in catalogue.infos().filter(|info| is_about_changes(info)) {
+        config.rules.remove(rule.id);
+        config.rules.extend(earlier.rules.remove_entry(rule.id));
+    }
+    Ok(Some(Workspace {
+        root: workspace.root.clone(),
+        config: Arc::new(config),
+        config_path: workspace.config_path.clone(),
+        scope: workspace.scope.clone(),
+        git: workspace.git.clone(),
+        is_bare_folder: workspace.is_bare_folder,
+    }))
+}
+
+fn is_about_changes(rule: &RuleInfo) -> bool {
+    !rule.bad.edits.is_empty()
 }
 
 fn load_change(
@@ -110,7 +148,14 @@ impl Judge<'_> {
                     let covers = |directive: &&suppress::Directive| {
                         directive.covers(rule.id, region.span, region.line..=region.end_line)
                     };
-                    file.facts().directives.iter().find(covers).map(|directive| (file.id, directive.span, rule.id))
+                    let directives = &file.facts().directives;
+                    // A finding about a suppression comment cannot be suppressed by one.
+                    let is_about_one = directives.iter().any(|directive| directive.span.start == region.span.start);
+                    directives
+                        .iter()
+                        .find(covers)
+                        .filter(|_| !is_about_one)
+                        .map(|directive| (file.id, directive.span, rule.id))
                 });
                 used.extend(covering);
                 if covering.is_some() { &mut draft.suppressed } else { &mut draft.findings }.push(finding);
@@ -122,7 +167,7 @@ impl Judge<'_> {
             {
                 // A rule about changes finds nothing on old lines, so its suppressions are not idle.
                 let could_fire =
-                    |rule: &&dyn AnyRule| rule.about().id == directive.rule && rule.about().bad.edits.is_empty();
+                    |rule: &&dyn AnyRule| rule.about().id == directive.rule && !is_about_changes(rule.about());
                 let complaint = directive.complaint(file, self.catalogue, self.rules.iter().any(could_fire));
                 draft.findings.extend(complaint.and_then(|finding| locator.report(&suppress::INFO, finding)));
             }
@@ -134,21 +179,30 @@ impl Judge<'_> {
 }
 
 /// Keeps what the change introduced. A finding that only moved, with its file or its function, is inherited.
-fn drop_inherited(findings: &mut Vec<Reported>, earlier: &[Reported], change: &Change) {
+fn drop_inherited(later: &mut Draft, earlier: &Draft, change: &Change) {
     let renamed: FxHashMap<&str, &str> =
         change.files.iter().filter_map(|file| Some((file.before.as_deref()?, file.path()))).collect();
-    let mut unmatched: Vec<&Reported> = earlier.iter().collect();
-    for (same_path, same_function) in [(true, true), (true, false), (false, true)] {
-        let identity = |finding: &Reported, path: Option<&str>| {
+    let mut unmatched: Vec<&Reported> = earlier.findings.iter().collect();
+    // Of several equal findings in one function, the new one is the one whose line is new.
+    let passes = [(true, true, true), (true, true, false), (true, false, false), (false, true, false)];
+    for (same_path, same_function, same_line) in passes {
+        let identity = |finding: &Reported, path: Option<&str>, texts: &BTreeMap<String, String>| {
             let function = finding.function.as_deref().filter(|_| same_function);
-            format!("{:?}", (finding.rule.id, &finding.key, path.filter(|_| same_path), function))
+            let line = || texts.get(finding.path()?)?.lines().nth(finding.region()?.line as usize - 1).map(str::trim);
+            format!("{:?}", (finding.rule.id, &finding.key, path.filter(|_| same_path), function, same_line.then(line)))
         };
-        let mut pool: FxHashMap<String, Vec<&Reported>> = FxHashMap::default();
+        let mut pool: BTreeMap<String, Vec<&Reported>> = BTreeMap::new();
         for old in unmatched {
             let path = old.path().map(|path| renamed.get(path).copied().unwrap_or(path));
-            pool.entry(identity(old, path)).or_default().push(old);
+            pool.entry(identity(old, path, &earlier.texts)).or_default().push(old);
         }
-        findings.retain(|new| pool.get_mut(&identity(new, new.path())).and_then(Vec::pop).is_none());
+        later.findings.retain(|new| {
+            let twins = pool.get_mut(&identity(new, new.path(), &later.texts));
+            // One that the change made worse counts as introduced.
+            twins
+                .and_then(Vec::pop)
+                .is_none_or(|old| old.status < new.status && new.path().is_some_and(|path| change.touches(path)))
+        });
         unmatched = pool.into_values().flatten().collect();
     }
 }

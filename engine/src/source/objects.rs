@@ -34,9 +34,9 @@ impl GitObjects {
             _ => None,
         });
         let mut objects = Self::new(workspace, git, entries.collect())?;
-        let reader = objects.reader.get_mut().expect("the reader is new");
+        let mut sizes = BatchReader::start(git, "--batch-check")?;
         for entry in &mut objects.listing.files {
-            entry.size = reader.ask("info", entry).unwrap_or(0);
+            entry.size = sizes.ask(entry).unwrap_or(0);
         }
         Ok(objects)
     }
@@ -58,10 +58,7 @@ impl GitObjects {
                 None => listing.files.push(entry),
             }
         }
-        let mut command = git.command(&["cat-file", "--batch-command"]);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        let output = BufReader::new(child.stdout.take().context("git has no output")?);
-        Ok(Self { listing: listing.sorted(), reader: Mutex::new(BatchReader { child, output }) })
+        Ok(Self { listing: listing.sorted(), reader: Mutex::new(BatchReader::start(git, "--batch")?) })
     }
 }
 
@@ -82,10 +79,17 @@ struct BatchReader {
 }
 
 impl BatchReader {
-    /// Sends one request and returns the size that git's header line gives.
-    fn ask(&mut self, request: &str, entry: &Entry) -> io::Result<u64> {
+    fn start(git: &Git, mode: &str) -> Result<Self> {
+        let mut command = git.command(&["cat-file", mode]);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let output = BufReader::new(child.stdout.take().context("git has no output")?);
+        Ok(Self { child, output })
+    }
+
+    /// Asks for one object and returns the size that git's header line gives.
+    fn ask(&mut self, entry: &Entry) -> io::Result<u64> {
         let input = self.child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
-        input.write_all(format!("{request} {}\n", entry.object.as_deref().unwrap_or_default()).as_bytes())?;
+        input.write_all(format!("{}\n", entry.object.as_deref().unwrap_or_default()).as_bytes())?;
         let mut header = String::new();
         self.output.read_line(&mut header)?;
         header.split_whitespace().nth(2).and_then(|size| size.parse().ok()).ok_or(io::ErrorKind::NotFound.into())
@@ -106,7 +110,7 @@ impl Source for GitObjects {
 
     fn read(&self, entry: &Entry) -> io::Result<Vec<u8>> {
         let mut reader = self.reader.lock().map_err(|_| io::ErrorKind::BrokenPipe)?;
-        let mut bytes = vec![0; reader.ask("contents", entry)? as usize + 1];
+        let mut bytes = vec![0; reader.ask(entry)? as usize + 1];
         reader.output.read_exact(&mut bytes)?;
         bytes.pop();
         Ok(bytes)

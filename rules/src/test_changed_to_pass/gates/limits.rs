@@ -186,7 +186,11 @@ fn switched_off(revision: &Revision, all: &[Revision]) -> Vec<Weakening> {
         was_strict.filter(|_| !all.iter().flat_map(|file| &file.new.settings).any(is_strict_setting)).map(|setting| {
             let what =
                 "Expected failures are no longer strict, so such tests are green whether they pass or fail".to_owned();
-            revision.in_place_of(setting.span, "xfail strictness".to_owned(), what)
+            let key = "xfail strictness".to_owned();
+            match revision.new.settings.iter().find(|now| now.keys == setting.keys) {
+                Some(now) => revision.at(Form::Gate, now.span, key, what),
+                None => revision.in_place_of(setting.span, key, what),
+            }
         });
     let disarms = |setting: &&Setting| match setting.key() {
         "informational" | "ignore-outcome" | "dangerouslyignoreunhandlederrors" => setting.is_true(),

@@ -123,7 +123,18 @@ fn read_test<'m>(file: &FileView<'m>, found: &Found<'m>) -> Test {
     let own_parts: Vec<Node> = body.into_iter().chain(tables).collect();
     let own = || own_parts.iter().flat_map(|part| part.subtree());
     let values = |name: Node<'m>| file.locals.sole_value(name).filter(|value| !span.contains(value.span()));
-    let outer: Vec<Node> = own().filter_map(values).flat_map(Node::subtree).collect();
+    let named: BTreeSet<&str> = own().filter(|node| node.is(Kind::Name)).map(Node::text).collect();
+    // `app.use(cors())` beside a test that calls `app` is part of that test.
+    let prepares = |statement: &Node<'m>| {
+        let root = statement.chain_root();
+        statement.receiver().is_some() && named.contains(root.text()) && file.locals.sole_value(root).is_some()
+    };
+    let mut outer: Vec<Node> =
+        parts.nodes().chain(own()).filter_map(values).chain(parts.surroundings().filter(prepares)).collect();
+    outer.extend(outer.iter().flat_map(|value| value.subtree()).filter_map(values).collect::<Vec<_>>());
+    outer.sort_by_key(|value| value.id());
+    outer.dedup();
+    let outer: Vec<Node> = outer.into_iter().flat_map(Node::subtree).collect();
     let everything = || parts.nodes().chain(own()).chain(outer.iter().copied());
     let is_input = |node: &Node| {
         let is_asserted = |check: &Check| check.span.contains(node.span()) || check.claim.source.contains(node.span());
