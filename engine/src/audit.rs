@@ -1,12 +1,21 @@
 //! What an audit beside the scan needs of the engine: the project, and a report of its own findings.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use crate::report::{Draft, Locator, Report, Reported};
 use crate::scan::Request;
+use crate::source::HeldTexts;
 use crate::{Finding, Progress, Project, Rule, RuleInfo, Summaries, Workspace};
 
 /// The working tree with every import resolved, and no rule run.
 pub fn project(workspace: &Workspace, progress: &dyn Progress) -> Project {
     Project::load(workspace, workspace.work_tree(), &[], |_| None, progress)
+}
+
+/// A project of only these texts, by path, for an audit that reads its own files whether or not git ignores them.
+pub fn project_of(workspace: &Workspace, texts: BTreeMap<String, String>, progress: &dyn Progress) -> Project {
+    Project::load(workspace, Arc::new(HeldTexts::new(texts)), &[], |_| None, progress)
 }
 
 /// The working tree, with one rule's summaries taken in the same parse.

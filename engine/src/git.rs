@@ -22,6 +22,13 @@ pub struct Commit {
     pub paths: Vec<String>,
 }
 
+/// One checkout of the repository.
+pub struct Checkout {
+    /// Where the project's root lies in it.
+    pub root: PathBuf,
+    pub branch: Option<String>,
+}
+
 impl Commit {
     pub fn subject(&self) -> &str {
         self.message.lines().next().unwrap_or_default()
@@ -58,7 +65,7 @@ impl Git {
     }
 
     /// The id of the commit that a revision names.
-    pub(crate) fn resolve(&self, revision: &str) -> Option<String> {
+    pub fn resolve(&self, revision: &str) -> Option<String> {
         let found =
             self.run(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]);
         found.ok().map(|id| id.trim().to_owned()).filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit()))
@@ -88,7 +95,7 @@ impl Git {
     }
 
     /// Every commit up to this one with its message but not its paths, newest first.
-    pub(crate) fn messages(&self, commit: &str) -> Vec<Commit> {
+    pub fn messages(&self, commit: &str) -> Vec<Commit> {
         let listed = self.run(&["log", "-z", "--format=%H%n%B", commit, "--"]).unwrap_or_default();
         let commits = listed.split('\0').filter_map(|record| record.split_once('\n'));
         commits
@@ -118,6 +125,33 @@ impl Git {
     pub fn paths_at(&self, commit: &str) -> Vec<String> {
         let listed = self.run(&["ls-tree", "-r", "--name-only", "-z", commit]);
         listed.unwrap_or_default().split_terminator('\0').map(str::to_owned).collect()
+    }
+
+    /// The main checkout, then each linked worktree.
+    pub fn checkouts(&self) -> Vec<Checkout> {
+        let listed = self.run(&["worktree", "list", "--porcelain"]).unwrap_or_default();
+        let checkouts = listed.split("\n\n").filter_map(|record| {
+            let field = |name: &str| record.lines().find_map(|line| line.strip_prefix(name));
+            let root = Path::new(field("worktree ")?).join(&self.prefix).canonicalize().ok()?;
+            Some(Checkout { root, branch: field("branch refs/heads/").map(str::to_owned) })
+        });
+        checkouts.collect()
+    }
+
+    /// The full name of every local and remote branch.
+    pub fn branches(&self) -> Vec<String> {
+        let listed = self.run(&["for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes"]);
+        listed.unwrap_or_default().lines().map(str::to_owned).collect()
+    }
+
+    /// The ids of a commit and its first parents: the line that other branches were merged into.
+    pub fn first_parents(&self, commit: &str) -> Vec<String> {
+        let listed = self.run(&["rev-list", "--first-parent", commit, "--"]);
+        listed.unwrap_or_default().lines().map(str::to_owned).collect()
+    }
+
+    pub fn user_name(&self) -> Option<String> {
+        self.run(&["config", "user.name"]).ok().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty())
     }
 
     /// A file's text at a commit.

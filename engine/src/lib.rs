@@ -30,7 +30,7 @@ mod suppress;
 pub mod vocabulary;
 mod workspace;
 
-pub use finding::{Finding, Note, Place, Principle, Status, code};
+pub use finding::{Finding, Note, Place, Principle, Status, code, printable};
 pub use load::{MAX_FILE_BYTES, Progress};
 pub use names::Definition;
 pub use project::{FileId, Project, SourceFile};

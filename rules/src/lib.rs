@@ -19,6 +19,8 @@ mod unexplained_drift;
 
 use auditscan_engine::Catalogue;
 
+pub use test_changed_to_pass::standing::{Standing, TestStanding, test_standings};
+
 pub fn catalogue() -> Catalogue {
     Catalogue::new(vec![
         Box::new(laundered_uncertainty::LaunderedUncertainty),

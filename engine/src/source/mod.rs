@@ -1,5 +1,6 @@
 //! Every byte of the audited project comes through a [`Source`]: the working tree, a commit or the index.
 
+mod held;
 mod objects;
 mod skipping;
 mod work_tree;
@@ -10,6 +11,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
+pub(crate) use held::HeldTexts;
 pub(crate) use objects::GitObjects;
 pub(crate) use work_tree::WorkTree;
 

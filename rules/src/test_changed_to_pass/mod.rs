@@ -11,6 +11,7 @@ mod reach;
 pub(crate) mod record;
 mod requirements;
 mod stand_ins;
+pub(crate) mod standing;
 mod subject;
 mod suite;
 mod tree;
