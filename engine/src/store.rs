@@ -15,11 +15,11 @@ pub fn now() -> Result<jiff::Timestamp> {
 }
 
 /// Readers see the old content or the new, even when the program is killed midway.
-pub fn replace(file: &Path, content: &str) -> Result<()> {
+pub fn replace(file: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let write = || -> Result<()> {
         let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        draft.write_all(content.as_bytes())?;
+        draft.write_all(content.as_ref())?;
         draft.persist(file)?;
         Ok(())
     };

@@ -170,6 +170,13 @@ impl Report {
         Self { outputs: Vec::new(), unresolved: Vec::new(), notices: Vec::new(), ..self }
     }
 
+    /// Makes the coverage map list an audit's own files, each with the reason if it could not be read.
+    pub fn covering(mut self, files: impl Iterator<Item = (String, Option<String>)>) -> Self {
+        self.files = files.map(|(path, reason)| (path, reason.map_or(Coverage::Read, Coverage::NotRead))).collect();
+        self.files.sort_by(|a, b| a.0.cmp(&b.0));
+        self
+    }
+
     pub fn render(&self, format: Format, sarif: &SarifOptions) -> Result<String> {
         match format {
             Format::Text => text::render(self),

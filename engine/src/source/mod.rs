@@ -88,7 +88,7 @@ impl Listing {
 }
 
 /// UTF-8, or what a byte-order mark announces. The mark itself is dropped.
-pub(crate) fn decode(bytes: &[u8]) -> Option<String> {
+pub fn decode(bytes: &[u8]) -> Option<String> {
     let (text, _, had_errors) = encoding_rs::UTF_8.decode(bytes);
     // Where every line ends in a bare CR, a parser would take the first comment for the whole file.
     (!had_errors).then(|| if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") })
