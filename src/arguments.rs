@@ -41,6 +41,9 @@ pub(crate) enum Command {
         #[arg(long, short, value_name = "FILE")]
         output: Option<PathBuf>,
     },
+    /// Track a port's parity with the system it replaces, in a .audit/ tree
+    #[command(subcommand)]
+    Parity(crate::parity::Parity),
     /// Check a Markdown audit report against the v4 format
     CheckReport {
         /// The report

@@ -25,7 +25,7 @@ pub(crate) enum Outcome {
 }
 
 impl Outcome {
-    fn of(has_findings: bool) -> Self {
+    pub(crate) fn of(has_findings: bool) -> Self {
         if has_findings { Self::Findings } else { Self::Clean }
     }
 }
@@ -35,6 +35,7 @@ pub(crate) fn run(cli: Cli) -> Result<Outcome> {
     match cli.command.unwrap_or(Command::Scan(cli.scan)) {
         Command::Scan(options) => return run_scan(&options, &catalogue),
         Command::CheckReport { file, print } => return check_report(&file, &print),
+        Command::Parity(command) => return crate::parity::run(command),
         Command::Baseline(options) => record_baseline(&options, &catalogue)?,
         Command::Branches { place, print } => {
             let branches = within(&place, &catalogue, Branches::of)?;

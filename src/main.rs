@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod manual;
+mod parity;
 mod terminal;
 
 use std::process::ExitCode;

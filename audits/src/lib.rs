@@ -2,3 +2,5 @@
 //!
 //! Internal to auditscan: it is released only together with the binary and is no interface for other programs.
 #![doc(hidden)]
+
+pub mod parity;
