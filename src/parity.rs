@@ -168,7 +168,7 @@ pub(crate) struct New {
     /// critical, high, medium or low
     #[arg(long, default_value = "medium")]
     severity: Severity,
-    /// The end of the folder's name [default: the title's first five words]
+    /// The end of the folder's name [default: up to five words of the title]
     #[arg(long)]
     slug: Option<String>,
     /// The input that shows the difference

@@ -15,6 +15,7 @@ mod corpus;
 mod files;
 mod graph;
 mod json;
+mod parity;
 mod projects;
 mod sarif;
 mod terminal;

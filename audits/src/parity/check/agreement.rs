@@ -109,6 +109,12 @@ impl RowCheck<'_> {
             }
             (None, _) => {}
         }
+        let has_passed = |case: &&Case| case.fields.get("verified-at").is_some();
+        if let Some(case) = cases.first().filter(|_| status == Progress::Resolved && cases.iter().all(has_passed)) {
+            let what = format!("is {status}, but finding {} has passed `verify`", case.label());
+            let fix = format!("Run `auditscan parity verify {}` again.", case.label());
+            self.report(Status::NeedsReview, Column::Status, what, Some(&fix), faults);
+        }
         for case in cases.iter().filter(|case| status == Progress::Verified && case.stage() == Stage::Resolved) {
             self.approval(case, faults);
         }

@@ -71,7 +71,9 @@ fn front_matter(case: &Case, faults: &mut Faults) {
     fn complaint<T: FromStr<Err = String>>(value: &str) -> Option<String> {
         value.parse::<T>().err()
     }
-    let date = |value: &str| value.parse::<jiff::civil::Date>().err().map(|_| "write a date as YYYY-MM-DD".to_owned());
+    let date = |value: &str| {
+        value.trim_end_matches('Z').parse::<jiff::civil::Date>().err().map(|_| "write a date as YYYY-MM-DD".to_owned())
+    };
     type Complaint<'c> = &'c dyn Fn(&str) -> Option<String>;
     let typed: [(&str, Complaint); 3] =
         [("severity", &complaint::<Severity>), ("confidence", &complaint::<Tier>), ("discovered-at", &date)];

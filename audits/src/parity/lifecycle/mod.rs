@@ -69,14 +69,13 @@ impl Operator {
 
     /// Waits for other commands. The system releases the lock however this one ends.
     fn lock(&self) -> Result<File> {
-        // Locking the folder itself leaves no file to commit or ignore, but only Unix can do so.
-        let opened = if cfg!(unix) {
-            File::open(&self.main_root)
-        } else {
+        let lock = |file: File| file.lock().map(|()| file);
+        // Locking the folder itself leaves no file to commit or ignore, but Windows and NFS cannot do so.
+        let locked = File::open(&self.main_root).and_then(lock).or_else(|_| {
             let name = xxhash_rust::xxh3::xxh3_64(self.main_root.as_os_str().as_encoded_bytes());
-            File::create(std::env::temp_dir().join(format!("auditscan-{name:x}.lock")))
-        };
-        let locked = opened.and_then(|file| file.lock().map(|()| file));
+            let file = std::env::temp_dir().join(format!("auditscan-{name:x}.lock"));
+            File::options().append(true).create(true).open(file).and_then(lock)
+        });
         locked.with_context(|| format!("cannot lock `{}` against other commands", self.main_root.display()))
     }
 

@@ -14,7 +14,10 @@ use crate::parity::files::front_matter;
 use crate::parity::terms::{Id, Progress, Severity, Stage, Tier};
 use crate::parity::tree::{OPEN, Tree};
 
+const FEWEST_SLUG_WORDS: usize = 3;
 const SLUG_WORDS: usize = 5;
+/// Words of a title that would only use up a slug's room.
+const FILLERS: [&str; 14] = ["a", "an", "the", "is", "are", "of", "for", "to", "in", "on", "at", "with", "and", "when"];
 /// Leaves room in a file name, and in a branch name, for what goes around a slug.
 const LONGEST_SLUG: usize = 60;
 
@@ -98,6 +101,9 @@ fn slug(divergence: &Divergence, trees: &[&Tree]) -> Result<String> {
     let source =
         deunicode::deunicode(divergence.slug.as_ref().unwrap_or(&divergence.title)).to_lowercase().replace('\'', "");
     let words = source.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let is_telling = |word: &&str| !FILLERS.contains(word);
+    let keeps_all = divergence.slug.is_some() || words.clone().filter(is_telling).count() < FEWEST_SLUG_WORDS;
+    let words = words.filter(|word| keeps_all || is_telling(word));
     let is_taken =
         |slug: &str| trees.iter().flat_map(|tree| &tree.cases).any(|case| case.slug().eq_ignore_ascii_case(slug));
     let mut slug =
