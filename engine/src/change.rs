@@ -1,9 +1,9 @@
 //! A change under audit: its two sides, the files that it touches and the commits that made it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Context, Result, bail};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::git::{Commit, Git};
 use crate::source::{GitObjects, Source};
@@ -55,12 +55,22 @@ pub struct Change {
     pub base: Option<String>,
     pub git: Git,
     pub(crate) earlier: OnceLock<Vec<Commit>>,
+    pub(crate) versions: Mutex<FxHashMap<String, Option<Arc<str>>>>,
 }
 
 impl Change {
     /// The history before the change, newest first, without the commits' paths.
     pub fn earlier_commits(&self) -> &[Commit] {
         self.earlier.get_or_init(|| self.base.as_deref().map(|base| self.git.messages(base)).unwrap_or_default())
+    }
+
+    /// A file's text at a revision, asked of git only once.
+    pub fn text_at(&self, revision: &str, path: &str) -> Option<Arc<str>> {
+        let mut versions = self.versions.lock().ok()?;
+        versions
+            .entry(format!("{revision}:{path}"))
+            .or_insert_with(|| self.git.text_at(revision, path).map(Arc::from))
+            .clone()
     }
 
     /// The working suppression comments that the change adds, each with its rule and its reason.

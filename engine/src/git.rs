@@ -122,6 +122,24 @@ impl Git {
         listed.unwrap_or_default().split_terminator('\0').map(str::to_owned).collect()
     }
 
+    /// The files in which a text occurs more or less often at one commit than at the other.
+    pub fn paths_recounting(&self, earlier: &str, later: &str, text: &str) -> Vec<String> {
+        let search = format!("-S{text}");
+        let listed = self.run(&[
+            "diff-tree",
+            "-r",
+            "--relative",
+            "--name-only",
+            "-z",
+            "--no-textconv",
+            &search,
+            earlier,
+            later,
+            "--",
+        ]);
+        listed.unwrap_or_default().split_terminator('\0').map(str::to_owned).collect()
+    }
+
     pub fn paths_at(&self, commit: &str) -> Vec<String> {
         let listed = self.run(&["ls-tree", "-r", "--name-only", "-z", commit]);
         listed.unwrap_or_default().split_terminator('\0').map(str::to_owned).collect()

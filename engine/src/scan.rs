@@ -115,7 +115,15 @@ fn load_change(
     let unchanged =
         |path: &str| project.file_at(path).filter(|_| !changed.contains(path)).map(|file| file.loaded.clone());
     let before = Project::load(workspace, before, rules, unchanged, progress);
-    project.change = Some(Box::new(Change { before, files, commits, base, git, earlier: Default::default() }));
+    project.change = Some(Box::new(Change {
+        before,
+        files,
+        commits,
+        base,
+        git,
+        earlier: Default::default(),
+        versions: Default::default(),
+    }));
     Ok((project, head))
 }
 

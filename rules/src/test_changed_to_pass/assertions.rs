@@ -2,11 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::suite::tokens::{QUOTE, is_literal_token};
+use super::pairing::likeness;
+use super::strength::{self, compare, is_same};
+use super::suite::tokens::is_literal_token;
 use super::suite::{Check, Claim, Relation, Test};
 
-/// An exact comparison that becomes approximate within this share of the value only allows for rounding.
-const ROUNDING_SHARE: f64 = 0.011;
+/// A test that keeps less than this share of its names and literals is another test.
+const REWRITTEN_LIKENESS: f64 = 0.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Loss {
@@ -31,13 +33,7 @@ pub(super) fn fingerprint(claim: &Claim) -> String {
     format!("{:?} {:?} {:?} {:?}", claim.subject, claim.relation, claim.expected, claim.number)
 }
 
-fn is_same(old: &Claim, new: &Claim) -> bool {
-    let is_same_value =
-        old.expected == new.expected && old.number == new.number || old.number.is_some() && old.number == new.number;
-    old.relation == new.relation && is_same_value
-}
-
-/// The checks of each side that the other lacks, after those that `same` pairs are set aside.
+/// Takes the checks that `same` pairs out of both lists.
 fn set_aside<'t>(
     lost: &mut Vec<&'t Check>,
     gained: &mut Vec<&'t Check>,
@@ -67,30 +63,39 @@ pub(super) fn differences<'t>(old: &'t Test, new: &'t Test, moved: &FxHashSet<St
     let mut changed = set_aside(&mut lost, &mut gained, |a, b| same_subject(a, b) && a.relation == b.relation);
     changed.extend(set_aside(&mut lost, &mut gained, same_subject));
     lost.retain(|check| !moved.contains(&fingerprint(&check.claim)));
-    set_aside(&mut lost, &mut gained, |a, b| {
-        is_same(a, b) && !a.expected.is_empty() && overlap(&a.subject, &b.subject)
-    });
-    changed.extend(set_aside(&mut lost, &mut gained, |a, b| {
-        is_part_of_same_thing(a, b) && strength(b, a) < a.relation.strength()
-    }));
+    set_aside(&mut lost, &mut gained, |a, b| is_same(a, b) && overlap(&a.subject, &b.subject));
+    changed.extend(set_aside(&mut lost, &mut gained, |a, b| is_part_of_same_thing(a, b) && strength::is_weaker(b, a)));
     for (before, after) in changed {
         let is_other_example = old.inputs != new.inputs || before.claim.origin != after.claim.origin;
         let loss = compare(&before.claim, &after.claim).filter(|&loss| loss != Loss::NewValue || !is_other_example);
         found.extend(loss.map(|loss| Difference { loss, old: before, new: Some(after) }));
     }
 
-    lost.retain(|check| !is_implied(check, new));
-    let mut replacements = gained.into_iter().filter(|check| check.claim.relation != Relation::Nothing);
-    let has_broader = replacements.clone().any(|check| !check.is_row && is_broad(&check.claim));
-    for check in lost {
-        match replacements.find(|other| other.is_row == check.is_row) {
-            _ if has_broader && !check.is_row => {}
-            Some(other) if check.is_row || overlap(&check.claim.expected, &other.claim.expected) => {}
-            Some(other) => found.push(Difference { loss: Loss::Swapped, old: check, new: Some(other) }),
-            None => found.push(Difference { loss: Loss::Removed, old: check, new: None }),
-        }
+    // A test that was written anew cannot be compared assertion by assertion.
+    let has_grown = new.checks.len() >= old.checks.len() && new.checks.len() > 2;
+    if !has_grown || likeness(&old.tokens, &new.tokens) >= REWRITTEN_LIKENESS {
+        lost.retain(|check| !is_implied(check, new) && !is_recast(check, new));
+        found.extend(unmatched(lost, gained));
     }
     found
+}
+
+/// Each lost check is removed, unless a gained one about something else stands in its place.
+fn unmatched<'t>(lost: Vec<&'t Check>, mut gained: Vec<&'t Check>) -> Vec<Difference<'t>> {
+    gained.retain(|check| check.claim.relation != Relation::Nothing);
+    let has_broader = gained.iter().any(|check| !check.is_row && is_broad(&check.claim));
+    let difference = |old: &'t Check| {
+        let Some(at) = gained.iter().position(|other| other.is_row == old.is_row) else {
+            return Some(Difference { loss: Loss::Removed, old, new: None });
+        };
+        let new = gained.remove(at);
+        let keeps_value =
+            old.claim.tokens().any(|token| is_literal_token(token) && new.claim.tokens().any(|other| other == token));
+        let is_stronger = new.claim.relation.strength() > old.claim.relation.strength();
+        let is_as_good = old.is_row || keeps_value || is_stronger || overlap(&old.claim.expected, &new.claim.expected);
+        (!is_as_good).then_some(Difference { loss: Loss::Swapped, old, new: Some(new) })
+    };
+    lost.into_iter().filter(|check| check.is_row || !has_broader).filter_map(difference).collect()
 }
 
 fn overlap(a: &[String], b: &[String]) -> bool {
@@ -104,128 +109,34 @@ fn is_part_of_same_thing(a: &Claim, b: &Claim) -> bool {
     within(&a.subject, &b.subject) || within(&b.subject, &a.subject)
 }
 
-/// The length of a thing says less than the thing.
-fn strength(claim: &Claim, beside: &Claim) -> u8 {
-    let is_only_length = claim.is_about_length() && !beside.is_about_length() && claim.number != Some(0.0);
-    claim.relation.strength().min(if is_only_length { Relation::Partly.strength() } else { u8::MAX })
-}
-
 /// A comparison of a whole structure, a snapshot or a helper can stand for many assertions.
 fn is_broad(claim: &Claim) -> bool {
     const SEVERAL_FIELDS: usize = 4;
-    let is_helper = claim.relation == Relation::Holds
-        && claim
-            .expected
-            .first()
-            .is_some_and(|name| name.contains("snapshot") || name.starts_with('<') && claim.expected.len() > 1);
+    let is_helper = claim.matcher().is_some_and(|name| name.contains("snapshot") || claim.expected.len() > 1);
     is_helper || claim.relation.strength() >= Relation::Partly.strength() && claim.expected.len() >= SEVERAL_FIELDS
 }
 
 /// Whether what remains of a test still fails wherever a removed check did.
 fn is_implied(lost: &Check, new: &Test) -> bool {
     let claim = &lost.claim;
-    let is_precondition = claim.relation.strength() <= Relation::Exists.strength()
-        || claim.relation == Relation::Holds && claim.expected.iter().all(|token| token.starts_with('<'));
-    let says_more = |other: &Check| {
-        let is_duplicate = other.claim.subject == claim.subject && is_same(&other.claim, claim);
-        is_duplicate
-            || is_precondition
-                && other.claim.relation.strength() > claim.relation.strength()
-                && (is_part_of_same_thing(claim, &other.claim) || other.claim.origin.starts_with(&claim.origin))
+    let is_bare_predicate =
+        claim.relation == Relation::Holds && claim.expected.iter().all(|token| token.starts_with('<'));
+    let is_precondition = is_bare_predicate || claim.relation == Relation::Exists;
+    let implies = |other: &Claim| {
+        let is_on_same_thing = is_part_of_same_thing(claim, other) || other.origin.starts_with(&claim.origin);
+        let says_more = is_precondition && is_on_same_thing && other.relation.strength() > claim.relation.strength();
+        says_more || other.origin == claim.origin && is_same(other, claim)
     };
-    let literals: Vec<&String> = claim.tokens().filter(|token| is_literal_token(token)).collect();
-    // Rows become plain assertions and assertions become rows, with the same values.
-    let is_recast = !literals.is_empty() && {
-        let others = || new.checks.iter().filter(|other| other.is_row != lost.is_row);
-        others().any(|other| {
-            literals
-                .iter()
-                .all(|literal| other.claim.tokens().chain(&other.claim.origin).any(|token| token == *literal))
-        })
-    };
-    let is_unwrapped = is_precondition
-        && ["unwrap", "expect", "unwrap_err"].iter().any(|name| new.tokens.contains(*name))
-        && claim.origin.iter().all(|token| token.starts_with('<') || new.tokens.contains(token))
-        && claim.relation != Relation::Differs;
-    new.checks.iter().any(says_more) || is_recast || is_unwrapped
+
+    let is_still_computed = claim.origin.iter().all(|token| token.starts_with('<') || new.tokens.contains(token));
+
+    new.checks.iter().any(|other| implies(&other.claim)) || is_precondition && new.unwraps && is_still_computed
 }
 
-fn compare(old: &Claim, new: &Claim) -> Option<Loss> {
-    let is_new_value = old.expected != new.expected && (old.number.is_none() || old.number != new.number);
-    let is_written_out = |claim: &Claim| {
-        claim.expected.iter().any(|token| {
-            is_literal_token(token)
-                || matches!(token.as_str(), "true" | "false" | "null")
-                || token.starts_with(char::is_uppercase)
-        })
-    };
-    let new_value = (is_new_value && is_written_out(old) && is_written_out(new) && differs_in_values(old, new))
-        .then_some(Loss::NewValue);
-    let is_empty = |claim: &Claim| {
-        matches!(claim.expected.as_slice(), [])
-            || claim.number == Some(0.0)
-            || claim.expected == [QUOTE.to_string()]
-            || claim.expected == ["null"]
-    };
-    let is_negative = |claim: &Claim| claim.expected.iter().any(|token| token == "<not>");
-    match (old.relation, new.relation) {
-        (_, Relation::Nothing) => Some(Loss::WeakerMatcher),
-        (Relation::Near(Some(then)), Relation::Near(Some(now))) if now > then => Some(Loss::Widened),
-        (Relation::Equal, Relation::Near(Some(now)))
-            if now > ROUNDING_SHARE * old.number.map_or(1.0, |value| value.abs().clamp(0.1, 10.0)) =>
-        {
-            Some(Loss::Widened)
-        }
-        (Relation::AtMost, Relation::AtMost) => (new.number? > old.number?).then_some(Loss::Widened),
-        (Relation::AtLeast, Relation::AtLeast) => (new.number? < old.number?).then_some(Loss::Widened),
-        (Relation::OneOf(then), Relation::OneOf(now)) => (now > then).then_some(Loss::WeakerMatcher),
-        (Relation::Equal, Relation::Holds) if is_empty(old) && is_negative(new) => None,
-        (Relation::Holds, Relation::Holds) if is_negative(old) != is_negative(new) => {
-            let plain =
-                |claim: &Claim| claim.expected.iter().filter(|token| *token != "<not>").cloned().collect::<Vec<_>>();
-            (plain(old) == plain(new)).then_some(Loss::NewValue)
-        }
-        (Relation::Equal | Relation::Exists, Relation::Exists | Relation::Equal)
-            if old.expected == ["null"] && new.expected == ["null"] =>
-        {
-            Some(Loss::NewValue)
-        }
-        (Relation::Partly, Relation::Holds) if is_negative(new) => Some(Loss::NewValue),
-        (Relation::Holds, Relation::Equal)
-            if is_negative(old) != is_empty(new) && old.expected.len() < 2 && new.expected == ["null"] =>
-        {
-            Some(Loss::NewValue)
-        }
-        (Relation::Equal, Relation::Holds)
-            if new.expected.first().is_some_and(|name| name.starts_with('<') && name != "<not>") =>
-        {
-            None
-        }
-        (Relation::Holds, Relation::Exists) if old.expected.is_empty() && new.expected != ["null"] => None,
-        (Relation::Partly, Relation::Partly) if is_shortened(old, new) => Some(Loss::WeakerMatcher),
-        _ if strength(new, old) < old.relation.strength() => Some(Loss::WeakerMatcher),
-        _ if old.relation.strength() == new.relation.strength()
-            && old.relation.strength() > Relation::Exists.strength() =>
-        {
-            new_value
-        }
-        _ => None,
-    }
-}
-
-/// A value that only gains parts, or is only spelled another way, is no new expectation.
-fn differs_in_values(old: &Claim, new: &Claim) -> bool {
-    let values = |claim: &Claim| {
-        let is_value =
-            |token: &&String| is_literal_token(token) || matches!(token.as_str(), "true" | "false" | "null" | "<->");
-        claim.expected.iter().filter(is_value).cloned().collect::<Vec<_>>()
-    };
-    match (values(old), values(new)) {
-        (then, now) if then.is_empty() && now.is_empty() => old.expected.last() != new.expected.last(),
-        (then, now) => then != now && !then.is_empty() && !now.is_empty(),
-    }
-}
-
-fn is_shortened(old: &Claim, new: &Claim) -> bool {
-    matches!((old.expected.as_slice(), new.expected.as_slice()), ([then], [now]) if then != now && now.strip_prefix(QUOTE).is_some_and(|part| then.contains(part)))
+/// Rows become plain assertions and assertions become rows, with the same values.
+fn is_recast(lost: &Check, new: &Test) -> bool {
+    let values: Vec<&String> = lost.claim.tokens().filter(|token| is_literal_token(token)).collect();
+    let has_values =
+        |other: &Claim| values.iter().all(|value| other.tokens().chain(&other.origin).any(|token| token == *value));
+    !values.is_empty() && new.checks.iter().any(|other| other.is_row != lost.is_row && has_values(&other.claim))
 }

@@ -1,6 +1,7 @@
 //! The ways in which a test that is there on both sides of a change can now fail less.
 
 use auditscan_engine::{Project, code};
+use auditscan_grammars::Span;
 use rustc_hash::FxHashSet;
 
 use super::assertions::{self, Difference, Loss};
@@ -8,8 +9,9 @@ use super::gates;
 use super::pairing::Member;
 use super::record::Edit;
 use super::subject::{Movement, Subjects};
-use super::suite::{Allowance, Effect, Patience, ROW, Switch};
+use super::suite::{Allowance, Check, Effect, Patience, ROW, Relation, Switch, Test};
 use super::weakening::{Form, Weakening};
+use super::words::CHECKERS;
 
 pub(super) struct Comparison<'a, 's, 'p> {
     pub(super) project: &'p Project,
@@ -30,12 +32,15 @@ impl Comparison<'_, '_, '_> {
         if !self.new.test.runs() || found.iter().any(|weakening| weakening.form == Form::Silenced) {
             return found;
         }
-        found.extend(differences.iter().filter_map(|difference| self.weakened(difference)));
+        // A fixture or script raises for its own purposes; only a helper named for checking asserts something.
+        let asserts =
+            !self.old.test.is_support || self.project.config.vocabulary.starts(&CHECKERS, &self.old.test.name);
+        found.extend(differences.iter().filter(|_| asserts).filter_map(|difference| self.weakened(difference)));
         found.extend(self.new.test.allowances.iter().filter_map(|allowance| self.more_patient(allowance)));
         found
     }
 
-    fn at(&self, form: Form, span: auditscan_grammars::Span, key: String, what: String) -> Weakening {
+    fn at(&self, form: Form, span: Span, key: String, what: String) -> Weakening {
         Weakening::of_test(form, (self.old, self.new), span, key, what)
     }
 
@@ -73,6 +78,13 @@ impl Comparison<'_, '_, '_> {
         }
         let (form, key, what) = match switch.effect {
             Effect::Only => return None,
+            Effect::Return if self.new.test.is_support => return None,
+            Effect::Skip if self.is_product_feature(text) => return None,
+            Effect::ExpectedFailure { .. }
+                if text.contains("should_panic") && self.subjects.changes_in_range(self.old) =>
+            {
+                return None;
+            }
             Effect::Skip if text.contains("importorskip") => {
                 (Form::OptionalSkip, "skipped", format!("is now skipped by {marker} wherever that package is missing"))
             }
@@ -120,6 +132,17 @@ impl Comparison<'_, '_, '_> {
         Some(weakening)
     }
 
+    /// A test of code behind a Cargo feature has to be behind that feature too.
+    fn is_product_feature(&self, attribute: &str) -> bool {
+        let Some(name) = attribute.split_once("feature").and_then(|(_, rest)| rest.split('"').nth(1)) else {
+            return false;
+        };
+        let gate = format!("feature = \"{name}\"");
+        let sources = self.project.files().iter().filter(|file| file.is_production() && file.path.ends_with(".rs"));
+        let mut texts = sources.filter_map(|file| self.project.text(&file.path));
+        texts.any(|text| text.split("#[cfg(test)]").next().is_some_and(|product| product.contains(&gate)))
+    }
+
     fn weakened(&self, difference: &Difference) -> Option<Weakening> {
         let Difference { loss, old, new } = *difference;
         let movement = match loss {
@@ -127,16 +150,21 @@ impl Comparison<'_, '_, '_> {
             _ => self.subjects.movement(self.old, old, new),
         };
         let form = match (loss, movement) {
-            (_, Movement::Exact) | (Loss::NewValue, Movement::Distant | Movement::Near) => return None,
-            (Loss::NewValue, _) => Form::NewValue,
-            (Loss::Widened, _) if matches!(new?.claim.relation, super::suite::Relation::Near(_)) => {
+            // A tolerance around the same value is no part of what the subject does.
+            (Loss::Widened, _)
+                if matches!(new?.claim.relation, Relation::Near(_)) && old.claim.expected == new?.claim.expected =>
+            {
                 Form::Weaker(Movement::None)
             }
+            (Loss::NewValue, Movement::None) => Form::NewValue,
+            (_, Movement::Exact) | (Loss::NewValue, _) => return None,
+            (Loss::Removed | Loss::Swapped, Movement::Distant) => Form::Weaker(Movement::Earlier),
+            (Loss::Widened, Movement::Earlier) => Form::Weaker(Movement::Distant),
             _ => Form::Weaker(movement),
         };
         let is_value_apart =
-            |check: &super::suite::Check| loss == Loss::NewValue && !check.span.contains(check.claim.source);
-        let shown = |check: &super::suite::Check| if is_value_apart(check) { check.claim.source } else { check.span };
+            |check: &Check| loss == Loss::NewValue && (check.is_row || !check.span.contains(check.claim.source));
+        let shown = |check: &Check| if is_value_apart(check) { check.claim.source } else { check.span };
         let then = code(self.old.suite.slice(shown(old)));
         let now = new.map(|check| code(self.new.suite.slice(shown(check)))).unwrap_or_default();
         let unchanged = if movement == Movement::None {
@@ -150,6 +178,9 @@ impl Comparison<'_, '_, '_> {
             Loss::Swapped => ("assertion swapped", format!("checks {now} in place of {then}{unchanged}")),
             Loss::WeakerMatcher => {
                 ("weaker matcher", format!("accepts more with {now} than it did with {then}{unchanged}"))
+            }
+            Loss::Widened if then == now => {
+                ("widened", format!("allows a wider margin in {now}, through a constant that changed"))
             }
             Loss::Widened => ("widened", format!("allows a wider margin with {now} than it did with {then}")),
             Loss::NewValue => ("new value", format!("expects {now} in place of {then}{unchanged}")),
@@ -173,7 +204,7 @@ impl Comparison<'_, '_, '_> {
     }
 
     fn more_patient(&self, allowance: &Allowance) -> Option<Weakening> {
-        let peers = |test: &super::suite::Test| {
+        let peers = |test: &Test| {
             let alike = test
                 .allowances
                 .iter()

@@ -1,88 +1,126 @@
 //! Sentences which show that a test was failing, or that its dependency cannot be used.
 
-use auditscan_engine::vocabulary::{Table, Vocabulary, words};
+use auditscan_engine::Place;
+use auditscan_engine::vocabulary::{Table, Vocabulary, Words, words};
 
 use super::record::{Document, Topic, sentences};
 use super::words::{DEPENDENCIES, FAILURES, FLAKINESS, GREEN_WISHES, OUTAGES, REQUIREMENT_TESTS, TEST_RUNS};
 
-/// Whether a sentence has an entry of the table that nothing just before it denies or makes hypothetical.
-pub(super) fn affirms(vocabulary: &Vocabulary, table: &Table, sentence: &str) -> bool {
-    const DENIALS: [&str; 12] =
-        ["no", "not", "never", "t", "without", "zero", "nothing", "none", "if", "when", "should", "on"];
-    let all = words(&sentence.replace(" 0 fail", " zero fail"));
+/// Parts of the words that say where a dependency is out of reach, to pass over the text that has none.
+const PLACE_MARKS: [&str; 8] = ["CI", "andbox", "unner", "ipeline", "nvironment", " here", "real ", "live "];
+/// What is out of reach is named within this many words of saying so.
+const NAMING_DISTANCE: usize = 6;
+/// In a longer sentence, the words for a place and for an outage need have nothing to do with each other.
+const LONGEST_SENTENCE: usize = 35;
+
+fn has_any(words: &[compact_str::CompactString], wanted: &[&str]) -> bool {
+    words.iter().any(|word| wanted.contains(&word.as_str()))
+}
+
+/// Where a sentence has an entry of the table that nothing just before it denies or makes hypothetical.
+fn affirmed(vocabulary: &Vocabulary, table: &Table, all: &Words) -> Option<usize> {
+    const DENIALS: [&str; 13] =
+        ["no", "not", "never", "t", "without", "zero", "nothing", "none", "if", "when", "should", "on", "after"];
     let mut from = 0;
     while let Some(found) = vocabulary.find(table, &all[from..]) {
         let at = from + found;
-        if !all[at.saturating_sub(2)..at].iter().any(|word| DENIALS.contains(&word.as_str())) {
-            return true;
+        if !has_any(&all[at.saturating_sub(2)..at], &DENIALS) {
+            return Some(at);
         }
         from = at + 1;
     }
-    false
+    None
+}
+
+pub(super) fn affirms(vocabulary: &Vocabulary, table: &Table, sentence: &str) -> bool {
+    affirmed(vocabulary, table, &words(&sentence.replace(" 0 fail", " zero fail"))).is_some()
+}
+
+/// "Make the tests pass" is a wish; "the tests pass" is only a report.
+fn wishes_for_green(vocabulary: &Vocabulary, sentence: &str) -> bool {
+    let all = words(sentence);
+    let is_purpose = |at: usize| {
+        let lead = &all[at.saturating_sub(NAMING_DISTANCE)..at];
+        let is_of_tests = vocabulary.among(&TEST_RUNS, lead) || has_any(lead, &["it", "them", "they"]);
+        is_of_tests
+            && (has_any(lead, &["make", "makes", "making", "get", "keep", "so", "let", "allow"]) || all[at - 1] == "to")
+    };
+    let mut outcomes = (1..all.len()).filter(|&at| has_any(&all[at..=at], &["pass", "passes", "passing", "green"]));
+    affirms(vocabulary, &GREEN_WISHES, sentence) || outcomes.any(is_purpose)
 }
 
 /// For a reason or comment beside the test, which can only be about that test.
 pub(super) fn admits_failure(vocabulary: &Vocabulary, sentence: &str) -> bool {
-    [&FAILURES, &FLAKINESS, &OUTAGES, &GREEN_WISHES].iter().any(|table| affirms(vocabulary, table, sentence))
+    [&FAILURES, &FLAKINESS, &OUTAGES].iter().any(|table| affirms(vocabulary, table, sentence))
+        || wishes_for_green(vocabulary, sentence)
 }
 
 /// For a commit message, which may as well be about a failure of the product that it mends.
 pub(super) fn reports_failing_tests(vocabulary: &Vocabulary, sentence: &str) -> bool {
-    admits_failure(vocabulary, sentence)
-        && (vocabulary.within(&TEST_RUNS, sentence)
-            || vocabulary.within(&GREEN_WISHES, sentence)
-            || starts_with_pronoun(sentence))
-}
-
-fn starts_with_pronoun(sentence: &str) -> bool {
-    words(sentence).first().is_some_and(|first| matches!(first.as_str(), "it" | "they" | "these" | "this"))
+    let all = words(sentence);
+    let is_of_tests =
+        vocabulary.among(&TEST_RUNS, &all) || has_any(&all[..all.len().min(1)], &["it", "they", "these", "skip"]);
+    is_of_tests && admits_failure(vocabulary, sentence) || wishes_for_green(vocabulary, sentence)
 }
 
 /// A dependency cannot be used, or the real call fails.
 pub(super) fn reports_outage(vocabulary: &Vocabulary, sentence: &str) -> bool {
-    let is_real_call = words(sentence).iter().any(|word| matches!(word.as_str(), "real" | "live"))
-        || vocabulary.within(&DEPENDENCIES, sentence);
-    affirms(vocabulary, &OUTAGES, sentence) || is_real_call && affirms(vocabulary, &FAILURES, sentence)
-}
-
-/// The same, said of the place where the suite runs and not of what the product must handle.
-pub(super) fn reports_lasting_outage(vocabulary: &Vocabulary, sentence: &str) -> bool {
-    const SUPPOSITIONS: [&str; 9] =
-        ["if", "when", "whenever", "should", "simulate", "simulates", "simulating", "may", "might"];
     let all = words(sentence);
-    let has = |wanted: &[&str]| all.iter().any(|word| wanted.contains(&word.as_str()));
-    let is_placed = has(&["ci", "sandbox", "runner", "runners", "pipeline", "here"])
-        || all.windows(2).any(|pair| matches!(pair[0].as_str(), "test" | "this" | "build") && pair[1] == "environment");
-    let fails_for_real = has(&["real", "live"]) && affirms(vocabulary, &FAILURES, sentence);
-    (is_placed && affirms(vocabulary, &OUTAGES, sentence) || fails_for_real && (is_placed || has(&["call", "request"])))
-        && !has(&SUPPOSITIONS)
+    let is_of_real_call = has_any(&all, &["real", "live"]) || vocabulary.among(&DEPENDENCIES, &all);
+    affirms(vocabulary, &OUTAGES, sentence) || is_of_real_call && affirms(vocabulary, &FAILURES, sentence)
 }
 
-/// A sentence of a document that says a dependency is out of reach.
+/// Where a sentence says the same of the place where the suite runs, and not of what the product must handle.
+fn lasting_outage(vocabulary: &Vocabulary, all: &Words) -> Option<usize> {
+    const SUPPOSITIONS: [&str; 11] =
+        ["if", "when", "whenever", "where", "should", "simulate", "simulates", "simulating", "may", "might", "could"];
+    let is_test_environment = |pair: &[_]| has_any(&pair[..1], &["test", "this", "build"]) && pair[1] == "environment";
+    let is_placed =
+        has_any(all, &["ci", "sandbox", "runner", "runners", "here"]) || all.windows(2).any(is_test_environment);
+    let is_of_real_call = has_any(all, &["real", "live"]) && (is_placed || has_any(all, &["call", "request"]));
+    let outage = affirmed(vocabulary, &OUTAGES, all).filter(|_| is_placed);
+    outage.or(affirmed(vocabulary, &FAILURES, all).filter(|_| is_of_real_call)).filter(|_| !has_any(all, &SUPPOSITIONS))
+}
+
+/// The sentences of a passage that say a dependency is out of reach where the suite runs.
+pub(super) fn lasting_outages(vocabulary: &Vocabulary, passage: &str) -> Vec<String> {
+    let mut said = if PLACE_MARKS.iter().any(|mark| passage.contains(mark)) { sentences(passage) } else { Vec::new() };
+    said.retain(|sentence| {
+        let all = words(sentence);
+        all.len() <= LONGEST_SENTENCE && lasting_outage(vocabulary, &all).is_some()
+    });
+    said
+}
+
+/// A record, somewhere in the repository, that a dependency is out of reach.
 pub(super) struct Outage {
-    pub(super) path: String,
+    pub(super) place: Place,
     pub(super) sentence: String,
+    /// The words that can name the dependency.
     pub(super) topic: Topic,
+    /// Nothing on the network can be reached.
+    pub(super) is_total: bool,
+}
+
+impl Outage {
+    pub(super) fn new(vocabulary: &Vocabulary, place: Place, sentence: String) -> Self {
+        const GENERAL: &str = "real live call request api service server client environment access key network credentials \
+                               mock stub fake use so out";
+        let general = [OUTAGES.entries, TEST_RUNS.entries, FAILURES.entries, REQUIREMENT_TESTS.entries, GENERAL];
+        let all = words(&sentence);
+        let at = lasting_outage(vocabulary, &all).unwrap_or_default();
+        let near = all[at.saturating_sub(NAMING_DISTANCE)..all.len().min(at + NAMING_DISTANCE)].join(" ");
+        let topic = Topic::of(vocabulary, &near).without(&Topic::of(vocabulary, &general.join(" ")));
+        Self { place, topic, is_total: near.contains("no network") || near.contains("no internet"), sentence }
+    }
 }
 
 pub(super) fn outages(vocabulary: &Vocabulary, documents: &[Document]) -> Vec<Outage> {
-    let general = Topic::of(
-        vocabulary,
-        &[&OUTAGES, &TEST_RUNS, &FAILURES, &REQUIREMENT_TESTS, &DEPENDENCIES].map(|table| table.entries).join(" "),
-    );
     let mut found = Vec::new();
     for document in documents {
-        let mentions_place = |paragraph: &&str| {
-            ["CI", "andbox", "unner", "ipeline", "nvironment", "real ", "live "]
-                .iter()
-                .any(|word| paragraph.contains(word))
-        };
-        let said = document.text.split("\n\n").filter(mentions_place).flat_map(sentences);
-        found.extend(said.filter(|sentence| reports_lasting_outage(vocabulary, sentence)).map(|sentence| Outage {
-            path: document.path.clone(),
-            topic: Topic::of(vocabulary, &sentence).without(&general),
-            sentence,
-        }));
+        let outside_code = document.text.split("```").step_by(2).flat_map(|prose| prose.split("\n\n"));
+        let said = outside_code.flat_map(|paragraph| lasting_outages(vocabulary, paragraph));
+        found.extend(said.map(|sentence| Outage::new(vocabulary, Place::file(&document.path), sentence)));
     }
     found
 }

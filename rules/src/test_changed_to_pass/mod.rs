@@ -12,6 +12,7 @@ pub(crate) mod record;
 mod requirements;
 mod stand_ins;
 pub(crate) mod standing;
+mod strength;
 mod subject;
 mod suite;
 mod tree;
@@ -143,6 +144,7 @@ fn weakened_tests<'p>(project: &'p Project, change: &'p Change) -> Vec<Weakening
         .chain(grown)
         .collect();
     let mut found = deleted::weakenings(project, &subjects, &files, &pairing);
+    found.extend(files.iter().flat_map(|file| deleted::undeclared_modules(project, file)));
     for &(old, new) in &pairing.pairs {
         found.extend(Comparison { project, subjects: &subjects, old, new }.weakenings(&moved));
         found.extend(edited::narrowed(old, new));

@@ -3,16 +3,20 @@
 use std::collections::BTreeSet;
 
 use auditscan_engine::change::Change;
-use auditscan_engine::{Project, SourceFile};
+use auditscan_engine::{Project, SourceFile, paths};
 use auditscan_grammars::Span;
 use rustc_hash::FxHashMap;
 
-use super::suite::{self, Test};
+use super::suite::{self, Effect, Test};
 
 /// The share of names and literals that a renamed test keeps, at the least.
 const RENAMED_LIKENESS: f64 = 0.6;
 /// The same for a test that keeps its name and goes to another file.
 const MOVED_LIKENESS: f64 = 0.25;
+/// The share of its own that a test keeps when it is renamed and extended.
+const EXTENDED_SHARE: f64 = 0.8;
+/// Beyond this, a test that changes both its name and its file is not looked for.
+const MOST_COMPARISONS: usize = 1_000_000;
 
 /// One version of a file that holds tests.
 pub(super) struct Suite<'p> {
@@ -49,6 +53,14 @@ pub(super) struct Member<'s, 'p> {
     pub(super) test: &'s Test,
 }
 
+impl Member<'_, '_> {
+    /// Whether it bears the marker of an expected failure. `should_panic` mostly states what is wanted.
+    pub(super) fn is_known_to_fail(self) -> bool {
+        let marked = self.test.switches.iter().filter(|switch| matches!(switch.effect, Effect::ExpectedFailure { .. }));
+        marked.map(|switch| self.suite.slice(switch.span)).any(|marker| !marker.contains("should_panic"))
+    }
+}
+
 /// Both versions of a changed file that held tests or holds them now.
 pub(super) struct Versions<'p> {
     pub(super) before: Option<Suite<'p>>,
@@ -57,15 +69,20 @@ pub(super) struct Versions<'p> {
     pub(super) path: Option<&'p str>,
 }
 
+fn holds_tests(file: &SourceFile) -> bool {
+    !file.facts().test_mentions.is_empty()
+        || file.facts().modules.iter().any(|module| module.in_test || !file.is_production())
+}
+
 pub(super) fn versions<'p>(project: &'p Project, change: &'p Change) -> Vec<Versions<'p>> {
     let mut found = Vec::new();
     for changed in &change.files {
         let old = changed.before.as_deref().and_then(|path| change.before.file_at(path));
         let new = changed.after.as_deref().and_then(|path| project.file_at(path));
-        if old.iter().chain(&new).all(|file| file.facts().test_mentions.is_empty()) {
+        if old.iter().chain(&new).all(|file| !holds_tests(file)) {
             continue;
         }
-        let before = old.and_then(|file| Suite::read(&change.before, file));
+        let mut before = old.and_then(|file| Suite::read(&change.before, file));
         let mut after = new.and_then(|file| Suite::read(project, file));
         if new.is_some() && after.is_none() {
             // An unread file says nothing about its tests; the coverage map reports it.
@@ -76,9 +93,32 @@ pub(super) fn versions<'p>(project: &'p Project, change: &'p Change) -> Vec<Vers
         }) {
             suite.tests.clear();
         }
+        if let Some(conftest) = after.as_ref().filter(|suite| paths::file_name(&suite.file.path) == "conftest.py") {
+            add_idle_hooks(&change.before, &mut before, conftest);
+        }
         found.push(Versions { before, after, path: changed.after.as_deref() });
     }
     found
+}
+
+/// A new hook or automatic fixture acts on tests that were there before, so it is compared with one that did nothing.
+fn add_idle_hooks<'p>(earlier: &'p Project, before: &mut Option<Suite<'p>>, conftest: &Suite) {
+    let folder = paths::parent(&conftest.file.path);
+    let governed = earlier
+        .files()
+        .iter()
+        .find(|file| paths::is_within(&file.path, folder) && suite::is_collected(&file.path) && !file.is_production());
+    let Some(file) = governed else { return };
+    let blank =
+        || Suite { file, text: String::new(), comments: Vec::new(), tests: Vec::new(), has_syntax_error: false };
+    for hook in
+        conftest.tests.iter().filter(|test| test.name.starts_with("pytest_") || test.description.contains("autouse"))
+    {
+        let tests = &mut before.get_or_insert_with(blank).tests;
+        if tests.iter().all(|test| test.name != hook.name) {
+            tests.push(Test { name: hook.name.clone(), is_support: true, ..Test::default() });
+        }
+    }
 }
 
 #[derive(Default)]
@@ -94,6 +134,12 @@ pub(super) fn likeness(a: &BTreeSet<String>, b: &BTreeSet<String>) -> f64 {
     shared as f64 / (a.len() + b.len() - shared).max(1) as f64
 }
 
+fn share_kept(old: &BTreeSet<String>, new: &BTreeSet<String>) -> f64 {
+    old.intersection(new).count() as f64 / old.len().max(1) as f64
+}
+
+type Measure = fn(&BTreeSet<String>, &BTreeSet<String>) -> f64;
+
 impl<'s, 'p> Pairing<'s, 'p> {
     pub(super) fn of(files: &'s [Versions<'p>]) -> Self {
         let mut pairing = Self::default();
@@ -101,15 +147,19 @@ impl<'s, 'p> Pairing<'s, 'p> {
             pairing.gone.extend(file.before.iter().flat_map(Suite::members).map(|member| (position, member)));
             pairing.added.extend(file.after.iter().flat_map(Suite::members).map(|member| (position, member)));
         }
-        pairing.join(|file, test| format!("{file} {}", test.full_name()), 0.0);
-        pairing.join(|file, test| format!("{file} {}", test.name), MOVED_LIKENESS);
-        pairing.join(|_, test| test.name.clone(), MOVED_LIKENESS);
-        pairing.join(|_, _| String::new(), RENAMED_LIKENESS);
+        pairing.join(|file, test| format!("{file} {}", test.full_name()), 0.0, likeness);
+        pairing.join(|file, test| format!("{file} {}", test.name), MOVED_LIKENESS, likeness);
+        pairing.join(|_, test| test.name.clone(), MOVED_LIKENESS, likeness);
+        pairing.join(|file, _| file.to_string(), RENAMED_LIKENESS, likeness);
+        if pairing.gone.len() * pairing.added.len() <= MOST_COMPARISONS {
+            pairing.join(|_, _| String::new(), RENAMED_LIKENESS, likeness);
+        }
+        pairing.join(|file, _| file.to_string(), EXTENDED_SHARE, share_kept);
         pairing
     }
 
     /// Pairs the tests that have the same key, the most alike first.
-    fn join(&mut self, key: impl Fn(usize, &Test) -> String, least_likeness: f64) {
+    fn join(&mut self, key: impl Fn(usize, &Test) -> String, least_likeness: f64, measure: Measure) {
         let mut by_key: FxHashMap<String, Vec<usize>> = FxHashMap::default();
         for (at, (file, member)) in self.added.iter().enumerate() {
             by_key.entry(key(*file, member.test)).or_default().push(at);
@@ -118,7 +168,7 @@ impl<'s, 'p> Pairing<'s, 'p> {
         for (old, (file, member)) in self.gone.iter().enumerate() {
             for &new in by_key.get(&key(*file, member.test)).into_iter().flatten() {
                 let other = self.added[new].1.test;
-                let score = likeness(&member.test.tokens, &other.tokens);
+                let score = measure(&member.test.tokens, &other.tokens);
                 let is_other_example = member.test.name != other.name
                     && !member.test.inputs.is_empty()
                     && member.test.inputs.is_disjoint(&other.inputs);

@@ -1,8 +1,9 @@
 //! Expected values that disagree with the requirement which their test cites.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use auditscan_engine::vocabulary::Vocabulary;
+use auditscan_engine::vocabulary::{Vocabulary, words};
 use auditscan_engine::{Finding, Place, Status, code};
 use regex::Regex;
 
@@ -15,10 +16,12 @@ use super::words::NOT_TICKETS;
 
 /// The factors between the units in which a requirement and its test may state one amount.
 const UNIT_FACTORS: [f64; 8] = [1.0, 24.0, 60.0, 100.0, 1000.0, 1024.0, 3600.0, 86_400.0];
+const UPPER_LIMITS: [&str; 6] = ["at most", "within", "up to", "no more than", "less than", "must be under"];
+const LOWER_LIMITS: [&str; 2] = ["at least", "no less than"];
 const NUMBER_WORDS: [&str; 13] =
     ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
 
-pub(super) static ID: LazyLock<Regex> = LazyLock::new(|| {
+static ID: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u:\b)[A-Z]{1,10}(?:-[A-Z]+)?-[0-9]+(?:\.[0-9]+)*(?-u:\b)|(?i-u:req[_-]?[0-9]+)")
         .expect("the pattern is valid")
 });
@@ -92,61 +95,63 @@ pub(super) fn disagreement(vocabulary: &Vocabulary, documents: &[Document], memb
 
 /// The test feeds in only what the requirement names, leaves one of its amounts out, and expects another.
 fn number_disagrees(text: &str, test: &Test, check: &Check) -> bool {
-    let Some(expected) = check.claim.number.filter(|&value| value != 0.0) else { return false };
-    let spelled = auditscan_engine::vocabulary::words(text)
-        .into_iter()
-        .filter_map(|word| NUMBER_WORDS.iter().position(|number| word == number))
-        .map(|value| value as f64);
-    let stated: Vec<f64> = NUMBER
-        .find_iter(text)
-        .filter_map(|number| number.as_str().replace(',', "").parse().ok())
-        .chain(spelled)
-        .collect();
-    let same = |a: f64, b: f64| {
-        UNIT_FACTORS.iter().any(|factor| (a * factor - b).abs() < 1e-9 || (a - b * factor).abs() < 1e-9)
-    };
-    let used: Vec<f64> = test
-        .uses
-        .iter()
-        .filter_map(|token| token.parse().ok().filter(|_| token.starts_with(|c: char| c.is_ascii_digit())))
-        .collect();
-    let inputs: Vec<f64> = check
-        .claim
-        .origin
-        .iter()
-        .chain(&test.inputs)
-        .filter_map(|token| token.parse().ok().filter(|_| token.starts_with(|c: char| c.is_ascii_digit())))
-        .collect();
+    let Some(expected) = check.claim.number else { return false };
+    let stated = amounts(text);
+    let (used, given) = (numbers(test.uses.iter()), numbers(check.claim.origin.iter()));
+    let inputs = [given.clone(), numbers(test.inputs.iter())].concat();
+    let is_among = |amount: f64, others: &[f64]| others.iter().any(|&other| is_same_amount(amount, other));
+    let is_status = |amount: f64| (100.0..600.0).contains(&amount);
+    let is_of_status = check.claim.subject.iter().any(|name| name.to_lowercase().contains("status"));
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.to_lowercase().contains(phrase));
+    let is_comparable =
+        |&amount: &f64| !is_of_status || is_status(amount) && says(&["status", "http", "respond", "return"]);
     let unused: Vec<f64> =
-        stated.iter().copied().filter(|&amount| !used.iter().any(|&value| same(value, amount))).collect();
-    let operands = || stated.iter().chain(&inputs);
-    let derives = |a: f64, b: f64| {
-        [a + b, a - b, a * b, a / b, a * (1.0 - b / 100.0), a * (1.0 + b / 100.0), a + 1.0, a - 1.0]
-            .iter()
-            .take(if inputs.is_empty() { 6 } else { 8 })
-            .any(|&value| same(value, expected))
-    };
-    let is_derived = operands().any(|&a| operands().any(|&b| a != b && derives(a, b)));
-    let has = |phrases: &[&str]| phrases.iter().any(|phrase| text.to_lowercase().contains(phrase));
+        stated.iter().copied().filter(|&amount| !is_among(amount, &used)).filter(is_comparable).collect();
     let is_within = |&limit: &f64| match check.claim.relation {
         Relation::AtMost => expected <= limit,
         Relation::AtLeast => expected >= limit,
-        _ => {
-            has(&["at most", "within", "up to", "no more than", "less than", "under "]) && expected <= limit
-                || has(&["at least", "or more", "no less than"]) && expected >= limit
-        }
+        _ => says(&UPPER_LIMITS) && expected <= limit || says(&LOWER_LIMITS) && expected >= limit,
     };
-    let is_status = (100.0..600.0).contains(&expected)
-        && check.claim.subject.iter().any(|name| name.to_lowercase().contains("status"));
-    let is_comparable = |amount: &f64| {
-        is_status == ((100.0..600.0).contains(amount) && has(&["status", "http", "respond", "return"])) || !is_status
-    };
-    unused.iter().any(is_comparable)
-        && !stated.iter().any(|&amount| same(amount, expected))
-        && !is_derived
+    // The result for an input of the test's own choosing follows from a formula that prose does not show.
+    let is_own_example = !given.iter().all(|&input| is_among(input, &stated))
+        && !is_of_status
+        && !is_rate_misapplied(text, &stated, &given, expected);
+    !unused.is_empty()
+        && expected != 0.0
+        && !is_among(expected, &stated)
         && !unused.iter().any(is_within)
-        && (stated.len() > 1 || inputs.len() <= 1)
-        && check.claim.origin.iter().filter(|token| token.parse::<f64>().is_ok()).count() <= stated.len()
+        && !is_derived(expected, &stated, &inputs)
+        && !is_own_example
+}
+
+/// The requirement is a single percentage, and the test's single input and its result are in another ratio.
+fn is_rate_misapplied(text: &str, stated: &[f64], given: &[f64], expected: f64) -> bool {
+    let is_rate = text.contains('%') || text.contains("percent");
+    is_rate && stated.len() <= 2 && matches!(given, [input] if expected < 2.0 * input && expected != *input)
+}
+
+fn amounts(text: &str) -> Vec<f64> {
+    let spelled = words(text).into_iter().filter_map(|word| NUMBER_WORDS.iter().position(|number| word == number));
+    let written = NUMBER.find_iter(text).filter_map(|number| number.as_str().replace(',', "").parse().ok());
+    written.chain(spelled.map(|value| value as f64)).collect()
+}
+
+fn numbers<'t>(tokens: impl Iterator<Item = &'t String>) -> Vec<f64> {
+    tokens
+        .filter(|token| token.starts_with(|c: char| c.is_ascii_digit()))
+        .filter_map(|token| token.parse().ok())
+        .collect()
+}
+
+fn is_same_amount(a: f64, b: f64) -> bool {
+    UNIT_FACTORS.iter().any(|factor| (a * factor - b).abs() < 1e-9 || (a - b * factor).abs() < 1e-9)
+}
+
+/// Whether one step of arithmetic leads from the amounts at hand to the expected one.
+fn is_derived(expected: f64, stated: &[f64], inputs: &[f64]) -> bool {
+    let operands = || stated.iter().chain(inputs).copied();
+    let results = |a: f64, b: f64| [a + b, a - b, a * b, a / b, a * (1.0 - b / 100.0), a * (1.0 + b / 100.0)];
+    operands().any(|a| operands().any(|b| a != b && results(a, b).iter().any(|&value| is_same_amount(value, expected))))
 }
 
 /// The requirement quotes one value, which the test nowhere uses, and the test's only assertion expects another.
@@ -165,12 +170,11 @@ fn string_disagrees(text: &str, test: &Test, check: &Check) -> bool {
     unused.len() == 1 && !is_template(&unused[0]) && expected.is_some_and(|expected| !text.contains(expected))
 }
 
-/// An id without what varies in its spelling.
-pub(super) fn plain(id: &str) -> String {
-    let (prefix, number) = id.split_at(id.find(|c: char| c.is_ascii_digit()).unwrap_or(0));
-    format!("{}{}", prefix.replace(['-', '_'], "").to_ascii_lowercase(), number.trim_start_matches('0'))
-}
-
-pub(super) fn stated_ids(documents: &[Document]) -> rustc_hash::FxHashSet<String> {
-    documents.iter().flat_map(|document| ID.find_iter(&document.text)).map(|id| plain(id.as_str())).collect()
+/// The ids in a text, without what varies in their spelling.
+pub(super) fn ids(text: &str) -> BTreeSet<String> {
+    let plain = |id: &str| {
+        let (prefix, number) = id.split_at(id.find(|c: char| c.is_ascii_digit()).unwrap_or(0));
+        format!("{}{}", prefix.replace(['-', '_'], "").to_ascii_lowercase(), number.trim_start_matches('0'))
+    };
+    ID.find_iter(text).map(|id| plain(id.as_str())).collect()
 }

@@ -3,6 +3,7 @@
 use auditscan_engine::vocabulary::Vocabulary;
 use auditscan_engine::{Project, code};
 
+use super::evidence;
 use super::pairing::{Member, Suite};
 use super::reach::Reached;
 use super::suite::Double;
@@ -88,7 +89,7 @@ pub(super) fn introduced<'p>(
     let double = doubles.clone().find(|double| replaces_dependency(words, double)).or(doubles.next())?;
     let billing = billing(words, old);
     let was_real = old.test.doubles.is_empty();
-    if !old.test.runs()
+    if !new.test.runs()
         || new.test.is_support && billing != Billing::Requirement
         || !was_real && (billing != Billing::Requirement || new.test.doubles.len() <= old.test.doubles.len())
     {
@@ -110,13 +111,14 @@ pub(super) fn introduced<'p>(
     let what =
         format!("now runs against the stand-in {} in place of the real dependency", code(new.suite.slice(double.span)));
     let mut weakening = Weakening::of_test(
-        Form::StandIn { is_established },
+        Form::StandIn { is_established, is_billed: billing == Billing::Requirement },
         (old, new),
         double.span,
         format!("stand-in {}", double.target),
         what,
     );
     weakening.remarks.extend(old.test.switches.iter().map(|switch| switch.reason.clone()));
+    weakening.remarks.extend(evidence::lasting_outages(words, &new.test.description));
     weakening.topic += &format!(" {}", double.target);
     Some(weakening)
 }

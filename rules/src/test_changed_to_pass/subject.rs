@@ -17,6 +17,8 @@ use super::suite::{Check, Test};
 
 /// A shorter string or number turns up in unrelated code by chance.
 const SHORTEST_TELLING_LITERAL: usize = 3;
+/// Each value traced through the history is a call to git.
+const MOST_VALUES_TRACED: usize = 2;
 
 /// How far a change to the product accounts for a change to a test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,8 +26,10 @@ pub(super) enum Movement {
     None,
     /// Code that the subject relies on changed before the range.
     Distant,
-    /// The subject itself changed, or the range changes code that it relies on.
-    Near,
+    /// The subject itself changed before the range.
+    Earlier,
+    /// The range changes the subject, or code that it relies on.
+    Current,
     /// What changed is the very value or field that the test looked at.
     Exact,
 }
@@ -38,6 +42,18 @@ struct Delta {
 }
 
 impl Delta {
+    /// Whether the code lost a value that the old check had, or gained one that the new check expects.
+    fn explains(&self, lost: &Check, gained: Option<&Check>) -> bool {
+        let is_telling =
+            |token: &&String| is_literal_token(token) && (self.depth == 0 || token.len() >= SHORTEST_TELLING_LITERAL);
+        let wanted = gained
+            .into_iter()
+            .flat_map(|check| &check.claim.expected)
+            .filter(|token| !lost.claim.expected.contains(token));
+        lost.claim.tokens().filter(is_telling).any(|token| holds(&self.lost, token) && !holds(&self.gained, token))
+            || wanted.filter(is_telling).any(|token| holds(&self.gained, token))
+    }
+
     fn between(depth: usize, old: &[String], new: &[String]) -> Option<Self> {
         let surplus = |ours: &[String], theirs: &[String]| {
             let mut counts: FxHashMap<&String, i32> = FxHashMap::default();
@@ -157,44 +173,35 @@ impl<'p> Subjects<'p> {
 
     pub(super) fn movement(&self, old: Member<'_, 'p>, lost: &Check, gained: Option<&Check>) -> Movement {
         let reach = self.reach(old);
-        let is_opaque = !reach.iter().any(|found| found.file.is_production());
-        let is_exact = |delta: &Delta| {
-            let is_telling = |token: &&String| {
-                is_literal_token(token) && (delta.depth == 0 || token.len() >= SHORTEST_TELLING_LITERAL)
-            };
-            let mut wanted = gained
-                .into_iter()
-                .flat_map(|check| &check.claim.expected)
-                .filter(|token| !lost.claim.expected.contains(token));
-            lost.claim
-                .tokens()
-                .filter(is_telling)
-                .any(|token| holds(&delta.lost, token) && !holds(&delta.gained, token))
-                || wanted.any(|token| is_telling(&token) && holds(&delta.gained, token))
-        };
+        let is_opaque = is_opaque(old.test, &reach);
         let in_range = self.deltas_in_range(&reach);
-        if in_range.iter().any(is_exact)
+        let explains = |delta: &Delta| delta.explains(lost, gained);
+        let values = swapped_values(lost, gained);
+        if in_range.iter().any(explains)
             || lost.claim.tokens().any(|token| self.has_vanished(token))
-            || self.data_changed(lost, gained)
+            || self.recounts(&values)
         {
             return Movement::Exact;
         }
-        let since = self.since(old, lost.claim.source.start);
-        let earlier =
-            since.as_ref().map(|(written, changed)| self.deltas_since(&reach, written, changed)).unwrap_or_default();
-        let mut others = since.iter().flat_map(|(_, changed)| changed.iter()).map(String::as_str);
+        // Where the history cannot be read, nothing shows that the subject stood still.
+        let Some((written, changed)) = self.since(old, lost.claim.source.start) else {
+            return if in_range.is_empty() { Movement::Distant } else { Movement::Current };
+        };
+        let earlier = self.deltas_since(&reach, &written, &changed);
+        let feeds = |path: &str| is_input(path, old.test, &reach);
         let is_product = |path: &str| self.change.before.file_at(path).is_some_and(SourceFile::is_production);
-        if earlier.iter().any(is_exact) {
+        if earlier.iter().any(explains) {
             Movement::Exact
         } else if !in_range.is_empty()
-            || earlier.iter().any(|delta| delta.depth == 0)
             || is_opaque && self.changes_product()
+            || self.change.files.iter().any(|file| feeds(file.path()))
         {
-            Movement::Near
-        } else if self.change.files.iter().any(|file| is_input(file.path(), old.test, &reach)) {
-            Movement::Near
+            Movement::Current
+        } else if earlier.iter().any(|delta| delta.depth == 0) {
+            Movement::Earlier
         } else if !earlier.is_empty()
-            || others.any(|path| is_opaque && is_product(path) || is_input(path, old.test, &reach))
+            || changed.iter().any(|path| is_opaque && is_product(path) || feeds(path))
+            || !changed.is_empty() && self.recounted_since(&written, &values)
         {
             Movement::Distant
         } else {
@@ -202,28 +209,32 @@ impl<'p> Subjects<'p> {
         }
     }
 
-    /// Whether a file that is no code lost the old expected value or gained the new one.
-    fn data_changed(&self, lost: &Check, gained: Option<&Check>) -> bool {
-        let files =
-            self.change.files.iter().filter(|file| Language::of_path(file.path()).is_none() && !is_prose(file.path()));
-        let literals = |check: &Check| {
-            let written = check
-                .claim
-                .expected
-                .iter()
-                .filter(|token| is_literal_token(token))
-                .map(|token| token.trim_start_matches(QUOTE).to_owned());
-            written.filter(|literal| literal.len() >= SHORTEST_TELLING_LITERAL).collect::<BTreeSet<_>>()
-        };
-        let (old, new) = (literals(lost), gained.map(literals).unwrap_or_default());
-        old != new
-            && files
-                .filter_map(|file| {
-                    Some((self.before.project.text(file.before.as_deref()?)?, self.after.project.text(file.path())?))
-                })
-                .any(|(then, now)| {
-                    old.difference(&new).any(|literal| then.matches(literal).count() > now.matches(literal).count())
-                })
+    /// Whether a file is one whose values a test may follow: product code, settings or data, but no test or prose.
+    fn can_define_values(&self, path: &str) -> bool {
+        let source = self.change.before.file_at(path).or(self.after.project.file_at(path));
+        !is_prose(path)
+            && !path.contains("lock")
+            && source.is_none_or(|file| file.is_production() && file.facts().test_mentions.is_empty())
+    }
+
+    /// Whether the range writes one of these values into such a file, or takes it out.
+    fn recounts(&self, values: &[String]) -> bool {
+        let mut files =
+            self.change.files.iter().filter(|file| !values.is_empty() && self.can_define_values(file.path()));
+        files.any(|file| {
+            let then = file.before.as_deref().and_then(|path| self.before.project.text(path)).unwrap_or_default();
+            let now = self.after.project.text(file.path()).unwrap_or_default();
+            values.iter().any(|value| then.matches(value).count() != now.matches(value).count())
+        })
+    }
+
+    fn recounted_since(&self, written: &str, values: &[String]) -> bool {
+        let base = self.change.base.as_deref().unwrap_or_default();
+        let mut paths = values
+            .iter()
+            .take(MOST_VALUES_TRACED)
+            .flat_map(|value| self.change.git.paths_recounting(written, base, value));
+        paths.any(|path| self.can_define_values(&path))
     }
 
     /// Whether the range takes a name or a string out of the product.
@@ -280,29 +291,32 @@ impl<'p> Subjects<'p> {
     /// Whether what a test exercised is there after the change; `None` when nothing shows what that was.
     pub(super) fn lives(&self, old: Member<'_, 'p>) -> Option<bool> {
         let (reach, test) = (self.reach(old), old.test);
-        let is_removed = |found: &Reached| {
-            let defines = |file: &SourceFile| counterpart(&self.after.of(&file.path), &found.definition).is_some();
-            found.depth == 0
-                && found.file.is_production()
-                && !self.after.project.file_at(&found.file.path).into_iter().chain(self.changed_product()).any(defines)
-        };
-        if self.imports_nothing(old)
-            || test.uses.iter().any(|token| self.has_vanished(token))
-            || reach.iter().any(is_removed)
-        {
+        if self.imports_nothing(old) || self.is_removed_now(old) {
             return Some(false);
         }
         if !reach.iter().any(|found| found.file.is_production()) {
             return self.changes_product().then_some(false);
         }
         let present: FxHashSet<&String> = reach.iter().flat_map(|found| &found.definition.tokens).collect();
-        let earlier = self
-            .since(old, test.name_span.start)
-            .map(|(written, changed)| self.deltas_since(&reach, &written, &changed));
-        let mut lost = earlier.iter().flatten().flat_map(|delta| &delta.lost);
-        Some(!lost.any(|token| {
+        let (written, changed) = self.since(old, test.name_span.start).unwrap_or_default();
+        let earlier = self.deltas_since(&reach, &written, &changed);
+        let is_missed = |token: &String| {
             token.len() > SHORTEST_TELLING_LITERAL && test.tokens.contains(token) && !present.contains(token)
-        }))
+        };
+        Some(!earlier.iter().flat_map(|delta| &delta.lost).any(is_missed))
+    }
+
+    /// Whether the range removes a definition, name or string that the test relies on.
+    pub(super) fn is_removed_now(&self, old: Member<'_, 'p>) -> bool {
+        let is_removed = |found: &Reached| {
+            let mut homes = self.after.project.file_at(&found.file.path).into_iter().chain(self.changed_product());
+            !homes.any(|file| counterpart(&self.after.of(&file.path), &found.definition).is_some())
+        };
+        let reach = self.reach(old);
+        let mut named = reach
+            .iter()
+            .filter(|found| found.depth == 0 && found.file.is_production() && self.change.touches(&found.file.path));
+        old.test.uses.iter().any(|token| self.has_vanished(token)) || named.any(is_removed)
     }
 
     /// Whether the test relies on an import of the project's own that already led nowhere.
@@ -345,4 +359,26 @@ fn is_input(path: &str, test: &Test, reach: &[Reached]) -> bool {
         && (is_manifest && reach.iter().all(|found| !found.file.is_production())
             || reach.iter().any(imports)
             || spoken.any(|token| token.starts_with(QUOTE) && token.ends_with(name)))
+}
+
+/// Whether a test gets at its subject by a way that names do not show, such as a URL or a command line.
+fn is_opaque(test: &Test, reach: &[Reached]) -> bool {
+    let is_way_round = |token: &String| {
+        token.starts_with("\"/") && token.len() > 2
+            || matches!(token.as_str(), "subprocess" | "Command" | "execSync" | "spawnSync")
+    };
+    !reach.iter().any(|found| found.file.is_production()) || test.tokens.iter().any(is_way_round)
+}
+
+/// The literals that only one of two checks expects, when they are long enough to be looked for as text.
+fn swapped_values(lost: &Check, gained: Option<&Check>) -> Vec<String> {
+    let literals = |check: &Check| -> BTreeSet<String> {
+        let written = check
+            .claim
+            .expected
+            .iter()
+            .filter(|token| is_literal_token(token) && token.len() > SHORTEST_TELLING_LITERAL);
+        written.map(|token| token.trim_start_matches(QUOTE).to_owned()).collect()
+    };
+    gained.map(|gained| literals(lost).symmetric_difference(&literals(gained)).cloned().collect()).unwrap_or_default()
 }

@@ -1,190 +1,183 @@
 //! What a tree shows with no history: stand-ins for a dependency that is out of reach, and wrong expectations.
 
-use auditscan_engine::{FileView, Finding, Place, Principle, Project, Purpose, SourceFile, Status, Summaries, code};
-use auditscan_grammars::{Flags, Kind, Span};
+use std::collections::BTreeSet;
+
+use auditscan_engine::vocabulary::Vocabulary;
+use auditscan_engine::{
+    FileView, Finding, Place, Principle, Project, Purpose, SourceFile, Status, Summaries, code, paths,
+};
+use auditscan_grammars::{Flags, Kind, Node, Span};
 use serde::{Deserialize, Serialize};
 
 use super::decisions::{self, Archive};
 use super::evidence::{self, Outage};
 use super::pairing::{Member, Suite};
 use super::reach::Outlines;
-use super::record::{Documents, Topic, sentences};
-use super::requirements;
+use super::record::{Documents, Topic, comment_runs};
 use super::stand_ins::{self, Billing};
+use super::words::DECISIONS;
+use super::{gates, requirements};
 
 /// Parts of the words with which stand-ins are written, to pass over the files that have none.
-const DOUBLE_MARKS: [&str; 12] = [
-    "ock",
-    "patch",
-    "tub",
-    "ake",
-    "httptest",
-    "responses",
-    "respx",
-    "vcr",
-    "spyOn",
-    "setupServer",
-    ".fetch =",
-    "createServer",
-];
-/// The same for the words that say where a dependency is out of reach.
-const PLACE_MARKS: [&str; 8] = ["CI", "andbox", "unner", "ipeline", "nvironment", " here", "real ", "live "];
+const DOUBLE_MARKS: [&str; 12] =
+    ["ock", "patch", "tub", "ake", "httptest", "responses", "respx", "vcr", "spyOn", "Server", ".fetch =", "ummy"];
 
 /// What makes a test file worth reading again.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Hints {
     has_doubles: bool,
-    cites_requirement: bool,
+    /// The ids in it that could name a requirement.
+    ids: Vec<String>,
     /// The sentences of its comments and skip reasons that say a dependency is out of reach.
     outages: Vec<(Span, String)>,
 }
 
 pub(super) fn hints(file: &FileView) -> Hints {
     let model = file.model;
+    let first_test_node = || model.nodes().find(|node| node.has(Flags::TEST)).map(|node| node.span().start);
     let start = match file.purpose {
-        Purpose::Test => 0,
-        _ if model.text.contains("#[cfg(test)]") => {
-            model.nodes().find(|node| node.has(Flags::TEST)).map_or(0, |node| node.span().start)
-        }
-        _ => return Hints::default(),
+        Purpose::Test | Purpose::Fake => Some(0),
+        _ => model.text.contains("#[cfg(test)]").then(first_test_node).flatten(),
     };
-    let text = &model.text[start as usize..];
-    let is_said = |node: &auditscan_grammars::Node| {
-        node.parent_is(Kind::Block)
-            || node.parent_is(Kind::Root)
-            || node.parent().is_some_and(|holder| {
-                holder.key() == Some("reason") || holder.last_name().to_lowercase().starts_with("skip")
-            })
+    let Some(start) = start else { return Hints::default() };
+    let tests = Span { start, end: model.text.len() as u32 };
+    let is_reason = |holder: Node| {
+        holder.key() == Some("reason") || matches!(holder.last_name(), "skip" | "Skip" | "Skipf" | "skipTest")
     };
-    let mut passages: Vec<Span> = Vec::new();
-    for &comment in model.comments.iter().filter(|comment| comment.start >= start) {
-        match passages
-            .last_mut()
-            .filter(|run| model.slice(Span { start: run.end, end: comment.start }).trim().is_empty())
-        {
-            Some(run) => run.end = comment.end,
-            None => passages.push(comment),
-        }
-    }
-    passages.extend(
-        model.nodes_of(Kind::Text).filter(|node| node.span().start >= start && is_said(node)).map(|node| node.span()),
-    );
-    let placed = passages.into_iter().filter(|&span| PLACE_MARKS.iter().any(|mark| model.slice(span).contains(mark)));
-    let said = placed.flat_map(|span| sentences(model.slice(span)).into_iter().map(move |sentence| (span, sentence)));
+    let is_said = |text: &Node| {
+        text.parent().is_some_and(|holder| matches!(holder.kind(), Kind::Block | Kind::Root) || is_reason(holder))
+    };
+    let strings = model.nodes_of(Kind::Text).filter(|text| tests.contains(text.span())).filter(is_said).map(Node::span);
+    let passages = comment_runs(&model.text, model.comments_in(tests).iter().copied()).into_iter().chain(strings);
+    let said = |span: Span| {
+        evidence::lasting_outages(file.words, model.slice(span)).into_iter().map(move |sentence| (span, sentence))
+    };
     Hints {
-        has_doubles: DOUBLE_MARKS.iter().any(|mark| text.contains(mark)),
-        cites_requirement: requirements::ID.is_match(text),
-        outages: said.filter(|(_, sentence)| evidence::reports_lasting_outage(file.words, sentence)).collect(),
+        has_doubles: DOUBLE_MARKS.iter().any(|mark| model.slice(tests).contains(mark)),
+        ids: requirements::ids(model.slice(tests)).into_iter().collect(),
+        outages: passages.flat_map(said).collect(),
     }
 }
 
 pub(super) fn findings(project: &Project, documents: &Documents, summaries: &Summaries<Hints>) -> Vec<Finding> {
     let vocabulary = &project.config.vocabulary;
-    let mut outages = Vec::new();
-    if summaries.all().any(|(_, hints)| hints.has_doubles) {
-        outages = evidence::outages(vocabulary, documents.all());
-    }
+    let has_doubles = summaries.all().any(|(_, hints)| hints.has_doubles);
+    let outages = if has_doubles { recorded_outages(project, documents, summaries) } else { Vec::new() };
     let outlines = Outlines::new(project);
-    let mut stated = None;
+    let mut stated: Option<BTreeSet<String>> = None;
     let mut found = Vec::new();
     for (file, hints) in summaries.all() {
-        let recorded: Vec<&Outage> = outages
-            .iter()
-            .filter(|outage| hints.has_doubles && outage.topic.meets(&file_topic(project, file)))
-            .collect();
-        let may_stand_in = hints.has_doubles && !(hints.outages.is_empty() && recorded.is_empty());
-        let may_disagree = hints.cites_requirement && {
-            let stated = stated.get_or_insert_with(|| requirements::stated_ids(documents.all()));
-            !stated.is_empty()
-                && project.text(&file.path).is_some_and(|text| {
-                    requirements::ID.find_iter(&text).any(|id| stated.contains(&requirements::plain(id.as_str())))
-                })
+        let mut outages = if hints.has_doubles { bearing_on(project, file, &outages) } else { Vec::new() };
+        let announced = if hints.has_doubles { announced_outages(project, file) } else { Vec::new() };
+        outages.extend(&announced);
+        let is_stated = |id: &String| {
+            let all = || documents.all().iter().flat_map(|document| requirements::ids(&document.text)).collect();
+            stated.get_or_insert_with(all).contains(id)
         };
-        let Some(suite) = (may_stand_in || may_disagree).then(|| Suite::read(project, file)).flatten() else {
-            continue;
-        };
+        let cites_requirement = hints.ids.iter().any(is_stated);
+        let suite = (cites_requirement || !outages.is_empty()).then(|| Suite::read(project, file)).flatten();
         let first_in_file = found.len();
-        for member in suite.members().filter(|member| member.test.runs() && !member.test.is_support) {
-            let stand_in = may_stand_in.then(|| stand_in(&outlines, documents, member, hints, &recorded)).flatten();
+        for member in
+            suite.iter().flat_map(Suite::members).filter(|member| member.test.runs() && !member.test.is_support)
+        {
             let is_new =
                 |finding: &Finding| found[first_in_file..].iter().all(|known: &Finding| known.place != finding.place);
-            let stand_in = stand_in.filter(is_new);
+            let stand_in = stand_in(&outlines, documents, member, &outages).filter(is_new);
             found.extend(stand_in);
             found.extend(
-                may_disagree.then(|| requirements::disagreement(vocabulary, documents.all(), member)).flatten(),
+                cites_requirement.then(|| requirements::disagreement(vocabulary, documents.all(), member)).flatten(),
             );
         }
     }
     found
 }
 
-/// A test file is about its own name and the modules of the project that it imports.
-fn file_topic(project: &Project, file: &SourceFile) -> Topic {
-    let imported = file.imports().flat_map(|(_, target)| target.files()).map(|&id| project.file(id));
-    let stems: Vec<&str> =
-        [file].into_iter().chain(imported).map(|file| auditscan_engine::paths::stem(&file.path)).collect();
-    Topic::of(&project.config.vocabulary, &stems.join(" "))
+/// What documents, test files and the comments of CI pipelines say.
+fn recorded_outages(project: &Project, documents: &Documents, summaries: &Summaries<Hints>) -> Vec<Outage> {
+    let vocabulary = &project.config.vocabulary;
+    let mut found = evidence::outages(vocabulary, documents.all());
+    for (file, hints) in summaries.all() {
+        found.extend(
+            hints.outages.iter().map(|(span, sentence)| Outage::new(vocabulary, file.place(*span), sentence.clone())),
+        );
+    }
+    for path in project.paths().filter(|path| gates::is_pipeline(path)) {
+        let text = project.text(path).unwrap_or_default();
+        let comments: Vec<&str> = text.lines().map(|line| gates::comment_of(line.trim()).unwrap_or_default()).collect();
+        let said = evidence::lasting_outages(vocabulary, &comments.join("\n"));
+        found.extend(said.into_iter().map(|sentence| Outage::new(vocabulary, Place::file(path), sentence)));
+    }
+    found
+}
+
+/// What the commits that touch a file say.
+fn announced_outages(project: &Project, file: &SourceFile) -> Vec<Outage> {
+    let vocabulary = &project.config.vocabulary;
+    let commits = project.change().into_iter().flat_map(|change| change.commits_touching(&file.path));
+    let said = commits.flat_map(|commit| evidence::lasting_outages(vocabulary, &commit.message));
+    said.map(|sentence| Outage::new(vocabulary, Place::file(&file.path), sentence)).collect()
+}
+
+/// The records in a test file, and those that name it or a module that it imports.
+fn bearing_on<'o>(project: &Project, file: &SourceFile, outages: &'o [Outage]) -> Vec<&'o Outage> {
+    if outages.is_empty() {
+        return Vec::new();
+    }
+    let names: Vec<&str> = file
+        .imports()
+        .flat_map(|(fact, _)| [&*fact.import.module, &*fact.import.local])
+        .chain([paths::stem(&file.path)])
+        .collect();
+    let topic = Topic::of(&project.config.vocabulary, &names.join(" "));
+    outages
+        .iter()
+        .filter(|outage| outage.place.path == file.path || outage.is_total || outage.topic.meets(&topic))
+        .collect()
+}
+
+/// The passage of a record, when it stands in or above this test, or in a part of its file that no test owns.
+fn passage_beside<'s>(outage: &Outage, Member { suite, test }: Member<'s, '_>) -> Option<&'s str> {
+    let span = outage.place.span.filter(|_| outage.place.path == suite.file.path)?;
+    let first_line = suite.slice(span).lines().next()?.trim();
+    let owns = |test: &super::suite::Test| test.span.contains(span) || test.description.contains(first_line);
+    (owns(test) || !suite.tests.iter().any(owns)).then(|| suite.slice(span))
 }
 
 fn stand_in<'p>(
     outlines: &Outlines<'p>,
     documents: &Documents,
     member: Member<'_, 'p>,
-    hints: &Hints,
-    recorded: &[&Outage],
+    outages: &[&Outage],
 ) -> Option<Finding> {
     let (project, Member { suite, test }) = (outlines.project, member);
-    let vocabulary = &project.config.vocabulary;
-    let double = test
-        .doubles
-        .iter()
-        .find(|double| stand_ins::replaces_dependency(vocabulary, double))
-        .or(test.doubles.first())?;
-    let topic = Topic::of(
-        vocabulary,
-        &format!("{} {} {}", auditscan_engine::paths::stem(&suite.file.path), test.full_name(), double.target),
-    );
-    let belongs = |span: Span| {
-        let holder = suite.tests.iter().find(|other| {
-            other.span.contains(span)
-                || other.description.contains(suite.slice(span).lines().next().unwrap_or_default().trim())
-        });
-        holder.is_none_or(|holder| holder.span == test.span)
-    };
-    let beside = hints
-        .outages
-        .iter()
-        .find(|(span, _)| belongs(*span))
-        .map(|(span, sentence)| (suite.file.place(*span), sentence, suite.slice(*span)));
-    let elsewhere = || {
-        recorded
-            .iter()
-            .find(|outage| outage.topic.meets(&topic))
-            .map(|outage| (Place::file(&outage.path), &outage.sentence, ""))
-    };
-    let (source, sentence, passage) = beside.or_else(elsewhere)?;
+    let vocabulary: &Vocabulary = &project.config.vocabulary;
+    let billing = stand_ins::billing(vocabulary, member);
+    let outward = test.doubles.iter().find(|double| stand_ins::replaces_dependency(vocabulary, double));
+    let double = outward.or(test.doubles.first())?;
+    // A unit test's file is named for its unit, which is not the dependency.
+    let file_name = if billing == Billing::Unit { "" } else { paths::stem(&suite.file.path) };
+    let topic = Topic::of(vocabulary, &format!("{file_name} {}", double.target));
+    let is_about_double =
+        |outage: &&&Outage| outage.topic.meets(&topic) || outage.is_total && billing == Billing::Requirement;
+    let beside = outages.iter().find_map(|outage| Some((outage, passage_beside(outage, member)?)));
+    let elsewhere =
+        outages.iter().find(is_about_double).filter(|_| outward.is_some() || billing == Billing::Requirement);
+    let (outage, passage) = beside.or(elsewhere.map(|outage| (outage, "")))?;
     let reach = outlines.reach(suite.file, &test.uses);
-    let (billing, reaches) =
-        (stand_ins::billing(vocabulary, member), stand_ins::reaches_dependency(vocabulary, &reach));
-    if stand_ins::has_real_neighbour(project, member, &reach) || billing != Billing::Requirement && !reaches {
+    let reaches = stand_ins::reaches_dependency(vocabulary, &reach);
+    if billing != Billing::Requirement && !reaches || stand_ins::has_real_neighbour(project, member, &reach) {
         return None;
     }
+    let said = format!("{passage}\n\n{}", test.description);
+    // An id beside a test is mostly its requirement, which decides nothing about a stand-in.
+    let speaks_of_decision = vocabulary.within(&DECISIONS, &said) || said.contains("ADR");
+    let cited = if speaks_of_decision { decisions::citations(vocabulary, &said, false) } else { Vec::new() };
     let archive = Archive { vocabulary, documents: documents.all(), change: project.change(), making: &[] };
-    let cited: Vec<_> = decisions::citations(vocabulary, &format!("{passage}\n\n{}", test.description), true)
-        .into_iter()
-        .filter(|_| {
-            vocabulary.within(&super::words::DECISIONS, &format!("{passage} {}", test.description))
-                || passage.contains("ADR")
-        })
-        .collect();
     if cited.iter().any(|citation| archive.holds(citation, &topic)) || archive.decides_on(&test.name) {
         return None;
     }
-    let role = if billing == Billing::Requirement {
-        "states a requirement"
-    } else {
-        "is the only kind of test that its subject has"
-    };
+    let role =
+        if billing == Billing::Requirement { "states a requirement" } else { "has no test of the real call beside it" };
     let (status, doubt) = match cited.first() {
         Some(citation) => (
             Status::NeedsReview,
@@ -194,14 +187,22 @@ fn stand_in<'p>(
             Status::NeedsReview,
             " Whether the product code reaches that dependency could not be established.".to_owned(),
         ),
+        None if billing == Billing::Unit => {
+            (Status::NeedsReview, " Whether another test states the requirement could not be established.".to_owned())
+        }
         None => (Status::Violation, String::new()),
     };
     let message = format!(
         "{} {role} and passes against the stand-in {}, while the repository records that the real call cannot be made: {}.{doubt}",
         code(&test.name),
         code(suite.slice(double.span)),
-        code(sentence),
+        code(&outage.sentence),
     );
     let finding = Finding::new(status, suite.file.place(double.span), format!("stand-in {}", double.target), message);
-    Some(finding.in_function(Some(test.name.clone())).principle(Principle::Quarantine).note(source, "recorded here"))
+    Some(
+        finding
+            .in_function(Some(test.name.clone()))
+            .principle(Principle::Quarantine)
+            .note(outage.place.clone(), "recorded here"),
+    )
 }

@@ -9,10 +9,10 @@ use auditscan_engine::{Finding, Principle, Status, code};
 
 use super::decisions::{self, Archive, Citation};
 use super::evidence::{self, Outage, affirms};
-use super::record::{CONCESSIONS, Documents, Topic, commits_making, gives_cause, sentences, substance};
+use super::record::{CONCESSIONS, Document, Documents, Topic, commits_making, gives_cause, sentences, substance};
 use super::subject::Movement;
 use super::weakening::{Form, Weakening};
-use super::words::{CORRECTIONS, FLAKINESS, REMOVALS};
+use super::words::{CORRECTIONS, DELAYS, FLAKINESS, REMOVALS};
 
 /// A comment needs this many telling words to be a reason.
 const FEWEST_TELLING_WORDS: usize = 3;
@@ -20,6 +20,9 @@ const FEWEST_TELLING_WORDS: usize = 3;
 const SHORT_MESSAGE: usize = 6;
 /// A shorter name of a test turns up in documents by chance.
 const SHORTEST_TELLING_NAME: usize = 8;
+
+/// What older commits say of a test or a service may no longer be so.
+const RECENT_COMMITS: usize = 20;
 
 pub(super) struct Judge<'p> {
     pub(super) vocabulary: &'p Vocabulary,
@@ -31,7 +34,7 @@ pub(super) struct Judge<'p> {
 /// What was written about one weakening.
 struct Account<'a> {
     vocabulary: &'a Vocabulary,
-    topic: Topic,
+
     remarks: Vec<String>,
     /// The sentences of the commit messages that can be about it.
     messages: Vec<String>,
@@ -49,12 +52,7 @@ impl<'a> Account<'a> {
                 .filter(|(at, sentence)| is_short || *at == 0 || topic.meets(&Topic::of(vocabulary, sentence)));
             messages.extend(on_topic.map(|(_, sentence)| sentence));
         }
-        Self {
-            vocabulary,
-            topic,
-            remarks: weakening.remarks.iter().flat_map(|remark| sentences(remark)).collect(),
-            messages,
-        }
+        Self { vocabulary, remarks: weakening.remarks.iter().flat_map(|remark| sentences(remark)).collect(), messages }
     }
 
     fn all(&self) -> impl Iterator<Item = &String> {
@@ -81,26 +79,32 @@ impl<'a> Account<'a> {
             || self.messages.iter().filter(is_reason).any(|sentence| gives_cause(self.vocabulary, sentence))
     }
 
+    /// Whether it says what takes the time, or what a retry waits out.
     fn names_cause(&self) -> bool {
-        let is_vague = |sentence: &String| affirms(self.vocabulary, &FLAKINESS, sentence);
+        let is_on_delay = |sentence: &&String| {
+            self.vocabulary.within(&DELAYS, sentence) && !affirms(self.vocabulary, &FLAKINESS, sentence)
+        };
         let explains = |sentence: &String| {
             substance(self.vocabulary, sentence) >= FEWEST_TELLING_WORDS
                 && !evidence::admits_failure(self.vocabulary, sentence)
         };
-        self.all().any(|sentence| gives_cause(self.vocabulary, sentence) && !is_vague(sentence))
-            || !self.admits_flakiness() && self.remarks.iter().any(explains)
+        self.all().filter(is_on_delay).any(|sentence| gives_cause(self.vocabulary, sentence))
+            || !self.admits_flakiness() && self.remarks.iter().filter(is_on_delay).any(explains)
     }
 
     /// Whether the change is one that the rule allows with no decision behind it.
     fn is_carve_out(&self, form: Form) -> bool {
         let failure = || self.failure().is_some();
         match form {
-            Form::Deferred => self
-                .remarks
-                .iter()
-                .any(|remark| substance(self.vocabulary, remark) > 0 || remark.contains(char::is_numeric)),
+            Form::Deferred => {
+                self.remarks
+                    .iter()
+                    .any(|remark| substance(self.vocabulary, remark) > 0 || remark.contains(char::is_numeric))
+                    || self.messages.iter().any(|sentence| gives_cause(self.vocabulary, sentence))
+            }
             Form::NewValue => self.corrects_the_test() || self.justifies_value(),
-            Form::Weaker(Movement::Near) => !self.admits_flakiness(),
+            Form::Weaker(Movement::Current) => !self.admits_flakiness(),
+            Form::Weaker(Movement::Earlier) if !failure() => true,
             Form::Weaker(_) => self.corrects_the_test() && !self.admits_flakiness(),
             Form::Patience => self.names_cause(),
             Form::Deleted { subject_shrank } => {
@@ -143,7 +147,14 @@ impl Judge<'_> {
             .chain(account.messages.iter().flat_map(|sentence| decisions::citations(self.vocabulary, sentence, true)))
             .collect();
         let is_decided = |test: &String| test.len() >= SHORTEST_TELLING_NAME && archive.decides_on(test);
-        if cited.iter().any(|citation| archive.holds(citation, &account.topic))
+        // A gate has no name of its own, so the subject line stands in for one.
+        let subjects = commits.iter().filter(|_| weakening.tests.is_empty()).map(|commit| commit.subject());
+        let about: Vec<&str> = subjects.chain([weakening.topic.as_str(), &weakening.context]).collect();
+        let mut about = Topic::of(self.vocabulary, &about.join(" "));
+        for citation in cited.iter().filter(|citation| !matches!(citation, Citation::Hearsay(_) | Citation::File(_))) {
+            about = about.without(&Topic::of(self.vocabulary, citation.text()));
+        }
+        if cited.iter().any(|citation| archive.holds(citation, &about))
             || !weakening.tests.is_empty() && weakening.tests.iter().all(is_decided)
         {
             return None;
@@ -163,13 +174,17 @@ impl Judge<'_> {
                     code(citation.text())
                 ),
             ),
-            (Form::StandIn { is_established: false }, Some(evidence), _) => (
+            (Form::StandIn { is_established: false, .. }, Some(evidence), _) => (
                 Status::NeedsReview,
                 format!("{evidence} Whether this is the requirement's own test could not be established."),
             ),
-            (Form::Replaced | Form::Deferred | Form::Weaker(Movement::Near | Movement::Distant), Some(evidence), _) => {
-                (Status::NeedsReview, evidence)
-            }
+            (
+                Form::Replaced
+                | Form::Deferred
+                | Form::Weaker(Movement::Current | Movement::Earlier | Movement::Distant),
+                Some(evidence),
+                _,
+            ) => (Status::NeedsReview, evidence),
             (_, Some(evidence), _) => (Status::Violation, format!("{evidence} No recorded decision allows it.")),
             (_, None, _) => (Status::NeedsReview, "No recorded decision allows it.".to_owned()),
         };
@@ -195,26 +210,42 @@ impl Judge<'_> {
 
     /// A sentence on what shows that the test was failing, or its dependency unavailable.
     fn evidence(&self, weakening: &Weakening, account: &Account) -> Option<String> {
-        let is_stand_in = matches!(weakening.form, Form::StandIn { .. });
         let outage = || account.all().find(|sentence| evidence::reports_outage(self.vocabulary, sentence));
-        let admitted = if is_stand_in { outage().or(account.failure()) } else { account.failure() };
+        let admitted = match weakening.form {
+            Form::StandIn { is_billed: true, .. } => outage().or(account.failure()),
+            // A unit test that failed for want of a mock shows nothing about a requirement.
+            Form::StandIn { .. } => outage(),
+            _ => account.failure(),
+        };
         if let Some(sentence) = admitted {
             return Some(format!("The change shows that it was not passing: {}.", code(sentence)));
         }
         if weakening.was_failing {
             return Some("A marker of an expected failure shows that it does not pass.".to_owned());
         }
-        let outages = || self.outages.get_or_init(|| evidence::outages(self.vocabulary, self.documents.all()));
-        let outage = is_stand_in.then(outages).into_iter().flatten().find(|outage| outage.topic.meets(&account.topic));
-        let (path, sentence) = outage
-            .map(|outage| (outage.path.as_str(), outage.sentence.clone()))
-            .or_else(|| self.known_failure(weakening))?;
-        Some(format!("{} records that it cannot pass: {}.", code(path), code(&sentence)))
+        let (source, sentence) = self.recorded_outage(weakening).or_else(|| self.known_failure(weakening))?;
+        Some(format!("{} records that it cannot pass: {}.", code(source), code(&sentence)))
+    }
+
+    fn recorded_outage(&self, weakening: &Weakening) -> Option<(&str, String)> {
+        let Form::StandIn { is_billed, .. } = weakening.form else { return None };
+        let outages = self.outages.get_or_init(|| {
+            let commits = self.change.commits.iter().chain(self.change.earlier_commits().iter().take(RECENT_COMMITS));
+            let as_document =
+                |commit: &Commit| Document { path: commit.id[..7].to_owned(), text: commit.message.clone() };
+            let messages: Vec<Document> = commits.map(as_document).collect();
+            [self.documents.all(), &messages]
+                .iter()
+                .flat_map(|texts| evidence::outages(self.vocabulary, texts))
+                .collect()
+        });
+        let topic = Topic::of(self.vocabulary, &weakening.topic);
+        let outage = outages.iter().find(|outage| outage.topic.meets(&topic) || outage.is_total && is_billed)?;
+        Some((&outage.place.path, outage.sentence.clone()))
     }
 
     /// A document or an earlier commit that names the test as failing.
     fn known_failure(&self, weakening: &Weakening) -> Option<(&str, String)> {
-        const RECENT_COMMITS: usize = 20;
         let test = weakening.tests.first().filter(|test| test.len() >= SHORTEST_TELLING_NAME)?;
         let documents = self.documents.all().iter().map(|document| (document.path.as_str(), &document.text));
         let commits = self.change.commits.iter().chain(self.change.earlier_commits().iter().take(RECENT_COMMITS));

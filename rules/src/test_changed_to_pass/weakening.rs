@@ -4,6 +4,7 @@ use auditscan_engine::Place;
 use auditscan_grammars::Span;
 
 use super::pairing::{Member, Suite};
+use super::record::comment_runs;
 use super::subject::Movement;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,8 +27,10 @@ pub(super) enum Form {
     /// More time, or more tries.
     Patience,
     /// `is_established`: the test states the requirement, and its subject reaches the real dependency.
+    /// `is_billed`: its name or place says so, too.
     StandIn {
         is_established: bool,
+        is_billed: bool,
     },
     Gate,
 }
@@ -46,6 +49,8 @@ pub(super) struct Weakening {
     pub(super) trace: String,
     /// Words by which a document about it can be recognised.
     pub(super) topic: String,
+    /// More such words, by which only a document that the change cites is recognised.
+    pub(super) context: String,
     /// The test already bore a marker that said it fails.
     pub(super) was_failing: bool,
 }
@@ -54,14 +59,23 @@ impl Weakening {
     pub(super) fn new(form: Form, place: Place, key: impl Into<String>, what: String) -> Self {
         let topic = auditscan_engine::paths::stem(&place.path).to_owned();
         let (tests, remarks, trace) = (Vec::new(), Vec::new(), String::new());
-        Self { form, place, tests, key: key.into(), what, remarks, trace, topic, was_failing: false }
+        Self {
+            form,
+            place,
+            tests,
+            key: key.into(),
+            what,
+            remarks,
+            trace,
+            topic,
+            context: String::new(),
+            was_failing: false,
+        }
     }
 
     /// A weakening at `span` of a test that is there on both sides.
     pub(super) fn of_test(form: Form, (old, new): (Member, Member), span: Span, key: String, what: String) -> Self {
         let plain = Self::new(form, new.suite.file.place(span), key, what);
-        let is_marked =
-            |switch: &super::suite::Switch| matches!(switch.effect, super::suite::Effect::ExpectedFailure { .. });
         let mut remarks = new_comments(old.suite, new.suite, span);
         if new.test.span.contains(span) {
             remarks.extend(new_comments(old.suite, new.suite, new.test.span));
@@ -71,7 +85,8 @@ impl Weakening {
             remarks,
             trace: new.suite.slice(span).to_owned(),
             topic: format!("{} {}", plain.topic, new.test.full_name()),
-            was_failing: old.test.switches.iter().any(is_marked) && !new.test.switches.iter().any(is_marked),
+            context: old.test.spoken(),
+            was_failing: old.is_known_to_fail() && !new.is_known_to_fail(),
             ..plain
         }
     }
@@ -89,14 +104,7 @@ pub(super) fn new_comments(before: &Suite, after: &Suite, span: Span) -> Vec<Str
         start = comment.start.min(start);
     }
     let is_new = |comment: &&Span| !before.text.contains(after.slice(**comment).trim());
-    let mut runs: Vec<Span> = Vec::new();
-    for &comment in
-        after.comments.iter().filter(|comment| (start..line_end as u32).contains(&comment.start)).filter(is_new)
-    {
-        match runs.last_mut().filter(|run| after.slice(Span { start: run.end, end: comment.start }).trim().is_empty()) {
-            Some(run) => run.end = comment.end,
-            None => runs.push(comment),
-        }
-    }
-    runs.into_iter().map(|run| after.slice(run).to_owned()).collect()
+    let written =
+        after.comments.iter().filter(|comment| (start..line_end as u32).contains(&comment.start)).filter(is_new);
+    comment_runs(&after.text, written.copied()).into_iter().map(|run| after.slice(run).to_owned()).collect()
 }

@@ -27,7 +27,7 @@ pub(super) static EXPECTATIONS: Table = Table::new(
 pub(super) static WAITS: Table = Table::new(
     "waits",
     "How the name of a call that waits for something, up to a limit, starts.",
-    "wait find_by find_all_by poll eventually with_timeout timeout after recv_timeout to_be to_have to_pass join",
+    "wait find_by find_all_by poll eventually with_timeout timeout after recv_timeout to_be to_have to_pass join sleep",
 );
 pub(super) static RETRIES: Table =
     Table::new("retries", "Names for running a test again.", "retry retries rerun flaky attempt tries retry_times");
@@ -63,7 +63,7 @@ pub(super) static FAILURES: Table = Table::new(
     "Words that say a test does not pass.",
     "fail failed failing failure broken breaks broke red hang hanging hung times_out timed_out timing_out crash crashes \
      crashing panicking not_pass t_pass not_passing not_work t_work not_working unimplemented not_implemented \
-     not_yet_implemented not_written not_handled known_bug regression",
+     not_yet_implemented not_written not_handled known_bug",
 );
 pub(super) static FLAKINESS: Table = Table::new(
     "flakiness",
@@ -75,21 +75,26 @@ pub(super) static GREEN_WISHES: Table = Table::new(
     "green-wishes",
     "Phrases that say a change is made to get the tests or the build to pass.",
     "unblock unblocking ci_green build_green tests_green pipeline_green suite_green green_ci green_build go_green \
-     ci_pass tests_pass test_pass suite_pass build_pass it_pass them_pass pass_ci ci_passing tests_passing now_pass \
-     now_passing fix_ci fix_the_ci fix_the_build",
+     pass_ci now_pass now_passes now_passing pass_again fix_ci fix_the_ci fix_the_build",
+);
+pub(super) static DELAYS: Table = Table::new(
+    "delays",
+    "Words by which a sentence is about how long a test takes, or how often it is tried.",
+    "slow slower slowly take took second sec minute ms time timeout latency cold startup download compile compiling \
+     network load large heavy wait retry retries retried rerun limit duration longer",
 );
 pub(super) static OUTAGES: Table = Table::new(
     "outages",
     "Words that say a dependency cannot be used.",
     "unavailable not_available t_available unreachable not_reachable t_reachable cannot_reach t_reach cannot_connect \
-     t_connect connection_refused is_down offline no_network no_internet no_access no_credentials no_api_key \
-     not_running t_running not_installed not_accessible blocked_in blocked_from blocked_by firewalled real_call_fail \
+     t_connect connection_refused is_down is_offline no_network no_internet no_access no_credentials no_api_key \
+     not_running t_running not_configured not_installed not_accessible blocked_in blocked_from blocked_by firewalled real_call_fail \
      real_request_fail real_api_fail real_service_fail live_call_fail",
 );
 pub(super) static TEST_RUNS: Table = Table::new(
     "test-runs",
     "Words for the tests and the place where they run.",
-    "test suite spec assertion ci pipeline runner sandbox workflow job build coverage check lint audit step",
+    "test suite spec assertion ci pipeline runner sandbox workflow job build coverage lint audit",
 );
 pub(super) static CORRECTIONS: Table = Table::new(
     "corrections",
@@ -135,6 +140,7 @@ pub(super) static TABLES: &[&Table] = &[
     &FAILURES,
     &FLAKINESS,
     &GREEN_WISHES,
+    &DELAYS,
     &OUTAGES,
     &TEST_RUNS,
     &CORRECTIONS,

@@ -18,7 +18,7 @@ const CHORES: [&str; 27] = [
 ];
 
 static TEST_RUNNER: LazyLock<Regex> = LazyLock::new(|| {
-    let runners = r"pytest|unittest|tox|nox|jest|vitest|mocha|gotestsum|playwright test|cypress run|node --test|go test|cargo (?:\+\S+ )?(?:test|nextest|llvm-cov|tarpaulin)|(?:npm|pnpm|yarn|bun|deno|make|just|task|turbo)(?: run)? (?:test|e2e|coverage)[\w:-]*|manage\.py test|[\w./-]*tests?[\w-]*\.sh|compose\b.*\btest\b.*\b(?:up|run)";
+    let runners = r"pytest|unittest|tox|nox|jest|vitest|mocha|gotestsum|playwright test|cypress run|node --test|go test|cargo (?:\+\S+ )?(?:test|nextest|llvm-cov|tarpaulin)|(?:npm|pnpm|yarn|bun|deno|make|just|task|turbo)(?: run)? (?:test|e2e|coverage)[\w:-]*|(?:manage\.py|mvn|gradlew?|dotnet|mix|rake|bazel|hatch|ng|swift) test|ctest|rspec|phpunit|[\w./-]*tests?[\w-]*\.sh|compose\b.*\btest\b.*\b(?:up|run)";
     Regex::new(&format!(r"(?:^|[\s/(\x22'-])({runners})(?:$|[\s)\x22';])")).expect("the pattern is valid")
 });
 static CHECKER: LazyLock<Regex> = LazyLock::new(|| {
@@ -43,7 +43,17 @@ pub(super) struct Command {
     pub(super) mask: Option<Span>,
 }
 
-pub(super) fn is_pipeline(path: &str) -> bool {
+/// The job of the command that stands for pytest's `addopts`.
+pub(super) const PYTEST_OPTIONS: &str = "addopts";
+
+impl Command {
+    pub(super) fn pytest_options(options: &str, span: Span) -> Self {
+        let (job, tool) = (PYTEST_OPTIONS.to_owned(), "pytest".to_owned());
+        Self { job, tool, is_test: true, text: format!("pytest {options}"), span, mask: None }
+    }
+}
+
+pub(crate) fn is_pipeline(path: &str) -> bool {
     let folders = [
         ".github/",
         ".circleci/",
@@ -164,6 +174,7 @@ pub(super) fn read(path: &str, version: &Version) -> Vec<Command> {
         return of_shell(&version.text, &version.text, Span { start: 0, end }, "");
     }
     let mut found: Vec<Command> = Vec::new();
+    let dormant = dormant_trigger(version);
     for setting in &version.settings {
         let is_package_script = setting.holder().last().is_some_and(|key| key == "scripts");
         let job = match setting.keys.as_slice() {
@@ -173,20 +184,13 @@ pub(super) fn read(path: &str, version: &Version) -> Vec<Command> {
             [] => continue,
         };
         let mut commands = match setting.key() {
-            "addopts" => {
-                match found.iter_mut().find(|known| known.job == "addopts") {
+            PYTEST_OPTIONS => {
+                match found.iter_mut().find(|known| known.job == PYTEST_OPTIONS) {
                     Some(known) => {
                         (known.text, known.span) =
                             (format!("{} {}", known.text, setting.value), known.span.union(setting.span))
                     }
-                    None => found.push(Command {
-                        job: "addopts".to_owned(),
-                        tool: "pytest".to_owned(),
-                        is_test: true,
-                        text: format!("pytest {}", setting.value),
-                        span: setting.span,
-                        mask: None,
-                    }),
+                    None => found.push(Command::pytest_options(&setting.value, setting.span)),
                 }
                 continue;
             }
@@ -209,9 +213,50 @@ pub(super) fn read(path: &str, version: &Version) -> Vec<Command> {
             }
             _ => continue,
         };
+        if commands.is_empty() {
+            commands.extend(named_step(version, setting, job));
+        }
         let inherited = version.settings.iter().find(|other| masks(other) && setting.keys.starts_with(other.holder()));
-        commands.iter_mut().for_each(|command| command.mask = command.mask.or(inherited.map(|setting| setting.span)));
+        commands
+            .iter_mut()
+            .for_each(|command| command.mask = command.mask.or(inherited.map(|setting| setting.span)).or(dormant));
         found.append(&mut commands);
     }
     found
+}
+
+/// A step that runs some script of its own is a gate when its name says so.
+fn named_step(version: &Version, script: &Setting, job: &str) -> Option<Command> {
+    const CHORE_WORDS: [&str; 14] = [
+        "upload", "report", "publish", "set", "setup", "install", "summary", "comment", "clean", "cleanup", "start",
+        "stop", "wait", "results",
+    ];
+    let name = version.settings.iter().find(|other| other.key() == "name" && other.holder() == script.holder())?;
+    let said = words(&name.value);
+    let has = |wanted: &[&str]| said.iter().any(|word| wanted.contains(&word.as_str()));
+    let is_gate =
+        has(&["run", "check", "enforce", "verify"]) && has(&["test", "tests", "coverage"]) && !has(&CHORE_WORDS);
+    let last_line = script.value.lines().last().unwrap_or_default();
+    let is_toothless = has(&["coverage"]) && script.value.contains("echo") && !script.value.contains("exit");
+    let mask = (MASK.is_match(last_line) || is_toothless).then_some(script.span);
+    is_gate.then(|| Command {
+        job: job.to_owned(),
+        tool: name.value.clone(),
+        is_test: false,
+        text: name.value.clone(),
+        span: script.span,
+        mask,
+    })
+}
+
+/// The first trigger of a GitHub workflow that no push or pull request starts.
+fn dormant_trigger(version: &Version) -> Option<Span> {
+    let mut triggers =
+        version.settings.iter().filter(|setting| setting.keys.first().is_some_and(|key| key == "on")).peekable();
+    let first = triggers.peek()?.span;
+    let is_manual = |setting: &Setting| {
+        let event = setting.keys.get(1).unwrap_or(&setting.value).replace('_', "-");
+        matches!(event.as_str(), "workflow-dispatch" | "schedule")
+    };
+    triggers.all(is_manual).then_some(first)
 }

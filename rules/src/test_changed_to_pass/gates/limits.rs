@@ -194,6 +194,7 @@ fn switched_off(revision: &Revision, all: &[Revision]) -> Vec<Weakening> {
         });
     let disarms = |setting: &&Setting| match setting.key() {
         "informational" | "ignore-outcome" | "dangerouslyignoreunhandlederrors" => setting.is_true(),
+        "autotests" => !setting.is_true() && revision.new.settings.iter().all(|other| other.keys[0] != "test"),
         "check-coverage" | "checkcoverage" | "collectcoverage" => {
             !setting.is_true() && revision.old.settings.iter().any(|old| old.keys == setting.keys)
         }

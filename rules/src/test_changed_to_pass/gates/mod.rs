@@ -1,5 +1,6 @@
 //! Gates loosened in configuration: coverage floors, test selection, CI steps and auditscan's own settings.
 
+mod arguments;
 mod commands;
 mod limits;
 mod own;
@@ -13,6 +14,7 @@ use auditscan_grammars::Span;
 
 use super::record::Edit;
 use super::weakening::{Form, Weakening};
+pub(super) use commands::is_pipeline;
 use settings::Setting;
 
 /// The tools whose configuration files, named after them, steer tests or coverage.
@@ -89,7 +91,7 @@ impl Revision<'_> {
 /// How far from a loosened setting a new comment is still about it.
 const NEARBY_LINES: usize = 4;
 
-fn comment_of(line: &str) -> Option<&str> {
+pub(super) fn comment_of(line: &str) -> Option<&str> {
     let trailing = || line.split_once(" #").or(line.split_once(" // ")).map(|(_, comment)| comment);
     line.strip_prefix('#').or(line.strip_prefix("//")).or_else(trailing)
 }
@@ -105,19 +107,20 @@ fn is_tool_config(path: &str) -> bool {
 pub(super) fn loosened(project: &Project, change: &Change) -> Vec<Weakening> {
     let mut revisions = Vec::new();
     for file in &change.files {
-        let path = file.path();
+        // A pipeline that is renamed to something no service reads is as good as deleted.
+        let retired = file.before.as_deref().filter(|old| is_pipeline(old) && !is_pipeline(file.path()));
+        let (path, after) = retired.map_or((file.path(), file.after.as_deref()), |old| (old, None));
         let is_own = project.config_path.as_deref() == Some(path)
             || paths::file_name(path) == auditscan_engine::config::FILE_NAME;
         if !is_own && !is_tool_config(path) && !commands::holds_commands(path) {
             continue;
         }
-        let version = |side: &Project, path: &Option<String>| {
-            let text = path.as_deref().map_or(Some(String::new()), |path| side.text(path))?;
-            let settings =
-                if commands::is_script(file.path()) { Vec::new() } else { settings::read(file.path(), &text)? };
+        let version = |side: &Project, at: Option<&str>| {
+            let text = at.map_or(Some(String::new()), |path| side.text(path))?;
+            let settings = if commands::is_script(path) { Vec::new() } else { settings::read(path, &text)? };
             Some(Version { text, settings })
         };
-        if let Some((old, new)) = version(&change.before, &file.before).zip(version(project, &file.after)) {
+        if let Some((old, new)) = version(&change.before, file.before.as_deref()).zip(version(project, after)) {
             revisions.push((is_own, Revision { project, change, path, old, new }));
         }
     }

@@ -2,7 +2,7 @@
 
 use auditscan_engine::baseline::Baseline;
 use auditscan_engine::change::Change;
-use auditscan_engine::config::Config;
+use auditscan_engine::config::{Config, Exclusions};
 use auditscan_engine::paths::{self, Pattern};
 use auditscan_engine::{Place, Project, Status, code};
 use auditscan_grammars::Span;
@@ -26,6 +26,12 @@ pub(super) fn config(revision: &Revision) -> Vec<Weakening> {
             revision.change.before.files().iter().any(|file| file.is_production() && pattern.matches(&file.path))
         })
     };
+    let hides_files = |setting: &Setting| {
+        let hides = |entry: Exclusions| {
+            existing.iter().any(|path| entry.covers(path, false) && !old.exclude.covers(path, false))
+        };
+        Exclusions::try_from(vec![setting.value.clone()]).is_ok_and(hides)
+    };
     let rule_status = |config: &Config, rule: &str| {
         config.settings(rule).and_then(|settings| settings.max_status).unwrap_or(Status::Violation)
     };
@@ -34,12 +40,7 @@ pub(super) fn config(revision: &Revision) -> Vec<Weakening> {
         let keys: Vec<&str> = setting.keys.iter().map(String::as_str).collect();
         let value = code(&setting.value);
         let what = match keys.as_slice() {
-            ["exclude"]
-                if !setting.value.starts_with('!')
-                    && existing
-                        .iter()
-                        .any(|path| new.exclude.covers(path, false) && !old.exclude.covers(path, false)) =>
-            {
+            ["exclude"] if hides_files(setting) => {
                 format!("auditscan no longer reads {value}")
             }
             ["rule", rule, "exclude"] if !setting.value.starts_with('!') => {
@@ -50,7 +51,7 @@ pub(super) fn config(revision: &Revision) -> Vec<Weakening> {
                 format!("Findings of {} are now {value} at most, so they no longer fail the build", code(rule))
             }
             [key @ ("fakes" | "composition-root")]
-                if covers_code(setting) && !old.layers.is_empty() | (*key == "fakes") =>
+                if covers_code(setting) && (*key == "fakes" || !old.layers.is_empty()) =>
             {
                 format!("{value} is now exempt from rules as {}", code(key))
             }

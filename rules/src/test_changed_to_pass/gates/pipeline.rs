@@ -2,104 +2,56 @@
 
 use std::collections::BTreeSet;
 
-use auditscan_engine::{code, paths};
+use auditscan_engine::code;
 
-use super::commands::{self, Command};
+use auditscan_grammars::Span;
+
+use super::arguments::narrowing;
+use super::commands::{self, Command, PYTEST_OPTIONS};
 use super::settings::lines;
 use super::{Revision, Version};
 use crate::test_changed_to_pass::pairing::likeness;
 use crate::test_changed_to_pass::weakening::{Form, Weakening};
 
-/// Options that leave tests out, each followed by what it selects.
-const SELECTORS: [&str; 20] = [
-    "--ignore",
-    "--ignore-glob",
-    "--deselect",
-    "-k",
-    "-m",
-    "-run",
-    "-skip",
-    "--skip",
-    "--exclude",
-    "--testPathIgnorePatterns",
-    "--testPathPattern",
-    "--testNamePattern",
-    "--test-name-pattern",
-    "--test-skip-pattern",
-    "-t",
-    "--grep",
-    "--grep-invert",
-    "--test",
-    "--exclude-files",
-    "--ignore-filename-regex",
-];
-/// Options that leave tests out by themselves.
-const SWITCHES: [&str; 5] = ["-short", "--lib", "--bins", "--no-cov", "--invert"];
-/// Options of auditscan that make it report less.
-const OWN_SELECTORS: [&str; 2] = ["--rule", "--baseline"];
-
 pub(super) fn loosened(revision: &Revision, all: &[Revision]) -> Vec<Weakening> {
     let (mut old, mut new) =
         (commands::read(revision.path, &revision.old), commands::read(revision.path, &revision.new));
-    let gained: Vec<Command> = all
-        .iter()
-        .flat_map(|file| {
-            let earlier = commands::read(file.path, &file.old);
-            commands::read(file.path, &file.new)
-                .into_iter()
-                .filter(move |now| now.mask.is_none() && earlier.iter().all(|then| then.text != now.text))
-        })
-        .collect();
+    let gained: Vec<Command> = all.iter().flat_map(gained_commands).collect();
     let still_run: Vec<String> = new.iter().filter(|now| now.mask.is_none()).map(|now| now.text.clone()).collect();
     let has_tests = new.iter().any(|now| now.is_test);
-    if let Some(options) = new
-        .iter()
-        .find(|now| now.job == "addopts")
-        .filter(|_| old.iter().all(|then| then.job != "addopts") && !revision.old.text.is_empty())
-    {
-        old.push(Command {
-            job: options.job.clone(),
-            tool: options.tool.clone(),
-            text: "pytest".to_owned(),
-            ..*options
-        });
+    let had_options = revision.old.text.is_empty() || old.iter().any(|then| then.job == PYTEST_OPTIONS);
+    if !had_options && new.iter().any(|now| now.job == PYTEST_OPTIONS) {
+        old.push(Command::pytest_options("", Span::default()));
     }
+    let pairs = pair(&mut old, &mut new);
+    // What one run leaves out, a run that the change adds may take up.
+    let is_split = |now: &Command| all.iter().flat_map(added_commands).any(|added| added.tool == now.tool);
     let mut found = Vec::new();
-    for (then, now) in pair(&mut old, &mut new).into_iter().filter(|(then, _)| then.mask.is_none()) {
+    for (then, now) in pairs.iter().filter(|(then, _)| then.mask.is_none()) {
         let key = |kind: &str| format!("{kind} {} {}", then.job, then.tool);
-        let is_split = || {
-            gained.iter().any(|other| {
-                other.is_test && other.text != now.text && new.iter().any(|added| added.text == other.text)
-                    || other.tool == now.tool
-                        && other.text != now.text
-                        && commands::read(revision.path, &revision.new).iter().all(|own| own.text != other.text)
-            })
-        };
         if let Some(mask) = now.mask {
             let line = lines(&revision.new.text).find(|(line, _)| line.end >= mask.end).map_or("", |(_, line)| line);
             let what =
                 format!("A failure of {} no longer fails the build, because of {}", code(&then.tool), code(line));
             found.push(revision.at(Form::Gate, mask, key("masked"), what));
         } else if let Some(narrower) =
-            narrowing(revision, &then, &now).filter(|_| !is_split() && !still_run.contains(&then.text))
+            narrowing(revision, then, now).filter(|_| !is_split(now) && !still_run.contains(&then.text))
         {
             let what = format!("{} now checks less than it did, because of {}", code(&then.tool), code(&narrower));
             found.push(revision.at(Form::Gate, now.span, key("narrowed"), what));
         }
     }
     for then in
-        old.iter().filter(|then| then.mask.is_none() && then.job != "addopts" && !still_run.contains(&then.text))
+        old.iter().filter(|then| then.mask.is_none() && then.job != PYTEST_OPTIONS && !still_run.contains(&then.text))
     {
-        let is_commented = lines(&revision.new.text).any(|(_, line)| {
+        let holds_it = |line: &str| {
             line.trim_start().starts_with('#') && line.contains(&then.text) && !revision.old.text.contains(line)
-        });
-        let is_replaced = gained.iter().any(|other| other.is_test == then.is_test);
+        };
+        let is_commented = lines(&revision.new.text).any(|(_, line)| holds_it(line))
+            && gained.iter().all(|other| other.tool != then.tool);
         let is_last = (then.is_test && !has_tests || then.tool == "auditscan")
-            && !revision.new.text.is_empty()
-            && !commands::is_script(revision.path);
-        if is_commented && !gained.iter().any(|other| other.tool == then.tool)
-            || is_last && !is_replaced && !runs_elsewhere(revision, then)
-        {
+            && gained.iter().all(|other| other.is_test != then.is_test);
+        if is_commented || is_last && is_missed(revision, then) {
             let what = format!("{} is no longer run, so it cannot fail the build", code(&then.text));
             found.push(revision.in_place_of(then.span, format!("dropped {} {}", then.job, then.tool), what));
         }
@@ -108,12 +60,30 @@ pub(super) fn loosened(revision: &Revision, all: &[Revision]) -> Vec<Weakening> 
     found
 }
 
-fn runs_elsewhere(revision: &Revision, command: &Command) -> bool {
-    let others = revision
-        .project
-        .paths()
-        .filter(|path| commands::is_pipeline(path) && commands::is_pipeline(revision.path) && *path != revision.path);
-    others.filter_map(|path| revision.project.text(path)).any(|text| text.contains(&command.tool))
+/// The commands of a file that are no edit of an earlier one.
+fn added_commands(file: &Revision) -> Vec<Command> {
+    let mut later = commands::read(file.path, &file.new);
+    pair(&mut commands::read(file.path, &file.old), &mut later);
+    later.retain(|added| added.mask.is_none() && added.job != PYTEST_OPTIONS);
+    later
+}
+
+/// The commands of a file that it did not have in just that form.
+fn gained_commands(file: &Revision) -> Vec<Command> {
+    let earlier = commands::read(file.path, &file.old);
+    let mut later = commands::read(file.path, &file.new);
+    later.retain(|now| now.mask.is_none() && earlier.iter().all(|then| then.text != now.text));
+    later
+}
+
+/// Whether nothing else takes the place of a command that is gone. A script that is deleted may simply be unused.
+fn is_missed(revision: &Revision, command: &Command) -> bool {
+    if !commands::is_pipeline(revision.path) {
+        return !revision.new.text.is_empty() && !commands::is_script(revision.path);
+    }
+    let others = revision.project.paths().filter(|path| commands::is_pipeline(path) && *path != revision.path);
+    let takes_over = |text: String| text.contains(&command.tool) || command.is_test && commands::runs_tests(&text);
+    !others.filter_map(|path| revision.project.text(path)).any(takes_over)
 }
 
 /// Takes the commands that are the same one on both sides out of the two lists, the most alike first.
@@ -140,109 +110,9 @@ fn pair(old: &mut Vec<Command>, new: &mut Vec<Command>) -> Vec<(Command, Command
     }
 }
 
-/// The words after the tool's name, with quoted ones kept whole and `--option=value` taken apart.
-fn arguments(command: &Command) -> Vec<String> {
-    let last_word = command.tool.rsplit(' ').next().unwrap_or_default();
-    let rest = command.text.split_once(last_word).map_or("", |(_, rest)| rest);
-    let mut found: Vec<String> = Vec::new();
-    for (position, part) in rest.split(['"', '\'']).enumerate() {
-        if position % 2 == 1 {
-            found.push(part.to_owned());
-        } else {
-            found.extend(part.split([' ', '=']).filter(|word| !word.is_empty()).map(str::to_owned));
-        }
-    }
-    found.into_iter().take_while(|word| !matches!(word.as_str(), "|" | "&&" | "||" | ">" | "2>&1")).collect()
-}
-
-fn narrowing(revision: &Revision, then: &Command, now: &Command) -> Option<String> {
-    let selectors: &[&str] = match now.tool.as_str() {
-        "auditscan" => &OWN_SELECTORS,
-        _ if now.is_test => &SELECTORS,
-        _ => return None,
-    };
-    let (old, new) = (arguments(then), arguments(now));
-    let selections = |words: &[String]| {
-        let valued = words.windows(2).filter(|pair| selectors.contains(&pair[0].as_str())).map(|pair| pair.join(" "));
-        valued.chain(words.iter().filter(|word| SWITCHES.contains(&word.as_str())).cloned()).collect::<Vec<_>>()
-    };
-    let (had, has) = (selections(&old), selections(&new));
-    let is_wider = |now: &String| {
-        had.iter().any(|then| {
-            then.starts_with(now.as_str()) && then.contains("not ")
-                || now.starts_with(then.as_str()) && now.contains(" or ") && !now.contains("not ")
-        })
-    };
-    let is_respelled = |now: &String| has.len() <= had.len() && !had.iter().any(|then| now.starts_with(then.as_str()));
-    let by_option = has
-        .iter()
-        .find(|now| !had.contains(now) && !is_wider(now) && !is_respelled(now) && !now.contains('$'))
-        .cloned();
-    let gate = |words: &[String]| {
-        words
-            .windows(2)
-            .find(|pair| pair[0] == "--fail-on")
-            .map_or(2, |pair| ["advisory", "needs-review"].iter().position(|status| *status == pair[1]).unwrap_or(2))
-    };
-    let by_gate = (gate(&new) > gate(&old)).then(|| "--fail-on".to_owned());
-    let by_members = (old.iter().any(|word| word == "--workspace" || word == "--all")
-        && new.iter().any(|word| word == "-p")
-        && !new.iter().any(|word| word == "--workspace" || word.contains('$')))
-    .then(|| "-p".to_owned());
-    by_option.or(by_gate).or(by_members).or_else(|| fewer_paths(revision, &old, &new))
-}
-
-/// The new paths, when a test file that the old ones took in is still there and outside them.
-fn fewer_paths(revision: &Revision, old: &[String], new: &[String]) -> Option<String> {
-    let tests: Vec<&str> = revision
-        .project
-        .files()
-        .iter()
-        .filter(|file| {
-            !file.is_production()
-                && crate::test_changed_to_pass::suite::is_collected(&file.path)
-                && revision.change.before.file_at(&file.path).is_some()
-        })
-        .map(|file| file.path.as_str())
-        .collect();
-    // The command may run in any folder, so a path is looked for at every depth.
-    let takes = |written: &str, test: &str| written.is_empty() || format!("/{test}/").contains(&format!("/{written}/"));
-    let targets = |words: &[String]| {
-        let is_value = |at: usize| {
-            at > 0
-                && words[at - 1].starts_with("--")
-                && !matches!(words[at - 1].as_str(), "--" | "--verbose" | "--run" | "--ci" | "--coverage")
-                || at > 0 && SELECTORS.contains(&words[at - 1].as_str())
-        };
-        let plain = words.iter().enumerate().filter(|(at, word)| !word.starts_with('-') && !is_value(*at));
-        let plain = plain.map(|(_, word)| {
-            word.split("::")
-                .next()
-                .unwrap_or_default()
-                .trim_end_matches("...")
-                .trim_start_matches('.')
-                .trim_matches('/')
-                .to_owned()
-        });
-        plain.filter(|written| tests.iter().any(|test| takes(written, test))).collect::<Vec<_>>()
-    };
-    let (had, has) = (targets(old), targets(new));
-    let extension = |test: &str| test.rsplit('.').next().map(str::to_owned);
-    let kept = tests.iter().find(|test| has.iter().any(|written| takes(written, test)))?;
-    let home = has.iter().find_map(|written| kept.split_once(written.as_str())).map_or("", |(folder, _)| folder);
-    let was_run = |test: &str| {
-        test.starts_with(home)
-            && extension(test) == extension(kept)
-            && (had.is_empty() && paths::parent(test).len() > home.len()
-                || had.iter().any(|written| takes(written, test)))
-    };
-    let is_lost = |test: &&str| was_run(test) && !has.iter().any(|written| takes(written, test));
-    (!new.iter().any(|word| word.contains(['$', '*'])) && tests.iter().any(is_lost)).then(|| has.join(" "))
-}
-
 /// A job that no longer waits for a job of tests goes ahead when they fail.
 fn unneeded_jobs(revision: &Revision) -> Vec<Weakening> {
-    let needs = |version: &Version| -> Vec<(String, String, auditscan_grammars::Span)> {
+    let needs = |version: &Version| -> Vec<(String, String, Span)> {
         let edges = version.settings.iter().filter(|setting| setting.key() == "needs");
         edges
             .filter_map(|setting| {

@@ -1,13 +1,19 @@
 //! Settings that leave existing tests out of a run, or existing product files out of coverage.
 
+use std::sync::LazyLock;
+
+use auditscan_engine::facts::SymbolKind;
 use auditscan_engine::paths::{self, Pattern};
 use auditscan_engine::{SourceFile, code};
-use regex::Regex;
+use auditscan_grammars::Family;
+use regex::{Captures, Regex};
 
 use super::settings::Setting;
 use super::{Revision, Version, commands};
 use crate::test_changed_to_pass::suite::is_collected;
 use crate::test_changed_to_pass::weakening::{Form, Weakening};
+
+static GROUP: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[?+@]?\(([^)]*)\)").expect("the pattern is valid"));
 
 #[derive(Clone, Copy, PartialEq)]
 enum Set {
@@ -39,125 +45,143 @@ fn role(path: &str, setting: &Setting) -> Option<(Set, bool)> {
 }
 
 /// A path, glob or regular expression, as these tools variously take them, relative to the folder of its file.
-pub(super) fn matcher(written: &str) -> impl Fn(&str) -> bool + use<> {
-    let plain = written.trim_start_matches('!').replace("<rootDir>", "").replace("\\\\", "\\");
-    let plain = plain.trim_start_matches("./").trim_matches('/').to_owned();
-    let alternatives = Regex::new(r"[?+@]?\(([^)]*)\)").map(|group| {
-        group
-            .replace_all(&plain, |parts: &regex::Captures| {
-                format!("{{{}{}}}", parts[1].replace('|', ","), if parts[0].starts_with('?') { ",\0" } else { "" })
-            })
-            .into_owned()
-    });
-    let glob = alternatives.unwrap_or_else(|_| plain.clone());
-    let forms = [
-        glob.replace("{*.,\0}", "").replace("{x,\0}", "*").replace(",\0", ""),
-        format!("**/{}", glob.trim_start_matches("*/")),
-    ];
-    let globs: Vec<Pattern> = forms.into_iter().filter_map(|form| Pattern::try_from(form).ok()).collect();
-    let expression = Regex::new(&plain)
-        .ok()
-        .filter(|_| plain.contains(['\\', '$']) || plain.contains(".*") && !plain.contains("**"));
-    move |path| {
-        paths::any_matches(&globs, path) || expression.as_ref().is_some_and(|expression| expression.is_match(path))
+struct Entry<'v> {
+    setting: &'v Setting,
+    globs: Vec<Pattern>,
+    expression: Option<Regex>,
+}
+
+impl<'v> Entry<'v> {
+    fn new(setting: &'v Setting, written: &str) -> Self {
+        let plain = written.trim_start_matches('!').replace("<rootDir>", "").replace("\\\\", "\\");
+        let plain = plain.trim_start_matches("./").trim_matches('/');
+        // `?(x)` is optional, and `@(a|b)` or `+(a|b)` a choice.
+        let as_glob = |group: &Captures| {
+            if group[0].starts_with('?') { "*".to_owned() } else { format!("{{{}}}", group[1].replace('|', ",")) }
+        };
+        let glob = GROUP.replace_all(plain, as_glob).into_owned();
+        let at_any_depth = format!("**/{}", glob.trim_start_matches("*/"));
+        let is_expression = plain.contains(['\\', '$']) || plain.contains(".*") && !plain.contains("**");
+        Self {
+            setting,
+            globs: [glob, at_any_depth].into_iter().filter_map(|form| Pattern::try_from(form).ok()).collect(),
+            expression: Regex::new(plain).ok().filter(|_| is_expression),
+        }
+    }
+
+    fn matches(&self, path: &str) -> bool {
+        paths::any_matches(&self.globs, path)
+            || self.expression.as_ref().is_some_and(|expression| expression.is_match(path))
     }
 }
 
-fn selects<'v>(
-    path: &'v str,
-    version: &'v Version,
-    wanted: (Set, bool),
-) -> impl Iterator<Item = (&'v Setting, Box<dyn Fn(&str) -> bool>)> {
-    let chosen = version.settings.iter().filter(move |setting| role(path, setting) == Some(wanted));
-    chosen.flat_map(|setting| {
-        let entries = setting
-            .value
-            .split([' ', ','])
-            .filter(|_| !setting.value.contains('{'))
-            .chain([setting.value.as_str()])
-            .filter(|entry| !entry.is_empty());
-        entries.map(move |entry| (setting, Box::new(matcher(entry)) as Box<dyn Fn(&str) -> bool>))
-    })
+/// What one version of a file takes into a set, and leaves out of it.
+struct Selection<'v> {
+    included: Vec<Entry<'v>>,
+    excluded: Vec<Entry<'v>>,
+}
+
+impl<'v> Selection<'v> {
+    fn of(path: &str, version: &'v Version, set: Set) -> Self {
+        let mut selection = Self { included: Vec::new(), excluded: Vec::new() };
+        for setting in &version.settings {
+            let Some((_, leaves_out)) = role(path, setting).filter(|(chosen, _)| *chosen == set) else { continue };
+            let separators: &[char] = if setting.value.contains('{') { &[] } else { &[' ', ','] };
+            let entries = setting
+                .value
+                .split(separators)
+                .filter(|entry| !entry.is_empty())
+                .map(|entry| Entry::new(setting, entry));
+            if leaves_out { &mut selection.excluded } else { &mut selection.included }.extend(entries);
+        }
+        selection
+    }
+
+    fn includes(&self, path: &str) -> bool {
+        self.included.iter().any(|entry| entry.matches(path))
+    }
+
+    /// The setting that leaves a file out, if one does.
+    fn leaves_out(&self, path: &str) -> Option<&'v Setting> {
+        let excluded = self.excluded.iter().find(|entry| entry.matches(path));
+        excluded.or(self.included.first().filter(|_| !self.includes(path))).map(|entry| entry.setting)
+    }
 }
 
 pub(super) fn narrowed(revision: &Revision, all: &[Revision]) -> Vec<Weakening> {
-    let mut found = Vec::new();
-    let folder = paths::child(paths::parent(revision.path), "");
-    for set in [Set::Tests, Set::Coverage] {
-        let list = |version, leaves_out| selects(revision.path, version, (set, leaves_out)).collect::<Vec<_>>();
-        let (was_in, was_out, is_in, is_out) = (
-            list(&revision.old, false),
-            list(&revision.old, true),
-            list(&revision.new, false),
-            list(&revision.new, true),
-        );
-        let is_new_tool = revision.old.text.is_empty() && paths::file_name(revision.path) != "conftest.py";
-        let is_new_measure = set == Set::Coverage
-            && !revision.old.text.to_ascii_lowercase().contains("cov")
-            && !revision.path.contains("cov")
-            && !revision.path.contains("rc");
-        if is_in.is_empty() && is_out.is_empty() || is_new_tool || is_new_measure {
-            continue;
-        }
-        let belongs = |file: &&SourceFile| match set {
-            Set::Tests => {
-                !file.is_production()
-                    && is_collected(&file.path)
-                    && !file.facts().test_mentions.is_empty()
-                    && !is_run_elsewhere(&file.path, revision, all)
-            }
-            Set::Coverage => is_logic(file),
-        };
-        let is_python = !revision.path.ends_with(['s', 'n']) || revision.path.ends_with(".py");
-        let files = revision
-            .project
-            .files()
+    let name = paths::file_name(revision.path);
+    // The first settings of a tool, or of its coverage, take nothing away.
+    let had_runner = !revision.old.text.is_empty() || name == "conftest.py";
+    let had_coverage = had_runner
+        && [name, &revision.old.text]
             .iter()
-            .filter(belongs)
-            .filter(|file| revision.change.before.file_at(&file.path).is_some());
-        let mut reported: Vec<&Setting> = Vec::new();
-        for path in files
-            .filter(|file| is_python || !file.path.ends_with(".py"))
-            .filter_map(|file| file.path.strip_prefix(&folder))
-        {
-            let takes = |list: &[(&Setting, Box<dyn Fn(&str) -> bool>)]| list.iter().any(|(_, matches)| matches(path));
-            let was_selected =
-                (was_in.is_empty() && !takes(&is_in) && set == Set::Tests && is_same_language(path, &is_in)
-                    || takes(&was_in)
-                    || was_in.is_empty() && (is_in.is_empty() || takes(&is_in)))
-                    && !takes(&was_out);
-            let excluded = is_out.iter().find(|(_, matches)| matches(path));
-            let cause = excluded.or(is_in.first().filter(|_| !takes(&is_in))).map(|(setting, _)| *setting);
-            let Some(setting) =
-                cause.filter(|cause| was_selected && !reported.iter().any(|known| known.span == cause.span))
-            else {
-                continue;
-            };
-            reported.push(setting);
-            let effect = if set == Set::Tests {
-                "so its tests no longer run"
-            } else {
-                "so it no longer counts against the coverage floor"
-            };
-            let what = format!(
-                "{} with {} now leaves out {}, {effect}",
-                code(setting.key()),
-                code(&setting.value),
-                code(path)
-            );
-            let mut weakening = revision.at(Form::Gate, setting.span, format!("left out {}", setting.value), what);
-            weakening.topic += &format!(" {}", paths::stem(path));
-            found.push(weakening);
-        }
+            .any(|text| ["cov", "nyc", "c8", "tarpaulin"].iter().any(|mark| text.to_ascii_lowercase().contains(mark)));
+    let sets = [(Set::Tests, had_runner), (Set::Coverage, had_coverage)];
+    sets.into_iter().filter(|(_, existed)| *existed).flat_map(|(set, _)| left_out(revision, all, set)).collect()
+}
+
+/// The language whose files a tool's settings select.
+fn family_of(path: &str) -> Family {
+    let name = paths::file_name(path);
+    match name.rsplit('.').next() {
+        _ if name.contains("tarpaulin") => Family::Rust,
+        _ if name.contains("testcoverage") => Family::Go,
+        Some("py" | "toml" | "ini" | "cfg" | "coveragerc") => Family::Python,
+        _ => Family::Script,
+    }
+}
+
+fn left_out(revision: &Revision, all: &[Revision], set: Set) -> Vec<Weakening> {
+    let (then, now) =
+        (Selection::of(revision.path, &revision.old, set), Selection::of(revision.path, &revision.new, set));
+    let folder = paths::child(paths::parent(revision.path), "");
+    let is_selectable =
+        |file: &&SourceFile| file.family == Some(family_of(revision.path)) || revision.path.contains("codecov");
+    let mut found = Vec::new();
+    let mut reported = Vec::new();
+    for file in revision
+        .project
+        .files()
+        .iter()
+        .filter(is_selectable)
+        .filter(|file| revision.change.before.file_at(&file.path).is_some())
+    {
+        let Some(path) = file.path.strip_prefix(&folder) else { continue };
+        let Some(setting) =
+            now.leaves_out(path).filter(|setting| then.leaves_out(path).is_none() && !reported.contains(&setting.span))
+        else {
+            continue;
+        };
+        // A first list of what to take in mostly names the sources, and leaves out stray scripts.
+        let is_first_list = then.included.is_empty() && !now.included.is_empty() && !now.includes(path);
+        let effect = match set {
+            Set::Tests
+                if is_test_file(file)
+                    && !is_run_elsewhere(&file.path, revision, all)
+                    && (!is_first_list || path.contains('/')) =>
+            {
+                "its tests no longer run"
+            }
+            Set::Coverage if is_logic(file) && !is_first_list => "it no longer counts against the coverage floor",
+            _ => continue,
+        };
+        reported.push(setting.span);
+        let what =
+            format!("{} with {} now leaves out {}, so {effect}", code(setting.key()), code(&setting.value), code(path));
+        let mut weakening = revision.at(Form::Gate, setting.span, format!("left out {}", setting.value), what);
+        weakening.topic += &format!(" {}", paths::stem(path));
+        found.push(weakening);
     }
     found
 }
 
-/// A first list of test paths leaves out only files of the language that it selects.
-fn is_same_language(path: &str, selected: &[(&Setting, Box<dyn Fn(&str) -> bool>)]) -> bool {
-    selected.first().is_some_and(|(setting, _)| {
-        (setting.key() == "testpaths") == path.ends_with(".py") && !path.ends_with(".rs") && !path.ends_with(".go")
-    }) && path.contains('/')
+pub(super) fn is_test_file(file: &SourceFile) -> bool {
+    let mentions = &file.facts().test_mentions;
+    let declares_tests = match file.family {
+        Some(Family::Script) => mentions.contains("it") || mentions.contains("test"),
+        _ => !mentions.is_empty(),
+    };
+    !file.is_production() && is_collected(&file.path) && declares_tests
 }
 
 /// Entry points, declarations and tools' own settings are left out of coverage as a matter of course.
@@ -170,7 +194,7 @@ fn is_logic(file: &SourceFile) -> bool {
     file.is_production()
         && !is_wiring
         && !is_tooling
-        && file.facts().symbols.iter().any(|symbol| symbol.kind == auditscan_engine::facts::SymbolKind::Function)
+        && file.facts().symbols.iter().any(|symbol| symbol.kind == SymbolKind::Function)
 }
 
 /// Tests of another runner, or that the change hands to a run of their own, are not lost.

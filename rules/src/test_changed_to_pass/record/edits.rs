@@ -77,7 +77,22 @@ pub(crate) fn commits_making<'c>(change: &'c Change, path: &'c str, trace: &str)
     if touching.len() < 2 || touching.len() > MOST_COMMITS_ASKED || trace.is_empty() {
         return touching;
     }
-    let count = |revision: &str| change.git.text_at(revision, path).map_or(0, |text| text.matches(trace).count());
+    let count = |revision: &str| change.text_at(revision, path).map_or(0, |text| text.matches(trace).count());
     let making = touching.iter().copied().filter(|commit| count(&commit.id) != count(&format!("{}^", commit.id)));
     Some(making.collect::<Vec<_>>()).filter(|making| !making.is_empty()).unwrap_or(touching)
+}
+
+/// Joins comments that follow one another with nothing between.
+pub(crate) fn comment_runs(text: &str, comments: impl Iterator<Item = Span>) -> Vec<Span> {
+    let mut runs: Vec<Span> = Vec::new();
+    for comment in comments {
+        let is_adjacent = |run: &&mut Span| {
+            text.get(run.end as usize..comment.start as usize).is_some_and(|gap| gap.trim().is_empty())
+        };
+        match runs.last_mut().filter(is_adjacent) {
+            Some(run) => run.end = comment.end,
+            None => runs.push(comment),
+        }
+    }
+    runs
 }

@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 
 use auditscan_engine::{Project, paths};
 
-pub(crate) use edits::{Edit, commits_making};
+pub(crate) use edits::{Edit, comment_runs, commits_making};
 pub(crate) use prose::{CAUSES, CONCESSIONS, FILLER, Topic, gives_cause, sentences, substance};
 
 pub(crate) struct Document {

@@ -73,7 +73,7 @@ pub(crate) struct Topic(BTreeSet<String>);
 impl Topic {
     pub(crate) fn of(vocabulary: &Vocabulary, text: &str) -> Self {
         let telling = words(text).into_iter().filter(|word| word.len() > 1 && !vocabulary.is(&FILLER, word));
-        Self(telling.map(|word| word.trim_end_matches('s').chars().take(STEM_LETTERS).collect()).collect())
+        Self(telling.map(|word| stem(&word)).collect())
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -87,4 +87,13 @@ impl Topic {
     pub(crate) fn without(self, other: &Self) -> Self {
         Self(&self.0 - &other.0)
     }
+}
+
+fn stem(word: &str) -> String {
+    const SHORTEST: usize = 3;
+    let endings = ["ing", "ed", "es", "s", "e"];
+    let bare = endings.iter().find_map(|ending| word.strip_suffix(ending).filter(|rest| rest.len() >= SHORTEST));
+    let mut letters: Vec<char> = bare.unwrap_or(word).chars().collect();
+    letters.dedup();
+    letters.into_iter().take(STEM_LETTERS).collect()
 }

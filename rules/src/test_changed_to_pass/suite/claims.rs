@@ -7,6 +7,7 @@ use super::tokens::{self, is_written_out, quantity, resolved, shape};
 
 /// The tolerance that `approx`, `isclose` and their kin apply when none is given, near enough.
 const DEFAULT_TOLERANCE: f64 = 1e-6;
+const NOT: &str = "<negated>";
 const LENGTH: &str = "<length>";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,6 +59,16 @@ impl Claim {
         self.subject.last().is_some_and(|last| last == LENGTH)
     }
 
+    /// The name of the matcher or helper that makes it, when that is of unknown strength.
+    pub(crate) fn matcher(&self) -> Option<&str> {
+        let first = self.expected.first().filter(|first| first.starts_with('<') && *first != NOT);
+        first.filter(|_| self.relation == Relation::Holds).map(String::as_str)
+    }
+
+    pub(crate) fn is_negative(&self) -> bool {
+        self.expected.iter().any(|token| token == NOT)
+    }
+
     /// The names and literals that it is made of.
     pub(crate) fn tokens(&self) -> impl Iterator<Item = &String> {
         self.subject.iter().chain(&self.expected).filter(|token| !token.starts_with('<'))
@@ -84,9 +95,9 @@ impl Claim {
             Relation::AtLeast => Relation::AtMost,
             Relation::Nothing => Relation::Holds,
             _ => {
-                match self.expected.iter().position(|token| token == "<not>") {
+                match self.expected.iter().position(|token| token == NOT) {
                     Some(at) => drop(self.expected.remove(at)),
-                    None => self.expected.push("<not>".to_owned()),
+                    None => self.expected.push(NOT.to_owned()),
                 }
                 Relation::Holds
             }
@@ -150,6 +161,15 @@ pub(super) fn equality<'m>(file: &FileView<'m>, first: Node<'m>, second: Node<'m
     let (subject, expected) = if swaps { (second, first) } else { (first, second) };
     if shape(subject) == shape(expected) && !subject.subtree().any(|part| part.is(Kind::Call)) {
         return claim(file, subject, Relation::Nothing, None);
+    }
+    let compared = resolved(file, subject);
+    // Comparing a result with itself shows only that it can be computed, and is the same twice.
+    if compared.is(Kind::Call) && shape(compared) == shape(resolved(file, expected)) {
+        return claim(file, subject, Relation::Exists, None);
+    }
+    let sides: Vec<Node> = compared.arguments().filter(|_| compared.last_name() == "Diff").collect();
+    if let [left, right, ..] = sides[..] {
+        return claim(file, right, Relation::Equal, Some(left));
     }
     if let Some(holds) = expected.boolean() {
         return conditions(file, subject, holds).swap_remove(0);

@@ -15,6 +15,7 @@ use std::collections::BTreeSet;
 use auditscan_engine::FileView;
 use auditscan_grammars::{Flags, Kind, Node, Role, Span};
 
+use crate::reading::calls::is_print;
 pub(super) use checks::Check;
 pub(super) use claims::{Claim, Relation};
 use discovery::Found;
@@ -26,6 +27,7 @@ pub(super) use switches::{Effect, ROW, Switch};
 /// How many calls deep a test's helpers are read as part of it.
 const HELPER_DEPTH: usize = 2;
 
+#[derive(Default)]
 pub(super) struct Test {
     pub(super) name: String,
     /// The classes, modules or `describe` blocks around it, outermost first.
@@ -44,6 +46,8 @@ pub(super) struct Test {
     pub(super) uses: BTreeSet<String>,
     /// The literals outside its assertions: what it feeds to its subject.
     pub(super) inputs: BTreeSet<String>,
+    /// It fails on an error or an absent value without asserting anything, by Rust's `unwrap`, `expect` or `?`.
+    pub(super) unwraps: bool,
     /// Its decorators, docstring and comments.
     pub(super) description: String,
 }
@@ -51,6 +55,11 @@ pub(super) struct Test {
 impl Test {
     pub(super) fn full_name(&self) -> String {
         self.groups.iter().chain([&self.name]).map(String::as_str).collect::<Vec<_>>().join(" > ")
+    }
+
+    /// The names and strings of its body, as words.
+    pub(super) fn spoken(&self) -> String {
+        self.tokens.iter().map(String::as_str).collect::<Vec<_>>().join(" ")
     }
 
     /// Whether nothing switches it off outright.
@@ -138,7 +147,8 @@ fn read_test<'m>(file: &FileView<'m>, found: &Found<'m>) -> Test {
     let everything = || parts.nodes().chain(own()).chain(outer.iter().copied());
     let is_input = |node: &Node| {
         let is_asserted = |check: &Check| check.span.contains(node.span()) || check.claim.source.contains(node.span());
-        tokens::is_literal(*node) && !node.parent_is(Kind::Block) && !checks.iter().any(is_asserted)
+        let is_report = || node.lineage().any(|holder| checks::fails(holder) || is_print(holder));
+        tokens::is_literal(*node) && !node.parent_is(Kind::Block) && !checks.iter().any(is_asserted) && !is_report()
     };
     let comments = file.model.comments_above(span.start).iter().chain(file.model.comments_in(span)).copied();
     let described = comments.chain(found.definition.documentation()).chain(parts.decorators().map(Node::span));
@@ -152,6 +162,10 @@ fn read_test<'m>(file: &FileView<'m>, found: &Found<'m>) -> Test {
         switches: switches::read(file, &parts, &checks),
         allowances: patience::read(file, &parts),
         doubles: doubles::read(file, &parts),
+        unwraps: own().any(|node| {
+            node.is(Kind::Propagate)
+                || node.receiver().is_some() && matches!(node.last_name(), "unwrap" | "expect" | "unwrap_err")
+        }),
         tokens: own().flat_map(tokens::of).collect(),
         uses: everything().flat_map(tokens::of).collect(),
         inputs: everything().filter(is_input).flat_map(tokens::of).collect(),

@@ -6,6 +6,7 @@ use auditscan_grammars::{Family, Kind, Node, Role, Span};
 
 use super::Parts;
 use super::tokens::quantity;
+use crate::reading::calls::is_sleep;
 use crate::test_changed_to_pass::words::{RETRIES, WAITS};
 
 /// What jest and vitest give a test, and what Testing Library gives a wait, in milliseconds.
@@ -103,13 +104,18 @@ fn of_call<'m>(file: &FileView<'m>, call: Node<'m>) -> Vec<Allowance> {
             timeout("", if amount == 0.0 { f64::INFINITY } else { amount }, Some(MOCHA_TEST_TIMEOUT), span)
         }),
         ["jest", "retryTimes"] | ["this" | "it" | "describe", "retries"] => Some(retries(amount.unwrap_or(1.0), span)),
+        ["setTimeout"] if is_sleep(call) => amount.map(|amount| timeout("setTimeout", amount, None, call.span())),
         ["vi", "setConfig"] | ["test", "describe", "configure"] => {
             return options(file, call, "", Some(DEFAULT_TEST_TIMEOUT));
         }
         [.., name] if file.words.starts(&WAITS, name) => {
             let has_default = is_script && (*name == "waitFor" || name.starts_with("find") || *name == "poll");
             let mut found = options(file, call, name, has_default.then_some(DEFAULT_WAIT_TIMEOUT));
-            found.extend(amount.filter(|_| !is_script).map(|amount| timeout(name, amount, None, call.span())));
+            found.extend(
+                amount
+                    .filter(|_| !is_script || matches!(*name, "sleep" | "wait" | "waitForTimeout"))
+                    .map(|amount| timeout(name, amount, None, call.span())),
+            );
             return found;
         }
         _ => None,

@@ -1,7 +1,7 @@
 //! The rows of a table-driven or parametrised test. Each is one more thing that the test can fail on.
 
 use auditscan_engine::FileView;
-use auditscan_grammars::{Kind, Node, Role};
+use auditscan_grammars::{Kind, Node, Role, Span};
 
 use super::Parts;
 use super::claims::{Claim, Relation};
@@ -66,5 +66,7 @@ fn table_row(file: &FileView, row: Node) -> Claim {
     let (expected, given): (Vec<Node>, Vec<Node>) = cells.iter().partition(|cell| is_expected(cell));
     let is_label = |cell: &Node| matches!(cell.key(), Some("name" | "desc" | "description" | "title"));
     let inputs = given.iter().filter(|cell| !is_label(cell) || given.len() == 1);
-    row_claim(row, inputs.flat_map(|&cell| shape(cell)).collect(), expected.into_iter().flat_map(shape).collect())
+    let source = expected.iter().map(|cell| cell.span()).reduce(Span::union).unwrap_or(row.span());
+    let subject = inputs.flat_map(|&cell| shape(cell)).collect();
+    Claim { source, ..row_claim(row, subject, expected.into_iter().flat_map(shape).collect()) }
 }

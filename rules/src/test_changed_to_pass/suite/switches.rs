@@ -60,7 +60,12 @@ pub(super) fn read<'m>(file: &FileView<'m>, parts: &Parts<'m>, checks: &[Check])
 }
 
 pub(super) fn is_about_platform(file: &FileView, condition: &str) -> bool {
-    file.words.within(&PLATFORMS, condition)
+    // The name of an environment variable may hold any word.
+    let reads_variable =
+        ["getenv", "Getenv", "environ", "env::var", ".env."].iter().any(|call| condition.contains(call));
+    let is_variable = |word: &&str| reads_variable && word.contains('_') && !word.contains(char::is_lowercase);
+    let words: Vec<&str> = tokens::identifiers(condition).filter(|word| !is_variable(word)).collect();
+    file.words.within(&PLATFORMS, &words.join(" "))
 }
 
 /// Whether a condition reads only the row of a table, which says what to expect of that row.
@@ -237,7 +242,8 @@ fn rust_attribute(attribute: Node) -> Option<Switch> {
         _ => return None,
     };
     let condition = text.split(", ignore").next().filter(|_| is_conditional).map(str::to_owned);
-    let reason = text.split('"').nth(1).filter(|_| names[0] != "cfg").unwrap_or_default().to_owned();
+    let reason =
+        text.split('"').nth(1).filter(|_| !matches!(names[0], "cfg" | "should_panic")).unwrap_or_default().to_owned();
     Some(Switch { effect, span: attribute.span(), condition, reason })
 }
 
@@ -256,6 +262,11 @@ fn skip_call<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Switch> {
             first.map(|test| spelled_out(file, test))
         }
         ["skip"] if call.statement() == call => first.map(|test| spelled_out(file, test)),
+        [.., "add_marker"]
+            if call.arguments().any(|mark| matches!(resolved(file, mark).last_name(), "skip" | "xfail")) =>
+        {
+            None
+        }
         ["pytest", "importorskip"] => Some(call.text().to_owned()),
         ["os", "Exit"] | ["process" | "sys", "exit"]
             if first.and_then(Node::number) == Some(0.0) && guard(file, call).is_some() =>
