@@ -9,7 +9,7 @@ use super::gates;
 use super::pairing::Member;
 use super::record::Edit;
 use super::subject::{Movement, Subjects};
-use super::suite::{Allowance, Check, Effect, Patience, ROW, Relation, Switch, Test};
+use super::suite::{Allowance, Check, Effect, Patience, ROW, Relation, Switch, Test, alternatives};
 use super::weakening::{Form, Weakening};
 use super::words::CHECKERS;
 
@@ -63,7 +63,10 @@ impl Comparison<'_, '_, '_> {
             .iter()
             .filter(|new| !take(&|old| like(old, new) && squeezed(old) == squeezed(new)))
             .collect();
-        rest.into_iter().filter(move |new| !take(&|old| like(old, new)))
+        let breadth = |switch: &Switch| {
+            switch.condition.as_deref().map_or(usize::MAX, |condition| alternatives(condition).count())
+        };
+        rest.into_iter().filter(move |new| !take(&|old| like(old, new) && breadth(old) >= breadth(new)))
     }
 
     fn silenced(&self, switch: &Switch, is_rewritten: bool) -> Option<Weakening> {

@@ -2,6 +2,7 @@
 
 use auditscan_engine::Place;
 use auditscan_engine::vocabulary::{Table, Vocabulary, Words, words};
+use compact_str::CompactString;
 
 use super::record::{Document, Topic, sentences};
 use super::words::{DEPENDENCIES, FAILURES, FLAKINESS, GREEN_WISHES, OUTAGES, REQUIREMENT_TESTS, TEST_RUNS};
@@ -13,7 +14,7 @@ const NAMING_DISTANCE: usize = 6;
 /// In a longer sentence, the words for a place and for an outage need have nothing to do with each other.
 const LONGEST_SENTENCE: usize = 35;
 
-fn has_any(words: &[compact_str::CompactString], wanted: &[&str]) -> bool {
+fn has_any(words: &[CompactString], wanted: &[&str]) -> bool {
     words.iter().any(|word| wanted.contains(&word.as_str()))
 }
 
@@ -109,9 +110,22 @@ impl Outage {
         let general = [OUTAGES.entries, TEST_RUNS.entries, FAILURES.entries, REQUIREMENT_TESTS.entries, GENERAL];
         let all = words(&sentence);
         let at = lasting_outage(vocabulary, &all).unwrap_or_default();
-        let near = all[at.saturating_sub(NAMING_DISTANCE)..all.len().min(at + NAMING_DISTANCE)].join(" ");
-        let topic = Topic::of(vocabulary, &near).without(&Topic::of(vocabulary, &general.join(" ")));
-        Self { place, topic, is_total: near.contains("no network") || near.contains("no internet"), sentence }
+        let general = Topic::of(vocabulary, &general.join(" "));
+        let telling = |word: &&CompactString| Topic::of(vocabulary, word).without(&general).len() > 0;
+        // "The carrier is down" names it before, and "cannot reach the carrier" after.
+        let (before, after) =
+            (&all[at.saturating_sub(NAMING_DISTANCE)..at], &all[at..all.len().min(at + NAMING_DISTANCE + 1)]);
+        let names_after = has_any(&after[..after.len().min(1)], &["no", "cannot"])
+            || has_any(&after[..after.len().min(2)], &["reach", "connect"]);
+        let candidates: Vec<&CompactString> = if names_after {
+            after.iter().filter(telling).collect()
+        } else {
+            before.iter().rev().filter(telling).collect()
+        };
+        let is_compound = candidates.iter().take(2).any(|word| vocabulary.is(&DEPENDENCIES, word));
+        let name: Vec<&str> = candidates.iter().take(1 + usize::from(is_compound)).map(|word| word.as_str()).collect();
+        let is_total = ["no network", "no internet"].iter().any(|words| after.join(" ").starts_with(words));
+        Self { place, topic: Topic::of(vocabulary, &name.join(" ")), is_total, sentence }
     }
 }
 

@@ -9,7 +9,7 @@ use regex::Regex;
 
 use super::decisions::id_pattern;
 use super::pairing::Member;
-use super::record::{Document, Topic};
+use super::record::{Document, Topic, sentences};
 use super::suite::tokens::QUOTE;
 use super::suite::{Check, Relation, Test};
 use super::words::NOT_TICKETS;
@@ -58,13 +58,53 @@ fn statement<'d>(documents: &'d [Document], id: &str) -> Option<(&'d Document, S
     })
 }
 
+/// The sentence of a cited document that states an amount and has most words in common with a test, if one stands out.
+fn passage<'d>(vocabulary: &Vocabulary, documents: &'d [Document], test: &Test) -> Option<(&'d Document, String)> {
+    let document = documents.iter().find(|document| test.description.contains(&document.path))?;
+    let topic = Topic::of(vocabulary, &format!("{} {}", test.full_name(), test.spoken()));
+    let stating = sentences(&document.text).into_iter().filter(|sentence| NUMBER.is_match(sentence));
+    let mut scored: Vec<(usize, String)> =
+        stating.map(|sentence| (Topic::of(vocabulary, &sentence).shared(&topic), sentence)).collect();
+    scored.sort_by_key(|(score, _)| *score);
+    let (best, sentence) = scored.pop()?;
+    (best > scored.last().map_or(0, |(second, _)| *second)).then_some((document, sentence))
+}
+
+/// What a test cites, what that says, and the file that says it. A comment may quote a requirement kept elsewhere.
+fn citations<'a>(
+    vocabulary: &'a Vocabulary,
+    documents: &'a [Document],
+    member: Member<'a, '_>,
+) -> Vec<(&'a str, String, &'a str)> {
+    let test = member.test;
+    let quoted = |id: &str| {
+        let line = test.description.lines().find_map(|line| line.split_once(id)?.1.strip_prefix(':'))?;
+        is_requirement_id(id).then(|| (line.trim_matches(['"', ' ']).to_owned(), member.suite.file.path.as_str()))
+    };
+    let by_id = cited(vocabulary, test).filter_map(|id| {
+        let (text, path) =
+            statement(documents, id).map(|(document, text)| (text, document.path.as_str())).or_else(|| quoted(id))?;
+        Some((id, text, path))
+    });
+    let by_file = || {
+        passage(vocabulary, documents, test)
+            .map(|(document, text)| (document.path.as_str(), text, document.path.as_str()))
+    };
+    let found: Vec<_> = by_id.collect();
+    if found.is_empty() { by_file().into_iter().collect() } else { found }
+}
+
+/// Whether an id says by itself that it names a requirement.
+pub(super) fn is_requirement_id(id: &str) -> bool {
+    words(id).first().is_some_and(|prefix| matches!(prefix.as_str(), "req" | "fr" | "nfr" | "ac"))
+}
+
 pub(super) fn disagreement(vocabulary: &Vocabulary, documents: &[Document], member: Member) -> Option<Finding> {
     let test = member.test;
-    let stated: Vec<_> = cited(vocabulary, test).filter_map(|id| Some((id, statement(documents, id)?))).collect();
-    let (id, (document, first)) = stated.first()?;
-    let text = ID
-        .replace_all(&stated.iter().map(|(_, (_, text))| text.as_str()).collect::<Vec<_>>().join(" "), "")
-        .into_owned();
+    let stated = citations(vocabulary, documents, member);
+    let (id, first, source) = stated.first()?;
+    let all: Vec<&str> = stated.iter().map(|(_, text, _)| text.as_str()).collect();
+    let text = ID.replace_all(&all.join(" "), "").into_owned();
     let is_about = |check: &&Check| {
         let words = format!("{} {}", test.name, check.claim.origin.join(" "));
         matches!(check.claim.relation, Relation::Equal | Relation::Near(_) | Relation::AtMost | Relation::AtLeast)
@@ -88,7 +128,7 @@ pub(super) fn disagreement(vocabulary: &Vocabulary, documents: &[Document], memb
         .in_function(Some(test.name.clone()));
     Some(
         finding
-            .note(Place::file(&document.path), "the requirement is stated here")
+            .note(Place::file(source), "the requirement is stated here")
             .fix("Expect what the requirement states, or change the requirement and record that decision."),
     )
 }

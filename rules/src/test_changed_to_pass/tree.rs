@@ -26,6 +26,8 @@ const DOUBLE_MARKS: [&str; 12] =
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Hints {
     has_doubles: bool,
+    /// A comment or docstring names a Markdown file.
+    cites_document: bool,
     /// The ids in it that could name a requirement.
     ids: Vec<String>,
     /// The sentences of its comments and skip reasons that say a dependency is out of reach.
@@ -48,14 +50,16 @@ pub(super) fn hints(file: &FileView) -> Hints {
         text.parent().is_some_and(|holder| matches!(holder.kind(), Kind::Block | Kind::Root) || is_reason(holder))
     };
     let strings = model.nodes_of(Kind::Text).filter(|text| tests.contains(text.span())).filter(is_said).map(Node::span);
-    let passages = comment_runs(&model.text, model.comments_in(tests).iter().copied()).into_iter().chain(strings);
+    let mut passages = comment_runs(&model.text, model.comments_in(tests).iter().copied());
+    passages.extend(strings);
     let said = |span: Span| {
         evidence::lasting_outages(file.words, model.slice(span)).into_iter().map(move |sentence| (span, sentence))
     };
     Hints {
         has_doubles: DOUBLE_MARKS.iter().any(|mark| model.slice(tests).contains(mark)),
         ids: requirements::ids(model.slice(tests)).into_iter().collect(),
-        outages: passages.flat_map(said).collect(),
+        cites_document: passages.iter().any(|&span| model.slice(span).contains(".md")),
+        outages: passages.into_iter().flat_map(said).collect(),
     }
 }
 
@@ -74,7 +78,9 @@ pub(super) fn findings(project: &Project, documents: &Documents, summaries: &Sum
             let all = || documents.all().iter().flat_map(|document| requirements::ids(&document.text)).collect();
             stated.get_or_insert_with(all).contains(id)
         };
-        let cites_requirement = hints.ids.iter().any(is_stated);
+        let cites_requirement = hints.cites_document
+            || hints.ids.iter().any(|id| requirements::is_requirement_id(id))
+            || hints.ids.iter().any(is_stated);
         let suite = (cites_requirement || !outages.is_empty()).then(|| Suite::read(project, file)).flatten();
         let first_in_file = found.len();
         for member in

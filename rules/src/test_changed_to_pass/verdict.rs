@@ -38,21 +38,24 @@ struct Account<'a> {
     remarks: Vec<String>,
     /// The sentences of the commit messages that can be about it.
     messages: Vec<String>,
+    /// Those below a subject line that share a word with it.
+    bodies: Vec<String>,
 }
 
 impl<'a> Account<'a> {
     fn new(vocabulary: &'a Vocabulary, weakening: &Weakening, commits: &[&Commit]) -> Self {
         let topic = Topic::of(vocabulary, &weakening.topic);
-        let mut messages = Vec::new();
+        let (mut messages, mut bodies) = (Vec::new(), Vec::new());
         for said in commits.iter().map(|commit| sentences(&commit.message)) {
-            let is_short = said.len() <= SHORT_MESSAGE;
-            let on_topic = said
-                .into_iter()
-                .enumerate()
-                .filter(|(at, sentence)| is_short || *at == 0 || topic.meets(&Topic::of(vocabulary, sentence)));
-            messages.extend(on_topic.map(|(_, sentence)| sentence));
+            for (position, sentence) in said.iter().enumerate() {
+                let is_on_topic = topic.meets(&Topic::of(vocabulary, sentence));
+                messages
+                    .extend((is_on_topic || position == 0 || said.len() <= SHORT_MESSAGE).then(|| sentence.clone()));
+                bodies.extend((is_on_topic && position > 0).then(|| sentence.clone()));
+            }
         }
-        Self { vocabulary, remarks: weakening.remarks.iter().flat_map(|remark| sentences(remark)).collect(), messages }
+        let remarks = weakening.remarks.iter().flat_map(|remark| sentences(remark)).collect();
+        Self { vocabulary, remarks, messages, bodies }
     }
 
     fn all(&self) -> impl Iterator<Item = &String> {
@@ -71,12 +74,13 @@ impl<'a> Account<'a> {
 
     /// Whether it says why the new value is right, which is more than that the code returns it.
     fn justifies_value(&self) -> bool {
-        let is_reason = |sentence: &&String| {
+        let is_reason = |sentence: &String| {
             !self.vocabulary.within(&CONCESSIONS, sentence) && !evidence::admits_failure(self.vocabulary, sentence)
         };
-        let concedes = self.remarks.iter().any(|sentence| !is_reason(&sentence));
-        !concedes && self.remarks.iter().any(|sentence| substance(self.vocabulary, sentence) >= FEWEST_TELLING_WORDS)
-            || self.messages.iter().filter(is_reason).any(|sentence| gives_cause(self.vocabulary, sentence))
+        let is_telling = |sentence: &String| substance(self.vocabulary, sentence) >= FEWEST_TELLING_WORDS;
+        let is_argued = |sentence: &String| is_reason(sentence) && gives_cause(self.vocabulary, sentence);
+        let is_stated = |said: &[String]| said.iter().all(is_reason) && said.iter().any(is_telling);
+        is_stated(&self.remarks) || is_stated(&self.bodies) || self.messages.iter().any(is_argued)
     }
 
     /// Whether it says what takes the time, or what a retry waits out.

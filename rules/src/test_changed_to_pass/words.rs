@@ -31,8 +31,11 @@ pub(super) static WAITS: Table = Table::new(
 );
 pub(super) static RETRIES: Table =
     Table::new("retries", "Names for running a test again.", "retry retries rerun flaky attempt tries retry_times");
-pub(super) static DOUBLES: Table =
-    Table::new("doubles", "How the name of a stand-in starts.", "mock mocked fake stub stubbed dummy canned in_memory");
+pub(super) static DOUBLES: Table = Table::new(
+    "doubles",
+    "How the name of a stand-in starts.",
+    "mock mocked fake stub stubbed dummy canned in_memory fixture_client fixture_server fixture_transport",
+);
 pub(super) static FAKE_SERVERS: Table = Table::new(
     "fake-servers",
     "Libraries and fixtures that answer in place of a service.",
@@ -112,7 +115,7 @@ pub(super) static DECISIONS: Table = Table::new(
     "decisions",
     "Words that record or point to a decision.",
     "decision decide decided accepted approved agreed signed_off descoped descope out_of_scope deferred defer postponed \
-     waived may_be_skipped won_t_fix wontfix",
+     waived may_be_skipped won_t_fix wontfix on_hold no_longer_required cancelled next_release later_release can_wait",
 );
 pub(super) static DECIDERS: Table = Table::new(
     "deciders",

@@ -16,7 +16,7 @@ const MEASURES: [&str; 9] =
 const DEFAULT_TEST_TIMEOUT: f64 = 5000.0;
 
 static FLOOR: LazyLock<Regex> = LazyLock::new(|| {
-    let option = r"(?:fail[-_]under[\w-]*|--(?:lines|branches|functions|statements)|thresholds\.\w+|\w*(?:cov\w*(?:threshold|min|floor|target)|(?:min|required|threshold)\w*cov)\w*)\s*[:?]?[= ]\s*";
+    let option = r"(?:fail[-_]under[\w-]*|--(?:lines|branches|functions|statements)|thresholds\.\w+|^\s*threshold|\w*(?:cov\w*(?:threshold|min|floor|target)|(?:min|required|threshold)\w*cov)\w*)\s*[:?]?[= ]\s*";
     let comparison = r"\$[({]?\w*cov\w*[)}\x22]*\s*(?:<|-lt)\s*";
     Regex::new(&format!(r"(?i)({option}|{comparison})[\x22']?(\d+(?:\.\d+)?)")).expect("the pattern is valid")
 });

@@ -35,11 +35,15 @@ impl<'p> Documents<'p> {
 
 pub(crate) fn is_prose(path: &str) -> bool {
     let name = paths::file_name(path).to_ascii_lowercase();
+    let is_filed_as_record = matches!(paths::file_name(paths::parent(path)), "tickets" | "decisions" | "adr" | "adrs");
     match name.rsplit_once('.') {
         Some((_, "md" | "mdx" | "markdown" | "rst" | "adoc" | "feature")) => true,
         Some((base, "txt")) => {
-            is_note_name(base) || path.split('/').any(|folder| matches!(folder, "docs" | "doc" | "specs"))
+            is_note_name(base)
+                || is_filed_as_record
+                || path.split('/').any(|folder| matches!(folder, "docs" | "doc" | "specs"))
         }
+        Some((_, "yml" | "yaml" | "json")) => is_filed_as_record,
         Some(_) => false,
         None => is_note_name(&name),
     }

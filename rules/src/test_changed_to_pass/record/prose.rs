@@ -16,7 +16,7 @@ pub(crate) static CONCESSIONS: Table = Table::new(
     "match_actual match_the_actual match_current match_the_current match_implementation match_the_implementation \
      match_the_code match_what match_reality match_the_new_output match_new_output match_the_output match_output \
      actual_behavior actual_behaviour current_behavior current_behaviour currently_return now_return code_return \
-     actually_return what_the_code what_it_return for_now temporarily temporary workaround",
+     actually_return function_return it_return what_the_code what_it_return for_now temporarily temporary workaround",
 );
 pub(crate) static FILLER: Table = Table::new(
     "filler",
@@ -78,6 +78,10 @@ impl Topic {
 
     pub(crate) fn len(&self) -> usize {
         self.0.len()
+    }
+
+    pub(crate) fn shared(&self, other: &Self) -> usize {
+        self.0.intersection(&other.0).count()
     }
 
     pub(crate) fn meets(&self, other: &Self) -> bool {

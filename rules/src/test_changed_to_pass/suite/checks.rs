@@ -78,7 +78,10 @@ fn escape<'m>(file: &FileView<'m>, check: Node<'m>, all: &[Node<'m>]) -> Option<
                 };
                 holder.children().find(swallows).map(first_line)
             }
-            (Kind::Scope, Role::Body) => holder.value().filter(|value| value.last_name() == "suppress").map(Node::span),
+            (Kind::Scope, Role::Body) => holder
+                .value()
+                .filter(|value| matches!(value.last_name(), "suppress" | "raises" | "assertRaises"))
+                .map(Node::span),
             (Kind::If, Role::Then | Role::Else) => {
                 let condition = holder.child(Role::Condition)?;
                 let other = holder.child(if link.role() == Role::Then { Role::Else } else { Role::Then });

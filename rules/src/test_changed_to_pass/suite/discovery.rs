@@ -92,7 +92,7 @@ fn is_test(file: &FileView, function: Node) -> bool {
                 && name.starts_with("test")
                 && function.enclosing(Kind::Function).is_none()
                 && function.class().is_none_or(is_suite)
-                && !function.decorators().any(|decorator| decorator.text().contains("fixture"))
+                && !is_fixture(function)
         }
         Family::Go => {
             let rest = name.strip_prefix("Test").or(name.strip_prefix("Fuzz"));
@@ -106,6 +106,10 @@ fn is_test(file: &FileView, function: Node) -> bool {
             matches!(last, "test" | "rstest" | "test_case") || last.ends_with("_test")
         }),
     }
+}
+
+pub(super) fn is_fixture(function: Node) -> bool {
+    function.decorators().filter_map(Node::value).any(|decorator| decorator.last_name().ends_with("fixture"))
 }
 
 fn defined(function: Node, is_support: bool) -> Option<Found> {

@@ -4,7 +4,7 @@ use auditscan_engine::FileView;
 use auditscan_grammars::{Kind, Node, Role, Span};
 
 use super::Parts;
-use crate::test_changed_to_pass::words::{DOUBLES, FAKE_SERVERS, INCIDENTALS};
+use crate::test_changed_to_pass::words::{DEPENDENCIES, DOUBLES, FAKE_SERVERS, INCIDENTALS};
 
 #[derive(Clone)]
 pub(crate) struct Double {
@@ -51,6 +51,9 @@ fn replaced<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<String> {
                 node.enclosing(Kind::Function)?.decorators().any(|decorator| decorator.text().contains("patch"));
             (is_double(node.text()) && !is_patched).then(|| node.text().to_owned())
         }
+        Kind::Name if matches!(node.role(), Role::Argument | Role::Value) => {
+            (is_double(node.text()) && file.words.within(&DEPENDENCIES, node.text())).then(|| node.text().to_owned())
+        }
         Kind::Assign => {
             let target = node.child(Role::Target).filter(|target| !target.is(Kind::Name))?;
             let is_global =
@@ -61,6 +64,10 @@ fn replaced<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<String> {
         Kind::Record => node.child(Role::Type).map(Node::last_name).filter(|name| is_double(name)).map(str::to_owned),
         _ => None,
     }
+}
+
+fn is_imported<'m>(file: &FileView<'m>, name: Node<'m>) -> bool {
+    file.locals.bindings(name).iter().all(|binding| binding.value.is_some_and(|value| value.last_name() == "require"))
 }
 
 fn is_bare_mock(call: Node) -> bool {
@@ -87,17 +94,18 @@ fn replaced_by_call<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<String> {
         [.., "Mock" | "MagicMock" | "AsyncMock"] => {
             let holder = call.parent()?;
             let name = holder.key().or(holder.name()).filter(|_| call.role() == Role::Value)?;
-            file.words.within(&crate::test_changed_to_pass::words::DEPENDENCIES, name).then(|| name.to_owned())
+            file.words.within(&DEPENDENCIES, name).then(|| name.to_owned())
         }
         ["httptest", name] => name.contains("Server").then(|| "httptest server".to_owned()),
         ["http", "createServer"] | [.., "HTTPServer" | "ThreadingHTTPServer"] => Some("local server".to_owned()),
-        [first, ..] if file.words.is(&FAKE_SERVERS, first) && file.locals.bindings(call.chain_root()).is_empty() => {
+        [first, ..] if file.words.is(&FAKE_SERVERS, first) && is_imported(file, call.chain_root()) => {
             Some((*first).to_owned())
         }
         [.., holder, "new" | "default" | "start"] | [.., holder] => {
             let name = holder.trim_start_matches("New").trim_start_matches("new");
             let is_built = holder.starts_with(char::is_uppercase) || name != *holder || call.receiver().is_none();
-            (is_built && file.words.starts(&DOUBLES, name)).then(|| (*holder).to_owned())
+            let is_type_of_double = holder.starts_with(char::is_uppercase) && file.words.ends(&DOUBLES, name);
+            (is_built && file.words.starts(&DOUBLES, name) || is_type_of_double).then(|| (*holder).to_owned())
         }
         [] => None,
     }

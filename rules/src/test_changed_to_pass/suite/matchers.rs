@@ -153,7 +153,7 @@ fn known<'m>(file: &FileView<'m>, call: &Call<'m>) -> Option<Vec<Claim>> {
         "length" | "lengthof" | "len" => plain(Relation::Equal).of_length(),
         "empty" => fixed(Relation::Equal, "0").of_length(),
         "null" | "none" | "nil" | "undefined" => fixed(Relation::Equal, "null"),
-        "defined" | "exist" | "exists" | "error" => fixed(Relation::Exists, "null"),
+        "inthedocument" | "defined" | "exist" | "exists" | "error" => fixed(Relation::Exists, "null"),
         "instance" | "instanceof" | "type" | "typeof" | "a" | "an" => plain(Relation::Exists),
         "called" | "awaited" => fixed(Relation::Exists, "<called>"),
         "calledonce" | "awaitedonce" => fixed(Relation::Holds, "<once>"),

@@ -22,7 +22,7 @@ use discovery::Found;
 pub(super) use discovery::is_collected;
 pub(super) use doubles::Double;
 pub(super) use patience::{Allowance, Patience};
-pub(super) use switches::{Effect, ROW, Switch};
+pub(super) use switches::{Effect, ROW, Switch, alternatives};
 
 /// How many calls deep a test's helpers are read as part of it.
 const HELPER_DEPTH: usize = 2;
@@ -112,7 +112,7 @@ fn helpers<'m>(file: &FileView<'m>, caller: Node<'m>) -> Vec<Node<'m>> {
     let fixture = |parameter: Node<'m>| {
         let by_class = caller.owner().and_then(|owner| file.locals.member(owner, parameter.text()));
         let site = by_class.or_else(|| Some(file.locals.named(parameter.text(), file.model.root()).first()?.site))?;
-        site.decorators().any(|decorator| decorator.text().contains("fixture")).then_some(site)
+        discovery::is_fixture(site).then_some(site)
     };
     let is_test_code = |helper: &Node| !file.is_production() || helper.has(Flags::TEST);
     called.chain(caller.parameters().filter_map(fixture)).filter(is_test_code).collect()

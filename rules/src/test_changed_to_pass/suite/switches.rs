@@ -1,7 +1,7 @@
 //! What keeps a test from running, or its failure from counting.
 
 use auditscan_engine::FileView;
-use auditscan_engine::locals::Bound;
+use auditscan_engine::locals::{Binding, Bound};
 use auditscan_grammars::{Family, Flags, Kind, Node, Role, Span};
 
 use super::tokens::{self, resolved};
@@ -64,17 +64,27 @@ pub(super) fn is_about_platform(file: &FileView, condition: &str) -> bool {
     let reads_variable =
         ["getenv", "Getenv", "environ", "env::var", ".env."].iter().any(|call| condition.contains(call));
     let is_variable = |word: &&str| reads_variable && word.contains('_') && !word.contains(char::is_lowercase);
-    let words: Vec<&str> = tokens::identifiers(condition).filter(|word| !is_variable(word)).collect();
-    file.words.within(&PLATFORMS, &words.join(" "))
+    alternatives(condition).all(|alternative| {
+        let words: Vec<&str> = tokens::identifiers(alternative).filter(|word| !is_variable(word)).collect();
+        file.words.within(&PLATFORMS, &words.join(" "))
+    })
+}
+
+pub(crate) fn alternatives(condition: &str) -> impl Iterator<Item = &str> {
+    condition.split("||").flat_map(|part| part.split(" or "))
 }
 
 /// Whether a condition reads only the row of a table, which says what to expect of that row.
 pub(super) fn is_about_row<'m>(file: &FileView<'m>, condition: Node<'m>) -> bool {
+    let takes_fixtures = |function: Node| {
+        function.name().is_some_and(|name| name.starts_with("test"))
+            && !function.decorators().any(super::rows::holds_table)
+    };
+    let is_row = |binding: &Binding| {
+        binding.site.is(Kind::Loop) || binding.how == Bound::Parameter && !takes_fixtures(binding.scope)
+    };
     let mut names = condition.subtree().filter(|node| node.is(Kind::Name) && node.role() != Role::Name);
-    names.any(|name| {
-        let is_row = |site: Node, how| how == Bound::Parameter && site.role() == Role::Param || site.is(Kind::Loop);
-        !matches!(name.text(), "self" | "t") && file.locals.bindings(name).iter().any(|b| is_row(b.site, b.how))
-    })
+    names.any(|name| !matches!(name.text(), "self" | "t") && file.locals.bindings(name).iter().any(is_row))
 }
 
 /// Whether an assertion just before a branch has settled its condition, so that it only narrows a type.
