@@ -24,6 +24,8 @@ pub(crate) enum Command {
     Scan(Scan),
     /// Record today's findings, so that `scan --baseline` fails only on new ones
     Baseline(Baseline),
+    /// Compare the code with its OpenSpec requirements
+    Spec(Box<crate::spec::Spec>),
     /// List every branch, each with a stable id
     Branches {
         #[command(flatten)]

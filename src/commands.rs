@@ -1,5 +1,6 @@
 //! What each command does.
 
+use std::num::NonZeroUsize;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
@@ -36,6 +37,7 @@ pub(crate) fn run(cli: Cli) -> Result<Outcome> {
         Command::Scan(options) => return run_scan(&options, &catalogue),
         Command::CheckReport { file, print } => return check_report(&file, &print),
         Command::Parity(command) => return crate::parity::run(command),
+        Command::Spec(options) => return crate::spec::run(&options, &catalogue),
         Command::Baseline(options) => record_baseline(&options, &catalogue)?,
         Command::Branches { place, print } => {
             let branches = within(&place, &catalogue, Branches::of)?;
@@ -71,7 +73,7 @@ pub(crate) fn run(cli: Cli) -> Result<Outcome> {
     Ok(Outcome::Clean)
 }
 
-fn show(print: &Print, text: impl FnOnce() -> String, json: impl FnOnce() -> Value) -> Result<()> {
+pub(crate) fn show(print: &Print, text: impl FnOnce() -> String, json: impl FnOnce() -> Value) -> Result<()> {
     let text = match print.format {
         PlainFormat::Text => text(),
         PlainFormat::Json => format!("{:#}\n", json()),
@@ -86,12 +88,15 @@ fn within<T: Send>(
     work: impl FnOnce(&Workspace) -> Result<T> + Send,
 ) -> Result<T> {
     let workspace = Workspace::discover(&place.paths, place.config.as_deref(), catalogue)?;
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(place.jobs.map_or(0, usize::from)).stack_size(STACK_BYTES).build();
-    pool.context("cannot start the worker threads; try a lower --jobs")?.install(|| work(&workspace))
+    on_pool(place.jobs, || work(&workspace))
 }
 
-fn require_complete(faults: &[String]) -> Result<()> {
+pub(crate) fn on_pool<T: Send>(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from)).stack_size(STACK_BYTES).build();
+    pool.context("cannot start the worker threads; try a lower --jobs")?.install(work)
+}
+
+pub(crate) fn require_complete(faults: &[String]) -> Result<()> {
     if !faults.is_empty() {
         bail!("{}. The rest is complete; please report this as a bug", faults.join("; "));
     }

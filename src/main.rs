@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod manual;
 mod parity;
+mod spec;
 mod terminal;
 
 use std::process::ExitCode;

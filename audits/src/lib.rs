@@ -4,3 +4,5 @@
 #![doc(hidden)]
 
 pub mod parity;
+mod prose;
+pub mod spec;

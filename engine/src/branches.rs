@@ -36,6 +36,9 @@ pub struct Branch {
     pub line: u32,
     pub function: Option<String>,
     pub condition: Option<String>,
+    /// Its id in the file's model.
+    #[serde(skip)]
+    pub node: u32,
 }
 
 impl Branches {
@@ -67,7 +70,7 @@ impl Branches {
             if let Some(reason) = file.coverage.reason() {
                 let _ = writeln!(text, "{path}  {}: {reason}", file.coverage.status());
             }
-            for Branch { id, kind, line, function, condition } in &file.branches {
+            for Branch { id, kind, line, function, condition, .. } in &file.branches {
                 let details =
                     format!("{}  {}", function.as_deref().unwrap_or("-"), condition.as_deref().unwrap_or_default());
                 let _ = writeln!(text, "{path}:{line}  {id}  {kind}  {}", printable(details.trim_end()));
@@ -117,7 +120,7 @@ pub fn branches(model: &Model) -> Vec<Branch> {
             count => format!("{hash:010x}-{count}"),
         };
         let condition = tested.map(|span| model.slice(span).split_whitespace().collect::<Vec<_>>().join(" "));
-        Branch { id, kind, line: model.line_of(start), function, condition }
+        Branch { id, kind, line: model.line_of(start), function, condition, node: node.id() }
     };
     found.into_iter().map(describe).collect()
 }

@@ -1,5 +1,6 @@
 //! Calls to the `git` program. Nothing that the repository configures is run, and no revision is read as an option.
 
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -170,6 +171,46 @@ impl Git {
 
     pub fn user_name(&self) -> Option<String> {
         self.run(&["config", "user.name"]).ok().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty())
+    }
+
+    /// Hands over each line that the newest commits took out of files with these extensions: commit, path and line.
+    pub fn removed_lines(&self, extensions: &[&str], most_commits: usize, mut take: impl FnMut(&str, &str, &str)) {
+        let options = [
+            "--no-literal-pathspecs",
+            "-c",
+            "core.quotePath=false",
+            "log",
+            "-p",
+            "-U0",
+            "--no-ext-diff",
+            "--no-textconv",
+            "--no-color",
+            "--no-renames",
+        ];
+        let mut command = self.command(&options);
+        command.args([
+            "--relative",
+            "--no-prefix",
+            "--diff-filter=MD",
+            "--format=commit %h",
+            &format!("-{most_commits}"),
+            "--",
+        ]);
+        command.args(extensions.iter().map(|extension| format!("*.{extension}")));
+        let Ok(mut git) = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn() else { return };
+        let (mut commit, mut path, mut in_header) = (String::new(), String::new(), false);
+        for line in
+            git.stdout.take().into_iter().flat_map(|output| BufReader::new(output).split(b'\n')).map_while(Result::ok)
+        {
+            let line = String::from_utf8_lossy(&line);
+            in_header = line.starts_with("diff ") || in_header && !line.starts_with("@@");
+            match line.split_at_checked(1) {
+                Some(("-", rest)) if in_header => path = rest.trim_start_matches('-').trim().to_owned(),
+                Some(("-", removed)) => take(&commit, &path, removed),
+                _ => line.strip_prefix("commit ").into_iter().for_each(|id| commit = id.to_owned()),
+            }
+        }
+        let _ = git.wait();
     }
 
     /// A file's text at a commit.

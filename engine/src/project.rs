@@ -34,6 +34,11 @@ impl SourceFile {
         &self.loaded.facts
     }
 
+    /// Why it was not read, if it was not.
+    pub fn not_read(&self) -> Option<&str> {
+        self.loaded.coverage.reason().filter(|_| matches!(self.loaded.coverage, crate::coverage::Coverage::NotRead(_)))
+    }
+
     pub fn is_production(&self) -> bool {
         self.purpose == Purpose::Production
     }
@@ -120,6 +125,10 @@ impl Project {
     /// The change under audit, when this is its later side.
     pub fn change(&self) -> Option<&Change> {
         self.change.as_deref()
+    }
+
+    pub fn source(&self) -> &dyn Source {
+        &*self.source
     }
 
     /// Every file, code or not.

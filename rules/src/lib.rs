@@ -19,6 +19,7 @@ mod unexplained_drift;
 
 use auditscan_engine::Catalogue;
 
+pub use reading::calls::{is_log, is_print, is_sleep};
 pub use test_changed_to_pass::standing::{Standing, TestStanding, test_standings};
 
 pub fn catalogue() -> Catalogue {

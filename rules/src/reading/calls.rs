@@ -26,7 +26,7 @@ pub(crate) static PURE_CALLS: Table = Table::new(
      promise hex iter map filter collect unwrap_or pad_start get sin cos sqrt pow add_date",
 );
 
-pub(crate) fn is_log(file: &FileView, call: Node) -> bool {
+pub fn is_log(file: &FileView, call: Node) -> bool {
     if !call.is(Kind::Call) {
         return false;
     }
@@ -45,13 +45,13 @@ pub(crate) fn is_log(file: &FileView, call: Node) -> bool {
             })
 }
 
-pub(crate) fn is_print(call: Node) -> bool {
+pub fn is_print(call: Node) -> bool {
     let name = call.last_name().to_ascii_lowercase();
     call.is(Kind::Call)
         && matches!(name.trim_start_matches(['e', 'f']), "print" | "println" | "printf" | "cho" | "secho" | "pprint")
 }
 
-pub(crate) fn is_sleep(call: Node) -> bool {
+pub fn is_sleep(call: Node) -> bool {
     call.is(Kind::Call)
         && match call.last_name() {
             "sleep" | "Sleep" | "delay" => true,
