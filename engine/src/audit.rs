@@ -3,14 +3,25 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::change::Range;
 use crate::report::{Draft, Locator, Report, Reported};
-use crate::scan::Request;
+use crate::scan::{Request, scan_project};
 use crate::source::HeldTexts;
-use crate::{Finding, Progress, Project, Rule, RuleInfo, Summaries, Workspace};
+use crate::{Catalogue, Finding, Progress, Project, Rule, RuleInfo, Summaries, Workspace};
 
 /// The working tree with every import resolved, and no rule run.
 pub fn project(workspace: &Workspace, progress: &dyn Progress) -> Project {
     Project::load(workspace, workspace.work_tree(), &[], |_| None, progress)
+}
+
+/// The later side of a change, whose [`Project::change`] has the earlier one, and what the rules find in the change.
+pub fn change(
+    workspace: &Workspace,
+    catalogue: &Catalogue,
+    range: Range,
+    progress: &dyn Progress,
+) -> anyhow::Result<(Project, Report)> {
+    scan_project(workspace, catalogue, &Request { range: Some(range), ..Request::default() }, progress)
 }
 
 /// A project of only these texts, by path, for an audit that reads its own files whether or not git ignores them.

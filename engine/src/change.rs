@@ -15,6 +15,8 @@ const FETCH_HISTORY: &str =
 pub enum Range {
     /// `A..B`, `A...B`, or one revision against the working tree.
     Revisions(String),
+    /// The whole history up to a commit, the first commit included.
+    UpTo(String),
     Staged,
 }
 
@@ -24,10 +26,11 @@ impl Range {
         let is_shallow = git.is_shallow()?;
         match self {
             Self::Staged => Ok((git.resolve("HEAD"), None)),
-            Self::Revisions(_) if is_shallow => {
+            _ if is_shallow => {
                 bail!("this is a shallow clone, and a change is judged by the history before it; {FETCH_HISTORY}")
             }
             Self::Revisions(written) => endpoints(git, written).map(|(base, head)| (Some(base), head)),
+            Self::UpTo(end) => endpoints(git, end).map(|(head, _)| (None, Some(head))),
         }
     }
 }
@@ -140,6 +143,7 @@ impl Sides {
         files.sort_by(|a, b| a.path().cmp(b.path()));
         let commits = match range {
             Range::Staged => Vec::new(),
+            Range::UpTo(_) => git.log(&[head.as_deref().unwrap_or("HEAD"), "--"]),
             Range::Revisions(_) => git.log(&[&format!("{start}..{}", head.as_deref().unwrap_or("HEAD")), "--"]),
         };
         Ok(Self { before, after, files, commits, base, head, git })
@@ -209,7 +213,7 @@ fn add_untracked(git: &Git, before: &dyn Source, after: &dyn Source, files: &mut
 impl std::fmt::Display for Range {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.write_str(match self {
-            Self::Revisions(written) => written,
+            Self::Revisions(written) | Self::UpTo(written) => written,
             Self::Staged => "staged changes",
         })
     }

@@ -57,7 +57,8 @@ impl Git {
         command
     }
 
-    pub(crate) fn run(&self, arguments: &[&str]) -> Result<String> {
+    /// What git prints. A revision that a user gave must go through [`Self::resolve`] first.
+    pub fn run(&self, arguments: &[&str]) -> Result<String> {
         let output = self.command(arguments).output().context("cannot run `git`; install it, or put it on the PATH")?;
         if !output.status.success() {
             bail!("`git {}` failed: {}", arguments[0], String::from_utf8_lossy(&output.stderr).trim());
@@ -72,7 +73,7 @@ impl Git {
         found.ok().map(|id| id.trim().to_owned()).filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit()))
     }
 
-    pub(crate) fn is_shallow(&self) -> Result<bool> {
+    pub fn is_shallow(&self) -> Result<bool> {
         Ok(self.run(&["rev-parse", "--is-shallow-repository"])?.trim() == "true")
     }
 

@@ -41,6 +41,15 @@ pub fn scan(
     request: &Request,
     progress: &dyn Progress,
 ) -> Result<Report> {
+    scan_project(workspace, catalogue, request, progress).map(|(_, report)| report)
+}
+
+pub(crate) fn scan_project(
+    workspace: &Workspace,
+    catalogue: &Catalogue,
+    request: &Request,
+    progress: &dyn Progress,
+) -> Result<(Project, Report)> {
     if let Some(unknown) = request.rules.iter().find(|id| catalogue.info(id).is_none()) {
         bail!("there is no rule `{unknown}`; `auditscan rules` lists them");
     }
@@ -68,7 +77,8 @@ pub fn scan(
         draft.suppressed.retain(|finding| finding.path().is_some_and(|path| change.touches(path)));
     }
     let (ran, not_run) = catalogue.infos().partition(|info| is_chosen(info));
-    Ok(Report::new(workspace, &project, request, Draft { ran, not_run, commit, ..draft }))
+    let report = Report::new(workspace, &project, request, Draft { ran, not_run, commit, ..draft });
+    Ok((project, report))
 }
 
 /// A change must not switch off the rules that would report it, so when it edits the config, the rules about changes
