@@ -3,6 +3,7 @@
 //! Internal to auditscan: it is released only together with the binary and is no interface for other programs.
 #![doc(hidden)]
 
+mod diff;
 pub mod parity;
 mod prose;
 pub mod spec;
