@@ -83,6 +83,11 @@ impl Case {
         self.evidence.as_ref().and_then(Evidence::tier).or_else(|| self.fields.get("confidence")?.parse().ok())
     }
 
+    /// A resolution whose evidence block gives no tier leaves only the README's, which may be stale.
+    pub(super) fn has_lost_tier(&self) -> bool {
+        self.resolution.is_some() && self.evidence.as_ref().and_then(Evidence::tier).is_none()
+    }
+
     pub(super) fn pr_url(&self) -> Option<&str> {
         self.evidence.as_ref()?.get(evidence::PR_URL)
     }

@@ -57,6 +57,14 @@ fn evidence_and_tiers() {
 }
 
 #[test]
+fn a_damaged_evidence_block_does_not_lower_its_row() {
+    let repo = lending();
+    edit(&repo, RESOLUTION, "evidence:", "proof:");
+    succeed(&repo, &["sync"]);
+    assert!(repo.read(COVERAGE).contains("| verified | tier-3 | 003 |"));
+}
+
+#[test]
 fn tier_one_needs_both_screenshots() {
     let (repo, folder) = (lending(), ".audit/resolved/004-receipt-total-wrong");
     edit(&repo, BOOTSTRAP, "tier-2", "<pending>");

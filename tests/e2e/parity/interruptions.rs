@@ -37,7 +37,8 @@ fn check_names_what_an_unfinished_command_left() {
     ];
     for (command, unwritten, remedy) in commands {
         let repo = ready_to_resolve();
-        succeed(&repo, &["qa 4 --env staging --approve"]);
+        // `sync` also frees the row of finding 005, which is no part of the command under test.
+        succeed(&repo, &["sync", "qa 4 --env staging --approve"]);
         let before: Vec<String> = unwritten.iter().map(|path| repo.read(path)).collect();
         succeed(&repo, &[command]);
         let finished = snapshot(&repo);

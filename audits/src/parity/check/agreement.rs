@@ -126,7 +126,8 @@ impl RowCheck<'_> {
             let what = format!("is {status}, but finding {id} is {stage}");
             return self.report(Status::Violation, Column::Status, what, Some(SYNC), faults);
         }
-        let Some((stated, own)) = self.row.tier().zip(case.tier()).filter(|(stated, own)| stated != own) else {
+        let own = case.tier().filter(|_| !case.has_lost_tier());
+        let Some((stated, own)) = self.row.tier().zip(own).filter(|(stated, own)| stated != own) else {
             return;
         };
         // Other tools update an open finding's tier in one place at a time.

@@ -107,7 +107,7 @@ fn update_rows(tree: &Tree, case: &Case, id: Id, map: &mut Document, is_verified
             _ if is_promoted && cases.iter().all(is_approved) => Progress::Verified,
             _ => Progress::Resolved,
         };
-        let tier = least.tier().unwrap_or(Tier::Words);
+        let tier = row.tier().filter(|_| least.has_lost_tier()).or(least.tier()).unwrap_or(Tier::Words);
         coverage::set(map, position, &[(Column::Status, status.name()), (Column::Tier, tier.name())]);
     }
 }
