@@ -81,9 +81,9 @@ pub(crate) struct Place {
     /// Worker threads [default: one for each core]
     #[arg(long, short, value_name = "N")]
     pub(crate) jobs: Option<NonZeroUsize>,
-    /// Neither read nor write a cache (this release keeps none)
+    /// Neither read nor write the cache
     #[arg(long)]
-    no_cache: bool,
+    pub(crate) no_cache: bool,
 }
 
 #[derive(Args)]

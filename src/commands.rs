@@ -87,7 +87,8 @@ fn within<T: Send>(
     catalogue: &Catalogue,
     work: impl FnOnce(&Workspace) -> Result<T> + Send,
 ) -> Result<T> {
-    let workspace = Workspace::discover(&place.paths, place.config.as_deref(), catalogue)?;
+    let mut workspace = Workspace::discover(&place.paths, place.config.as_deref(), catalogue)?;
+    workspace.cache.take_if(|_| place.no_cache);
     on_pool(place.jobs, || work(&workspace))
 }
 

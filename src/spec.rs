@@ -52,7 +52,7 @@ pub(crate) struct Spec {
     /// Worker threads [default: one for each core]
     #[arg(long, short, global = true, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// Neither read nor write a cache
+    /// Neither read nor write the cache
     #[arg(long, global = true)]
     no_cache: bool,
 }
@@ -143,7 +143,7 @@ fn percentage(text: &str) -> Result<f64, &'static str> {
 
 pub(crate) fn run(options: &Spec, catalogue: &Catalogue) -> Result<Outcome> {
     let change = options.pre_archive.as_deref();
-    let site = |look: &Look| Site::find(look.folder.as_deref().or(options.folder.as_deref()), catalogue);
+    let site = |look: &Look| Site::find(look.folder.as_deref().or(options.folder.as_deref()), catalogue, options.no_cache);
     let print = |look: &Look, printed: Printed| show(&look.print, || printed.text, || printed.json);
     on_pool(options.jobs, || match &options.command {
         None => audit(options, catalogue),
@@ -160,7 +160,7 @@ pub(crate) fn run(options: &Spec, catalogue: &Catalogue) -> Result<Outcome> {
         }
         Some(Inner::Script(Script { name, arguments })) => {
             let arguments = arguments.strip_suffix(&["--format".to_owned(), "json".to_owned()]).unwrap_or(arguments);
-            match script::run(name, arguments, change, catalogue) {
+            match script::run(name, arguments, change, catalogue, options.no_cache) {
                 Ok(text) => deliver(&text, None).map(|()| Outcome::Clean),
                 Err(error) => {
                     complain(&format!("{error:#}"));
@@ -184,7 +184,8 @@ fn audit(options: &Spec, catalogue: &Catalogue) -> Result<Outcome> {
         pre_archive: options.pre_archive.clone(),
         answers: options.answers.clone(),
     };
-    let audit = spec::run(&Site::find(options.folder.as_deref(), catalogue)?, &request, &Bar::new(), &complain)?;
+    let site = Site::find(options.folder.as_deref(), catalogue, options.no_cache)?;
+ let audit = spec::run(&site, &request, &Bar::new(), &complain)?;
     let text = match options.format {
         SpecFormat::Text => audit.dashboard,
         SpecFormat::Sarif => audit.report.render(Format::Sarif, &SarifOptions::default())?,

@@ -177,6 +177,11 @@ impl Config {
         patterns.filter(|(_, pattern)| pattern.matches(path)).max_by_key(|(_, p)| p.specificity()).map(|(at, _)| at)
     }
 
+    /// The only part of the config that the per-file step sees, apart from each file's purpose.
+    pub(crate) fn added_words(&self) -> Vec<(&String, &Vec<String>)> {
+        self.additions.iter().map(|(name, words)| (name.get_ref(), words)).collect()
+    }
+
     pub fn settings(&self, rule: &str) -> Option<&RuleSettings> {
         self.rules.get(rule)
     }

@@ -6,6 +6,7 @@
 pub mod audit;
 pub mod baseline;
 pub mod branches;
+mod cache;
 pub mod change;
 pub mod config;
 mod coverage;

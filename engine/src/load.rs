@@ -7,11 +7,12 @@ use std::sync::Arc;
 use auditscan_grammars::{Language, MAX_DEPTH, Model, Unparsed};
 use rayon::prelude::*;
 
+use crate::cache::{Key, Pack};
 use crate::config::Config;
 use crate::coverage::{Coverage, UNSUPPORTED};
 use crate::facts::Facts;
 use crate::source::{Entry, Source, decode};
-use crate::{AnyRule, FileView, Purpose, paths};
+use crate::{AnyRule, FileView, Purpose, Workspace, paths};
 
 /// Hand-written files stay far below this, and parsing takes about seventy times a file's size in memory.
 pub const MAX_FILE_BYTES: u64 = 2 << 20;
@@ -38,38 +39,85 @@ impl Loaded {
     fn unread(coverage: Coverage) -> Self {
         Self { coverage, facts: Facts::default(), summaries: Vec::new() }
     }
+
+    fn encode(&self, rules: &[&dyn AnyRule]) -> Option<Vec<u8>> {
+        let start = (matches!(self.coverage, Coverage::NotRead(_)), self.coverage.reason(), &self.facts);
+        let start = postcard::to_extend(&start, Vec::new()).ok()?;
+        rules.iter().zip(&self.summaries).try_fold(start, |bytes, (rule, summary)| rule.encode(&**summary, bytes))
+    }
+
+    fn decode(bytes: &[u8], rules: &[&dyn AnyRule]) -> Option<Self> {
+        let ((is_unread, reason, facts), mut rest): ((bool, Option<String>, Facts), _) =
+            postcard::take_from_bytes(bytes).ok()?;
+        if is_unread {
+            return Some(Self::unread(Coverage::NotRead(reason?)));
+        }
+        let summaries = rules.iter().map(|rule| rule.decode(&mut rest)).collect::<Option<_>>()?;
+        rest.is_empty().then(|| Self { coverage: reason.map_or(Coverage::Read, Coverage::Partial), facts, summaries })
+    }
 }
 
 pub(crate) fn load_all(
     source: &dyn Source,
     entries: &[&Entry],
-    config: &Config,
+    workspace: &Workspace,
     rules: &[&dyn AnyRule],
     progress: &dyn Progress,
 ) -> Vec<Arc<Loaded>> {
     progress.expect(entries.iter().map(|entry| entry.size).sum());
+    let pack = (!entries.is_empty()).then(|| Pack::open(workspace, rules)).flatten();
+    let loader = Loader { source, config: &workspace.config, rules, pack: pack.as_ref() };
     // The largest first, so that no thread is left with a big file at the end.
     let mut queue: Vec<(usize, &&Entry)> = entries.iter().enumerate().collect();
     queue.sort_by_key(|(_, entry)| std::cmp::Reverse(entry.size));
     let work = queue.into_iter().par_bridge().map(|(position, entry)| {
-        let loaded = catch_unwind(AssertUnwindSafe(|| load(source, entry, config, rules)))
-            .unwrap_or_else(|_| Loaded::unread(Coverage::fault()));
+        let (loaded, record) = catch_unwind(AssertUnwindSafe(|| loader.load(entry)))
+            .unwrap_or_else(|_| (Loaded::unread(Coverage::fault()), None));
         progress.advance(entry.size);
-        (position, Arc::new(loaded))
+        (position, Arc::new(loaded), record)
     });
     let mut loaded: Vec<_> = work.collect();
-    loaded.sort_by_key(|(position, _)| *position);
-    loaded.into_iter().map(|(_, file)| file).collect()
+    loaded.sort_by_key(|(position, ..)| *position);
+    let records: Vec<_> = loaded.iter_mut().filter_map(|(.., record)| record.take()).collect();
+    if let Some(pack) = pack {
+        pack.save(&records, source.listing().files.iter().filter(crate::project::is_source).count());
+    }
+    loaded.into_iter().map(|(_, file, _)| file).collect()
 }
 
-fn load(source: &dyn Source, entry: &Entry, config: &Config, rules: &[&dyn AnyRule]) -> Loaded {
-    let model = match read_model(source, entry) {
-        Ok(model) => model,
-        Err(reason) => return Loaded::unread(Coverage::NotRead(reason)),
-    };
-    let view = FileView::new(&entry.path, &model, config, Purpose::of(&entry.path, config));
-    let summaries = rules.iter().map(|rule| rule.summarise_any(&view)).collect();
-    Loaded { coverage: coverage_of(&model), facts: Facts::of(&view), summaries }
+/// A file's key in the cache, with its bytes when the cache lacks them.
+type Record = (Key, Option<Vec<u8>>);
+
+struct Loader<'a> {
+    source: &'a dyn Source,
+    config: &'a Config,
+    rules: &'a [&'a dyn AnyRule],
+    pack: Option<&'a Pack>,
+}
+
+impl Loader<'_> {
+    fn load(&self, entry: &Entry) -> (Loaded, Option<Record>) {
+        let purpose = Purpose::of(&entry.path, self.config);
+        let (language, bytes) = match read_bytes(self.source, entry) {
+            Ok(read) => read,
+            Err(reason) => return (Loaded::unread(Coverage::NotRead(reason)), None),
+        };
+        let key = self.pack.map(|pack| pack.key(&entry.path, purpose, &bytes));
+        if let Some(known) = self.pack.zip(key).and_then(|(pack, key)| Loaded::decode(pack.get(key)?, self.rules)) {
+            return (known, key.map(|key| (key, None)));
+        }
+        let loaded = match model_of(&entry.path, language, &bytes) {
+            Ok(model) => self.summarise(&FileView::new(&entry.path, &model, self.config, purpose)),
+            Err(reason) => Loaded::unread(Coverage::NotRead(reason)),
+        };
+        let record = key.map(|key| (key, loaded.encode(self.rules)));
+        (loaded, record)
+    }
+
+    fn summarise(&self, view: &FileView) -> Loaded {
+        let summaries = self.rules.iter().map(|rule| rule.summarise_any(view)).collect();
+        Loaded { coverage: coverage_of(view.model), facts: Facts::of(view), summaries }
+    }
 }
 
 pub(crate) fn coverage_of(model: &Model) -> Coverage {
@@ -79,6 +127,11 @@ pub(crate) fn coverage_of(model: &Model) -> Coverage {
 
 /// A file's model, or the reason why it is not read.
 pub(crate) fn read_model(source: &dyn Source, entry: &Entry) -> Result<Model, String> {
+    let (language, bytes) = read_bytes(source, entry)?;
+    model_of(&entry.path, language, &bytes)
+}
+
+fn read_bytes(source: &dyn Source, entry: &Entry) -> Result<(Language, Vec<u8>), String> {
     let language = Language::of_path(&entry.path).ok_or(UNSUPPORTED)?;
     if !entry.is_regular {
         return Err("unreadable: a link or special file, which is never opened".to_owned());
@@ -91,11 +144,15 @@ pub(crate) fn read_model(source: &dyn Source, entry: &Entry) -> Result<Model, St
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(too_large());
     }
-    let text = decode(&bytes).ok_or("undecodable: binary, or text that is not UTF-8")?;
+    Ok((language, bytes))
+}
+
+fn model_of(path: &str, language: Language, bytes: &[u8]) -> Result<Model, String> {
+    let text = decode(bytes).ok_or("undecodable: binary, or text that is not UTF-8")?;
     if text.contains('\0') {
         return Err("undecodable: binary, it holds NUL bytes".to_owned());
     }
-    if let Some(kind) = machine_made(&entry.path, &text) {
+    if let Some(kind) = machine_made(path, &text) {
         return Err(kind.to_owned());
     }
     auditscan_grammars::parse(language, text).map_err(|cause| match cause {

@@ -81,7 +81,7 @@ impl Project {
             source.listing().files.iter().filter(is_source).map(|entry| (entry, known(&entry.path))).collect();
         let unknown: Vec<&Entry> =
             entries.iter().filter(|(_, loaded)| loaded.is_none()).map(|(entry, _)| *entry).collect();
-        let mut fresh = load_all(&*source, &unknown, &config, rules, progress).into_iter();
+        let mut fresh = load_all(&*source, &unknown, workspace, rules, progress).into_iter();
         let files = entries.into_iter().enumerate().map(|(position, (entry, loaded))| SourceFile {
             id: FileId(position as u32),
             path: entry.path.clone(),

@@ -76,6 +76,11 @@ pub trait Rule: Send + Sync + 'static {
 
     fn info(&self) -> &'static RuleInfo;
 
+    /// Whatever bears on its summaries beside the file and the program itself, such as the text of a rule file.
+    fn cache_key(&self) -> &str {
+        ""
+    }
+
     fn summarise(&self, file: &FileView) -> Self::Summary;
 
     fn judge(&self, project: &Project, summaries: Summaries<Self::Summary>) -> Vec<Finding>;
@@ -111,6 +116,11 @@ pub trait AnyRule: Send + Sync {
     fn about(&self) -> &'static RuleInfo;
     fn summarise_any(&self, file: &FileView) -> Box<dyn Any + Send + Sync>;
     fn judge_any(&self, project: &Project, slot: usize) -> Vec<Finding>;
+    fn cache_key_any(&self) -> &str;
+    /// Appends a summary to `bytes`.
+    fn encode(&self, summary: &dyn Any, bytes: Vec<u8>) -> Option<Vec<u8>>;
+    /// Takes a summary off the front of `bytes`.
+    fn decode(&self, bytes: &mut &[u8]) -> Option<Box<dyn Any + Send + Sync>>;
 }
 
 impl<R: Rule> AnyRule for R {
@@ -124,6 +134,20 @@ impl<R: Rule> AnyRule for R {
 
     fn judge_any(&self, project: &Project, slot: usize) -> Vec<Finding> {
         self.judge(project, Summaries::in_slot(project, slot))
+    }
+
+    fn cache_key_any(&self) -> &str {
+        self.cache_key()
+    }
+
+    fn encode(&self, summary: &dyn Any, bytes: Vec<u8>) -> Option<Vec<u8>> {
+        postcard::to_extend(summary.downcast_ref::<R::Summary>()?, bytes).ok()
+    }
+
+    fn decode(&self, bytes: &mut &[u8]) -> Option<Box<dyn Any + Send + Sync>> {
+        let (summary, rest) = postcard::take_from_bytes::<R::Summary>(bytes).ok()?;
+        *bytes = rest;
+        Some(Box::new(summary))
     }
 }
 

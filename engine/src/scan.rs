@@ -98,14 +98,7 @@ fn with_earlier_guards(workspace: &Workspace, catalogue: &Catalogue, range: &Ran
         config.rules.remove(rule.id);
         config.rules.extend(earlier.rules.remove_entry(rule.id));
     }
-    Ok(Some(Workspace {
-        root: workspace.root.clone(),
-        config: Arc::new(config),
-        config_path: workspace.config_path.clone(),
-        scope: workspace.scope.clone(),
-        git: workspace.git.clone(),
-        is_bare_folder: workspace.is_bare_folder,
-    }))
+    Ok(Some(Workspace { config: Arc::new(config), ..workspace.clone() }))
 }
 
 fn is_about_changes(rule: &RuleInfo) -> bool {

@@ -10,6 +10,7 @@ use crate::git::Git;
 use crate::source::{Source, WorkTree, read_text_file};
 use crate::{Catalogue, paths};
 
+#[derive(Clone)]
 pub struct Workspace {
     pub root: PathBuf,
     pub config: Arc<Config>,
@@ -18,6 +19,8 @@ pub struct Workspace {
     /// The paths that the user named. The root itself is the empty path.
     pub scope: Vec<String>,
     pub git: Option<Git>,
+    /// The cache's folder; `None` switches the cache off.
+    pub cache: Option<PathBuf>,
     /// Neither a config nor a repository marks the root, so nothing outside the scope belongs to the project.
     pub(crate) is_bare_folder: bool,
 }
@@ -47,6 +50,7 @@ impl Workspace {
             config_path: config_file.and_then(|file| relative(&file.canonicalize().ok()?)),
             scope: located.iter().filter_map(|path| relative(path)).collect(),
             git: git_root.map(|top| Git::new(top, root)),
+            cache: crate::cache::folder(),
             is_bare_folder: configured.or(git_root).is_none(),
             root: root.to_owned(),
         })

@@ -85,11 +85,12 @@ fn differences(case: &str) -> Result<Vec<String>> {
     let rows = wanted.lines().map(str::trim).filter(|row| !row.is_empty());
     let wants = rows.map(|row| Want::parse(row, &repo)).collect::<Result<Vec<_>>>()?;
 
-    let mut scan = vec!["scan", "--format", "json", "--no-cache"];
+    let mut scan = vec!["scan", "--format", "json"];
     let range = (commits.len() > 1).then(|| format!("{}..HEAD", commits[0]));
     scan.extend(range.iter().flat_map(|range| ["--diff", range]));
     let run = repo.run(&scan);
     ensure!(run.code < 2, "exit {}: {}", run.code, run.stderr.trim());
+    ensure!(repo.run(&scan) == run, "a warm run differs from the cold one");
     let report = run.json();
     let found: Vec<&Value> =
         items(&report["findings"]).iter().filter(|finding| rules.iter().any(|rule| finding["rule"] == *rule)).collect();

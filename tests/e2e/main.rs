@@ -5,6 +5,7 @@ mod support;
 
 mod bad_input;
 mod branches;
+mod cache;
 mod catalogue;
 mod change_baselines;
 mod change_formats;

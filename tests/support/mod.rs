@@ -13,6 +13,7 @@ const EPOCH: &str = "1767225600";
 
 pub(crate) struct Repo {
     folder: TempDir,
+    cache: TempDir,
 }
 
 impl Repo {
@@ -24,13 +25,19 @@ impl Repo {
     }
 
     pub(crate) fn without_git(files: &[(&str, &str)]) -> Self {
-        let repo = Self { folder: tempfile::Builder::new().prefix("auditscan-").tempdir().unwrap() };
+        let temporary = || tempfile::Builder::new().prefix("auditscan-").tempdir().unwrap();
+        let repo = Self { folder: temporary(), cache: temporary() };
         repo.write_all(files);
         repo
     }
 
     pub(crate) fn root(&self) -> &Path {
         self.folder.path()
+    }
+
+    /// The cache folder of this project's runs. It lies outside the project.
+    pub(crate) fn cache(&self) -> &Path {
+        self.cache.path()
     }
 
     pub(crate) fn path(&self, path: &str) -> PathBuf {
@@ -80,7 +87,7 @@ impl Repo {
     /// The binary, not yet started, for a test that needs another folder, variable or pipe.
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.isolated(env!("CARGO_BIN_EXE_auditscan"));
-        command.args(arguments).env("SOURCE_DATE_EPOCH", EPOCH);
+        command.args(arguments).env("SOURCE_DATE_EPOCH", EPOCH).env("AUDITSCAN_CACHE_DIR", self.cache());
         command
     }
 

@@ -81,7 +81,7 @@ pub struct Printed {
 }
 
 /// The project around a spec folder, and that folder's path in it.
-fn locate(folder: &Path, catalogue: &Catalogue) -> Result<(Workspace, String)> {
+fn locate(folder: &Path, catalogue: &Catalogue, no_cache: bool) -> Result<(Workspace, String)> {
     let real = std::path::absolute(folder)
         .ok()
         .filter(|folder| folder.is_dir())
@@ -92,6 +92,7 @@ fn locate(folder: &Path, catalogue: &Catalogue) -> Result<(Workspace, String)> {
         .map_or_else(|| real.canonicalize(), |(parent, name)| Ok(parent.canonicalize()?.join(name)))?;
     let mut workspace = Workspace::discover(&[real.parent().unwrap_or(&real).to_owned()], None, catalogue)?;
     workspace.scope = vec![String::new()];
+    workspace.cache.take_if(|_| no_cache);
     let path = relative(&workspace, &real)?;
     Ok((workspace, path))
 }
@@ -107,7 +108,7 @@ fn lock(folder: &Folder) -> Option<File> {
 
 impl Site {
     /// Looks for `openspec` in the named folder, or the current one, and above it. Only a named folder is a scope.
-    pub fn find(named: Option<&Path>, catalogue: &Catalogue) -> Result<Self> {
+    pub fn find(named: Option<&Path>, catalogue: &Catalogue, no_cache: bool) -> Result<Self> {
         let given = named.unwrap_or(Path::new("."));
         let start = given.canonicalize().with_context(|| {
             format!(
@@ -121,7 +122,7 @@ impl Site {
                 "This project doesn't use OpenSpec. Run `openspec init` first, or run auditscan in the folder that holds `openspec/`."
             );
         };
-        let (workspace, path) = locate(&holder.join(FOLDER_NAME), catalogue)?;
+        let (workspace, path) = locate(&holder.join(FOLDER_NAME), catalogue, no_cache)?;
         let is_scoped = named.is_some() && start != holder && start != holder.join(FOLDER_NAME);
         Ok(Self { scope: if is_scoped { relative(&workspace, &start)? } else { String::new() }, workspace, path })
     }

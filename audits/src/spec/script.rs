@@ -40,7 +40,7 @@ fn printed(value: &Value) -> String {
 }
 
 /// Runs one of [`SUBCOMMANDS`] and returns what it prints.
-pub fn run(name: &str, given: &[String], pre_archive: Option<&str>, catalogue: &Catalogue) -> Result<String> {
+pub fn run(name: &str, given: &[String], pre_archive: Option<&str>, catalogue: &Catalogue, no_cache: bool) -> Result<String> {
     let usage = SUBCOMMANDS.iter().find(|(known, ..)| *known == name).map_or("", |(_, usage, _)| usage);
     let required = usage.split(' ').take_while(|part| !part.starts_with('[')).count();
     if given.len() < required || given.len() > required && !usage.contains('[') {
@@ -52,7 +52,7 @@ pub fn run(name: &str, given: &[String], pre_archive: Option<&str>, catalogue: &
     if name.starts_with("init") {
         std::fs::create_dir_all(&given[0]).with_context(|| format!("cannot create `{}`", given[0]))?;
     }
-    let (workspace, path) = super::locate(Path::new(&given[0]), catalogue)?;
+    let (workspace, path) = super::locate(Path::new(&given[0]), catalogue, no_cache)?;
     let folder = Folder { root: &workspace.root, path };
     let _lock = lock(&folder);
     let shown = workspace.root.join(Settings::path(&folder)).display().to_string();
