@@ -143,7 +143,8 @@ fn percentage(text: &str) -> Result<f64, &'static str> {
 
 pub(crate) fn run(options: &Spec, catalogue: &Catalogue) -> Result<Outcome> {
     let change = options.pre_archive.as_deref();
-    let site = |look: &Look| Site::find(look.folder.as_deref().or(options.folder.as_deref()), catalogue, options.no_cache);
+    let site =
+        |look: &Look| Site::find(look.folder.as_deref().or(options.folder.as_deref()), catalogue, options.no_cache);
     let print = |look: &Look, printed: Printed| show(&look.print, || printed.text, || printed.json);
     on_pool(options.jobs, || match &options.command {
         None => audit(options, catalogue),
@@ -185,7 +186,7 @@ fn audit(options: &Spec, catalogue: &Catalogue) -> Result<Outcome> {
         answers: options.answers.clone(),
     };
     let site = Site::find(options.folder.as_deref(), catalogue, options.no_cache)?;
- let audit = spec::run(&site, &request, &Bar::new(), &complain)?;
+    let audit = spec::run(&site, &request, &Bar::new(), &complain)?;
     let text = match options.format {
         SpecFormat::Text => audit.dashboard,
         SpecFormat::Sarif => audit.report.render(Format::Sarif, &SarifOptions::default())?,

@@ -68,8 +68,8 @@ impl Pack {
         if used.iter().all(|(_, fresh)| fresh.is_none()) {
             // Packs are evicted by age, and this one is in use.
             if !self.records.is_empty() {
-let _ = File::open(&self.file).and_then(|pack| pack.set_modified(SystemTime::now()));
-}
+                let _ = File::open(&self.file).and_then(|pack| pack.set_modified(SystemTime::now()));
+            }
             return;
         }
         let in_use: FxHashSet<Key> = used.iter().map(|(key, _)| *key).collect();

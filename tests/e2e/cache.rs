@@ -62,7 +62,8 @@ fn an_edit_that_keeps_size_and_date_is_seen() {
 
 #[test]
 fn a_changed_config_is_seen() {
-    let repo = Repo::new(&[("app/quote.py", "def price():\n    phoney_price = 12.5\n    return {'price': phoney_price}\n")]);
+    let repo =
+        Repo::new(&[("app/quote.py", "def price():\n    phoney_price = 12.5\n    return {'price': phoney_price}\n")]);
     let mut seen = vec![repo.run(SCAN)];
     let words = "[vocabulary]\nfake-words = ['phoney']\n";
     for config in [words.to_owned(), format!("fakes = ['app']\n{words}")] {

@@ -56,7 +56,7 @@ pub(super) fn inventory(project: &Project, folder: &Folder, files: &[&str], chan
     };
     let mut specs: Vec<Value> = folder.base_capabilities().into_iter().map(|found| spec_file(found, "base")).collect();
     let base_count = specs.len();
-    for (name, path) in change {
+    if let Some((name, path)) = change {
         for found in folder.capabilities(&paths::child(path, "specs")) {
             specs.push_mut(spec_file(found, "pending"))["pending_change"] = name.into();
         }

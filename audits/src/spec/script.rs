@@ -40,7 +40,13 @@ fn printed(value: &Value) -> String {
 }
 
 /// Runs one of [`SUBCOMMANDS`] and returns what it prints.
-pub fn run(name: &str, given: &[String], pre_archive: Option<&str>, catalogue: &Catalogue, no_cache: bool) -> Result<String> {
+pub fn run(
+    name: &str,
+    given: &[String],
+    pre_archive: Option<&str>,
+    catalogue: &Catalogue,
+    no_cache: bool,
+) -> Result<String> {
     let usage = SUBCOMMANDS.iter().find(|(known, ..)| *known == name).map_or("", |(_, usage, _)| usage);
     let required = usage.split(' ').take_while(|part| !part.starts_with('[')).count();
     if given.len() < required || given.len() > required && !usage.contains('[') {

@@ -5,7 +5,7 @@ use compact_str::CompactString;
 use super::contract::is_format_version;
 use super::producers::{Producer, Public};
 use super::shape::{Content, Field, Shape, is_envelope, is_trust_field};
-use super::words::{CONFIDENCE, INPUT_EXTENT, INPUT_SETTINGS, LINEAGE, ORIGIN, PROVENANCE, REFUSAL, VERDICT};
+use super::words::{CONFIDENCE, FIT, INPUT_EXTENT, INPUT_SETTINGS, LINEAGE, ORIGIN, PROVENANCE, REFUSAL, VERDICT};
 use super::{Answer, Dropped, Output, Verdict};
 use crate::facts::SymbolKind;
 use crate::vocabulary::{Table, Vocabulary, words};
@@ -186,7 +186,8 @@ fn row(project: &Project, file: &SourceFile, producer: &Producer, public: &Publi
         Some(true) => Answer::Unknown,
     };
     let provenance = answer(&|record| record.has_origin(vocabulary));
-    let confidence = answer(&|record| record.has_confidence(vocabulary));
+    let confidence = answer(&|record| record.has_confidence(vocabulary) || record.has(vocabulary, &FIT));
+    let states_confidence = judged.iter().all(|record| record.has_confidence(vocabulary));
     let lineage = answer(&|record| record.has_lineage(vocabulary));
 
     let mut contract = public.contract;
@@ -229,8 +230,8 @@ fn row(project: &Project, file: &SourceFile, producer: &Producer, public: &Publi
         span: public.span,
         answers: [provenance, confidence, lineage, yes_or_no(is_contracted), null, yes_or_no(is_pinned)],
         practised: [
-            provenance == Answer::Yes && (names_provenance || confidence == Answer::Yes),
-            confidence == Answer::Yes,
+            provenance == Answer::Yes && (names_provenance || states_confidence),
+            states_confidence,
             lineage == Answer::Yes,
             is_plainly_contracted,
             verdict == Verdict::CanRefuse,

@@ -17,6 +17,11 @@ pub static CONFIDENCE: Table = Table::new(
     "Fields that say how sure a value is.",
     "confidence certainty uncertainty margin_of_error",
 );
+pub static FIT: Table = Table::new(
+    "fit-fields",
+    "Fields that count as confidence, but do not show by themselves that a project practises it.",
+    "accuracy r_squared r2 p_value standard_error std_error reliability",
+);
 pub static LINEAGE: Table = Table::new(
     "lineage-fields",
     "Fields that hold the inputs needed to reproduce a result.",
@@ -76,6 +81,17 @@ pub static STORAGE_VERBS: Table = Table::new(
     "First words of functions that fetch or store a record as it is.",
     "get list find fetch load read create update delete save add remove insert search",
 );
+pub static COMMANDS: Table = Table::new(
+    "command-verbs",
+    "First words of functions whose result mostly tells what they did. An omission there needs review, even if declared.",
+    "add delete remove update save purge clean cleanup clear cancel send notify start stop restart sync register login \
+     logout invalidate reset enable disable close connect upload mark set",
+);
+pub static SELF_REPORTS: Table = Table::new(
+    "self-reports",
+    "Last words of functions that describe the program itself. An omission there needs review, even if declared.",
+    "config configuration setting option status state health health_check capability",
+);
 pub static HOUSEKEEPING: Table = Table::new(
     "housekeeping",
     "Words of functions that describe the program or its input. Their siblings' habits are not asked of them.",
@@ -86,6 +102,9 @@ pub static HOUSEKEEPING: Table = Table::new(
 pub static TABLES: &[&Table] = &[
     &HOUSEKEEPING,
     &RECEIPT,
+    &COMMANDS,
+    &SELF_REPORTS,
+    &FIT,
     &STORAGE_VERBS,
     &PROVENANCE,
     &ORIGIN,

@@ -91,15 +91,14 @@ fn finding(project: &Project, file: &SourceFile, fact: &ImportFact, leak: &Leak)
     let layer = |file| code(project.layer(file).map_or("", |layer| layer.name()));
     let (lower, higher, target) = (layer(file), layer(leak.to), code(&leak.to.path));
     let route = match leak.steps.as_slice() {
-        [] => format!("imports {target}"),
+        [] => format!("imports {target}, in the higher layer {higher}"),
         steps => format!(
-            "reaches {target} through {}",
+            "reaches {target}, in the higher layer {higher}, through {}",
             steps.iter().map(|(via, _)| code(&via.path)).collect::<Vec<_>>().join(" and ")
         ),
     };
-    let message = format!(
-        "The layer {lower} {route}, in the higher layer {higher}. It can no longer be built, tested or reused without the layer above it."
-    );
+    let message =
+        format!("The layer {lower} {route}. It can no longer be built, tested or reused without the layer above it.");
     let steps = leak.steps.iter().map(|(via, import)| auditscan_engine::Note {
         place: via.place(import.import.span),
         text: format!("which imports {}", code(&import.import.module)),

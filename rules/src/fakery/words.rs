@@ -69,7 +69,8 @@ pub(super) static WORKSHOPS: Table = Table::new(
     "Names of files and functions whose stated job is to make data up.",
     "seed seeder seeding demo sample simulate simulated simulation simulator sim synthetic monte_carlo bootstrap fixture \
      factory factories example test testing playground sandbox tutorial showcase preview skeleton stub placeholder \
-     random randomize noise fuzz populate script migration smoke",
+     random randomize noise fuzz populate script migration smoke selftest data_generator data_generation data_producer \
+     load_generator traffic_generator",
 );
 pub(super) static TEST_DOUBLES: Table = Table::new(
     "test-double-packages",

@@ -3,7 +3,7 @@
 mod adoption;
 
 use auditscan_engine::config::Quality;
-use auditscan_engine::outputs::words::{RECEIPT, STORAGE_VERBS};
+use auditscan_engine::outputs::words::{COMMANDS, RECEIPT, SELF_REPORTS, STORAGE_VERBS};
 use auditscan_engine::outputs::{Answer, Output};
 use auditscan_engine::{Finding, Project, Status, code, paths};
 
@@ -45,8 +45,11 @@ impl Omission<'_> {
             Adoption::Declared(layer) => {
                 // A stored record that is only handed on may be meant to stay as it is.
                 let is_handed_on = !output.is_built && project.config.vocabulary.starts(&STORAGE_VERBS, output.name());
+                let vocabulary = &project.config.vocabulary;
+                let is_chore = !matches!(self.quality, Quality::Null | Quality::Contract)
+                    && (vocabulary.starts(&COMMANDS, output.name()) || vocabulary.ends(&SELF_REPORTS, output.name()));
                 (
-                    proved(!is_handed_on),
+                    proved(!is_handed_on && !is_chore),
                     format!("The layer {} declares {}", code(layer.name()), code(self.quality.name())),
                 )
             }
@@ -79,7 +82,7 @@ impl Omission<'_> {
 pub(crate) fn unpinned(project: &Project) -> Vec<Finding> {
     let declared = omissions(project, Quality::Baseline).into_iter();
     let declared = declared.filter(|omission| matches!(omission.adoption, Adoption::Declared(_)));
-    let harm = "Its results can drift and no test will show it.";
+    let harm = "If its results drift, there is no pinned one to compare them with.";
     let fix = "Pin a result in a golden file named after the function, or in a snapshot test that calls it.";
     declared.map(|omission| omission.finding(project, "unpinned", "has no golden baseline", harm).fix(fix)).collect()
 }

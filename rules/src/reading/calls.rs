@@ -1,6 +1,7 @@
 //! What a call does, by its name.
 
 use auditscan_engine::FileView;
+use auditscan_engine::outputs::words::STORAGE_VERBS;
 use auditscan_engine::vocabulary::Table;
 use auditscan_grammars::{Flags, Kind, Node};
 
@@ -116,8 +117,11 @@ pub(crate) fn is_random(call: Node) -> bool {
 /// It shows the user a message.
 pub(crate) fn is_notice(file: &FileView, call: Node) -> bool {
     let is_script = file.family() == auditscan_grammars::Family::Script;
+    // `prisma.alert.delete(…)` works on a table of alerts.
+    let is_storage = || call.segments().len() > 2 && file.words.starts(&STORAGE_VERBS, call.last_name());
     call.is(Kind::Call)
         && call.segments().iter().take(2).any(|part| file.words.is(&NOTICES, part) && (is_script || *part == "flash"))
+        && !is_storage()
 }
 
 /// React's `setRows(…)` and `this.setState(…)`.

@@ -19,7 +19,7 @@ pub(crate) static CAVEATS: Table = Table::new(
     "Words by which a result or a message says that the work was not, or not really, done.",
     "not no error err fail failed failure skipped skip skipping mock mocked simulated simulation stub placeholder demo \
      fallback dry_run would warning degraded partial already pending unavailable disabled todo coming_soon locally \
-     offline noop ignored duplicate reason manually",
+     offline noop ignored duplicate reason manually paper note",
 );
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,9 +42,10 @@ pub(crate) fn has_caveat<'m>(file: &FileView<'m>, value: Node<'m>) -> bool {
             || value.is(Kind::Call)
     };
     file.locals.resolved(value).subtree().any(|part| match part.kind() {
-        Kind::Pair => {
-            part.key().zip(part.value()).is_some_and(|(key, value)| file.words.within(&CAVEATS, key) && is_said(value))
-        }
+        Kind::Pair => part.key().zip(part.value()).is_some_and(|(key, value)| {
+            let did_nothing = value.number() == Some(0.0) && file.words.within(&SUCCESSES, key);
+            did_nothing || file.words.within(&CAVEATS, key) && is_said(value)
+        }),
         Kind::Text => part.role() != Role::Key && part.string().is_some_and(|text| file.words.within(&CAVEATS, text)),
         _ => false,
     })

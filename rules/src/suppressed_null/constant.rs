@@ -35,6 +35,9 @@ pub(super) fn examine<'m>(file: &FileView<'m>, function: Node<'m>) -> Check {
     if body.subtree().any(fails) || answers.contains(&None) {
         return Check::CanRefuse;
     }
+    if is_guarded(function) {
+        return Check::Unclear;
+    }
     let Some(answer) = answers.into_iter().flatten().min() else { return Check::Unclear };
     let falls_through = !matches!(file.family(), Family::Go | Family::Rust)
         && body.is(Kind::Block)
@@ -72,6 +75,17 @@ pub(super) fn examine<'m>(file: &FileView<'m>, function: Node<'m>) -> Check {
         is_plain: admitted.is_some_and(|found| found.is_plain),
         note: admitted.map(|found| (found.span, "admitted here".to_owned())),
     })
+}
+
+/// A dependency or a decorator runs first, and can refuse in its place.
+fn is_guarded(function: Node) -> bool {
+    let before_body = function.children().filter(|part| part.role() != Role::Body).flat_map(Node::subtree);
+    let guards = |decorator: Node| {
+        let name = decorator.text().split('(').next().unwrap_or_default().to_lowercase();
+        ["auth", "require", "guard", "permission"].iter().any(|word| name.contains(word))
+    };
+    function.decorators().any(guards)
+        || before_body.filter(|part| part.is(Kind::Call)).any(|call| matches!(call.last_name(), "Depends" | "Security"))
 }
 
 fn returns_flag(function: Node) -> bool {

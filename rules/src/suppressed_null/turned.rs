@@ -1,6 +1,6 @@
 //! Errors and missing prerequisites that are answered with success.
 
-use auditscan_engine::vocabulary::{Table, words};
+use auditscan_engine::vocabulary::Table;
 use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Kind, Node, Role};
 
@@ -8,7 +8,7 @@ use super::Suppression;
 use crate::reading::Site;
 use crate::reading::calls::is_notice;
 use crate::reading::guards::{Guard, Setback, is_opted_in, setback_of};
-use crate::reading::promise::{first_effect, is_effect, promises_check, promises_effect};
+use crate::reading::promise::{EFFECTS, first_effect, is_effect, promises_check, promises_effect};
 use crate::reading::success::{self, Success};
 
 pub(super) static VIRTUES: Table = Table::new(
@@ -16,6 +16,12 @@ pub(super) static VIRTUES: Table = Table::new(
     "Things for which a `check` function's yes means that all is well.",
     "health permission access auth authorization signature token password credential connection connectivity integrity \
      license licence database certificate compliance eligibility",
+);
+pub(super) static EXCUSES: Table = Table::new(
+    "tolerated-failures",
+    "Words by which a comment says that a failure is harmless, or tolerated by design.",
+    "fail_open failing_open fails_open best_effort non_critical non_fatal not_critical not_fatal not_exist t_exist \
+     already_deleted already_gone already_exist already_removed enumeration",
 );
 /// Errors that mean the wanted state is there already.
 const IDEMPOTENT: [&str; 8] =
@@ -34,9 +40,8 @@ fn unearned<'m>(file: &FileView<'m>, branch: Node<'m>) -> Option<Node<'m>> {
         is_effect(file, node) && !is_local(node)
             || node.is(Kind::If) && node.subtree().any(|inner| matches!(inner.kind(), Kind::Throw | Kind::Return))
     });
-    let is_deliberate = file.model.comments_in(branch.parent()?.span()).iter().any(|&comment| {
-        words(file.model.slice(comment)).windows(2).any(|pair| pair[0].starts_with("fail") && pair[1] == "open")
-    });
+    let excuses = |&comment| file.words.within(&EXCUSES, file.model.slice(comment));
+    let is_deliberate = file.model.comments_in(branch.parent()?.span()).iter().any(excuses);
     (!retries && !is_deliberate && !is_opted_in(file, success)).then_some(success)
 }
 
@@ -65,7 +70,7 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
     }
     let success = unearned(file, handler)
         .or_else(|| after_swallowing(file, handler))
-        .filter(|&success| is_verdict(file, success))?;
+        .filter(|&success| is_verdict(file, success) && !is_afterthought(file, handler))?;
     // Inside another branch, the main work may have succeeded already.
     let is_nested =
         handler.lineage().filter(|link| matches!(link.kind(), Kind::Switch | Kind::Try | Kind::If)).count() > 1;
@@ -86,6 +91,24 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
         note: Some((handler.first_child().unwrap_or(handler).span(), "the error is caught here".to_owned()))
             .filter(|(span, _)| !span.contains(success.span())),
     })
+}
+
+/// The promised work is done already, and what failed is only a later reading of it.
+fn is_afterthought<'m>(file: &FileView<'m>, handler: Node<'m>) -> bool {
+    let Some(construct) = handler.parent() else { return false };
+    let attempt = match construct.kind() {
+        Kind::Try => construct.child(Role::Body),
+        Kind::Switch => construct.child(Role::Value),
+        Kind::If => construct.previous_sibling(),
+        _ => None,
+    };
+    let is_reading = |call: Node| {
+        ["get", "find", "fetch", "load", "read"].iter().any(|verb| call.last_name().to_lowercase().starts_with(verb))
+    };
+    let is_work = |node: Node| node.is(Kind::Call) && file.words.starts(&EFFECTS, node.last_name());
+    attempt.is_some_and(|attempt| {
+        attempt.subtree().any(|node| node.is(Kind::Call) && is_reading(node)) && !attempt.subtree().any(is_work)
+    }) && construct.statement().earlier_siblings().flat_map(Node::subtree).any(is_work)
 }
 
 /// `try: send() except: log()`, and then `return True`, with no other work in the function.
