@@ -26,6 +26,8 @@ pub(crate) enum Command {
     Baseline(Baseline),
     /// Compare the code with its OpenSpec requirements
     Spec(Box<crate::spec::Spec>),
+    /// Record the decisions that a change made where its plan was silent
+    Choices(crate::choices::Arguments),
     /// List every branch, each with a stable id
     Branches {
         #[command(flatten)]

@@ -32,12 +32,13 @@ impl Outcome {
 }
 
 pub(crate) fn run(cli: Cli) -> Result<Outcome> {
-    let catalogue = auditscan_rules::catalogue();
+    let catalogue = auditscan_rules::catalogue().with_tables(auditscan_audits::choices::TABLES);
     match cli.command.unwrap_or(Command::Scan(cli.scan)) {
         Command::Scan(options) => return run_scan(&options, &catalogue),
         Command::CheckReport { file, print } => return check_report(&file, &print),
         Command::Parity(command) => return crate::parity::run(command),
         Command::Spec(options) => return crate::spec::run(&options, &catalogue),
+        Command::Choices(arguments) => crate::choices::run(&arguments, &catalogue),
         Command::Baseline(options) => record_baseline(&options, &catalogue)?,
         Command::Branches { place, print } => {
             let branches = within(&place, &catalogue, Branches::of)?;

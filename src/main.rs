@@ -1,6 +1,7 @@
 //! The `auditscan` binary: arguments, wiring and exit codes.
 
 mod arguments;
+mod choices;
 mod commands;
 mod manual;
 mod parity;
@@ -20,7 +21,12 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const COULD_NOT_RUN: u8 = 2;
 
 fn main() -> ExitCode {
-    let outcome = std::panic::catch_unwind(|| commands::run(arguments::Cli::parse()));
+    let cli = match arguments::Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if choices::absorbs(&error) => return ExitCode::SUCCESS,
+        Err(error) => error.exit(),
+    };
+    let outcome = std::panic::catch_unwind(|| commands::run(cli));
     match outcome.unwrap_or_else(|_| Err(anyhow!("internal fault; please report this as a bug"))) {
         Ok(commands::Outcome::Clean) => ExitCode::SUCCESS,
         Ok(commands::Outcome::Findings) => ExitCode::FAILURE,

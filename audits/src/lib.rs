@@ -3,6 +3,7 @@
 //! Internal to auditscan: it is released only together with the binary and is no interface for other programs.
 #![doc(hidden)]
 
+pub mod choices;
 mod diff;
 pub mod parity;
 mod prose;

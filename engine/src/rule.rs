@@ -153,11 +153,18 @@ impl<R: Rule> AnyRule for R {
 
 pub struct Catalogue {
     pub(crate) rules: Vec<Box<dyn AnyRule>>,
+    audit_tables: Vec<&'static Table>,
 }
 
 impl Catalogue {
     pub fn new(rules: Vec<Box<dyn AnyRule>>) -> Self {
-        Self { rules }
+        Self { rules, audit_tables: Vec::new() }
+    }
+
+    /// Lets the config extend the word lists of an audit too.
+    pub fn with_tables(mut self, tables: &[&'static Table]) -> Self {
+        self.audit_tables.extend(tables);
+        self
     }
 
     /// Every rule, with the engine's own check of suppression comments last.
@@ -173,6 +180,7 @@ impl Catalogue {
     pub fn tables(&self) -> Vec<&'static Table> {
         let mut tables: Vec<_> =
             self.infos().flat_map(|info| info.tables).chain(crate::outputs::TABLES).copied().collect();
+        tables.extend(&self.audit_tables);
         tables.sort_by_key(|table| table.name);
         tables.dedup_by_key(|table| table.name);
         tables

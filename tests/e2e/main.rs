@@ -11,6 +11,7 @@ mod change_baselines;
 mod change_formats;
 mod change_scope;
 mod change_suppressions;
+mod choices;
 mod config;
 mod corpus;
 mod files;

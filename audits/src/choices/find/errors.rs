@@ -1,0 +1,198 @@
+//! Errors that the change now swallows, only logs or replaces with a fallback.
+
+use auditscan_engine::code;
+use auditscan_engine::vocabulary::{Vocabulary, words};
+use auditscan_grammars::{Family, Flags, Kind, Node, Op, Role};
+
+use super::words::{CARRYING_ON, CLEANUP, FAILURE, FALLIBLE, LOGGING};
+use super::{Decision, Topic};
+use crate::diff::{Diff, Site, Version, cancel, unformatted};
+use crate::prose::{Prose, Statement, stem};
+
+#[derive(PartialEq)]
+enum Outcome {
+    Ignored,
+    Logged,
+    Fallback(String),
+}
+
+struct Swallowed {
+    /// The call that can fail.
+    attempt: String,
+    outcome: Outcome,
+    site: Site,
+}
+
+impl Swallowed {
+    fn is_stated_in(&self, statement: &Statement) -> bool {
+        let about = words(&format!("{} {}", self.attempt, self.site.function.as_deref().unwrap_or_default()));
+        statement.has_stem(FAILURE)
+            && statement.has_stem(CARRYING_ON)
+            && about.iter().any(|word| word.len() > 3 && statement.has_stem(stem(word)))
+    }
+
+    fn decision(self) -> Decision {
+        let (attempt, place) = (code(&self.attempt), self.site.in_words());
+        let (short, long) = match &self.outcome {
+            Outcome::Ignored => ("ignored".to_owned(), "ignores the error and goes on".to_owned()),
+            Outcome::Logged => ("only logged".to_owned(), "logs the error and goes on".to_owned()),
+            Outcome::Fallback(value) => (format!("fallback {}", code(value)), format!("falls back to {}", code(value))),
+        };
+        let gist = format!("{} ({short})", self.site.function.as_deref().map_or_else(|| attempt.clone(), code));
+        Decision::new(Topic::Error, self.site, gist, format!("When {attempt} fails, {place} {long}."))
+    }
+}
+
+pub(super) fn decisions(diff: &Diff, plan: &Prose) -> Vec<Decision> {
+    let reader = Reader { vocabulary: &diff.after.config.vocabulary };
+    let (mut old, mut new) = diff.both(|version| version.nodes().filter_map(|it| reader.read(version, it)).collect());
+    let fallback =
+        |it: &Swallowed| if let Outcome::Fallback(value) = &it.outcome { unformatted(value) } else { String::new() };
+    cancel(&mut old, &mut new, |it| (it.site.function.clone(), it.attempt.clone(), fallback(it)));
+    // An old handler around edited code, or moved to another function, is no new decision.
+    cancel(&mut old, &mut new, |it| (it.site.function.clone(), fallback(it)));
+    cancel(&mut old, &mut new, |it| (it.attempt.clone(), fallback(it)));
+    new.into_iter().filter(|it| !plan.says(|statement| it.is_stated_in(statement))).map(Swallowed::decision).collect()
+}
+
+struct Reader<'v> {
+    vocabulary: &'v Vocabulary,
+}
+
+impl Reader<'_> {
+    fn read(&self, version: &Version, node: Node) -> Option<Swallowed> {
+        let (attempt, outcome) = match (node.kind(), node.model().language.family()) {
+            (Kind::Catch, _) => self.caught(node),
+            (Kind::Call, Family::Script) if node.last_name() == "catch" => {
+                let handler = node.arguments().next().filter(|handler| handler.is(Kind::Function))?;
+                let body = handler.child(Role::Body)?;
+                let outcome = match body.kind() {
+                    Kind::Block | Kind::Call => self.outcome(body, handler.parameters().next().map(Node::text))?,
+                    _ => Outcome::Fallback(body.text().to_owned()),
+                };
+                Some((node.receiver()?, outcome))
+            }
+            (Kind::Scope, _) if node.value()?.last_name() == "suppress" => {
+                Some((node.child(Role::Body)?, Outcome::Ignored))
+            }
+            (_, Family::Go) => self.in_go(node),
+            (_, Family::Rust) => self.in_rust(node),
+            _ => None,
+        }?;
+        let call = self.main_call(attempt)?;
+        let is_customary = !matches!(outcome, Outcome::Fallback(_)) && self.vocabulary.is(&CLEANUP, call.last_name());
+        let segments = call.segments();
+        let attempt = segments[segments.len().saturating_sub(2)..].join(".");
+        (!is_customary && !attempt.is_empty()).then(|| Swallowed { attempt, outcome, site: version.site(node) })
+    }
+
+    /// The first call that is awaited, else the first that does more than log.
+    fn main_call<'m>(&self, attempt: Node<'m>) -> Option<Node<'m>> {
+        let mut calls = attempt.own_subtree().filter(|it| it.is(Kind::Call) && !self.logs(*it));
+        let is_awaited = |call: &Node| call.model().text[..call.span().start as usize].ends_with("await ");
+        let is_adapter = |call: &Node| matches!(call.last_name(), "then" | "ok" | "map" | "map_err" | "and_then");
+        calls.clone().find(|it| is_awaited(it) && !is_adapter(it)).or_else(|| calls.find(|it| !is_adapter(it)))
+    }
+
+    fn logs(&self, call: Node) -> bool {
+        call.is(Kind::Call)
+            && (call.segments().iter().any(|part| self.vocabulary.within(&LOGGING, part))
+                || call.has(Flags::MACRO) && call.last_name() == "error")
+    }
+
+    fn caught<'m>(&self, catch: Node<'m>) -> Option<(Node<'m>, Outcome)> {
+        const NO_FAILURES: [&str; 5] = ["ImportError", "KeyboardInterrupt", "Cancelled", "StopIteration", "Disconnect"];
+        let kinds: String = catch.children().filter(|it| it.role() != Role::Body).map(Node::text).collect();
+        let attempt = catch.parent()?;
+        // A loop that tries again and throws at last passes the error on.
+        let repeat = attempt.lineage().find(|it| it.is(Kind::Loop));
+        let fails_later = repeat.unwrap_or(attempt).next_sibling().is_some_and(|next| next.is(Kind::Throw));
+        if fails_later || NO_FAILURES.iter().any(|kind| kinds.contains(kind)) {
+            return None;
+        }
+        let error = catch.children().filter(|it| it.role() != Role::Body).flat_map(Node::subtree);
+        let error = error.filter(|it| it.is(Kind::Name) && it.role() == Role::Target).last().map(Node::text);
+        Some((attempt.child(Role::Body)?, self.outcome(catch.child(Role::Body)?, error)?))
+    }
+
+    /// What a handler does; `None` when it passes the error on, or reports it to the user.
+    fn outcome(&self, handler: Node, error: Option<&str>) -> Option<Outcome> {
+        const REPORTS: &str = "err fail reject exit fatal panic abort bail toast alert status message unreachable";
+        let statements = handler.statements();
+        let acts = || statements.iter().copied().filter(|statement| !self.logs(*statement));
+        let passes_on = |part: Node| match part.kind() {
+            Kind::Throw | Kind::Propagate => true,
+            Kind::Name => Some(part.text()) == error || Statement::new(part.text()).has_stem(REPORTS),
+            Kind::Type | Kind::Text => Statement::new(part.text()).has_stem("error fail"),
+            _ => false,
+        };
+        let ends_program = |it: &Node| it.is(Kind::Call) && Statement::new(it.last_name()).has_stem("fatal panic");
+        if acts().flat_map(Node::subtree).any(passes_on) || statements.iter().any(ends_program) {
+            return None;
+        }
+        let fallback = acts().filter_map(|statement| match statement.kind() {
+            Kind::Return => {
+                statement.value().map(|_| statement.text().trim_start_matches("return").trim_matches([' ', ';']))
+            }
+            Kind::Jump | Kind::If | Kind::Loop => None,
+            _ => Some(statement.text()).filter(|text| *text != "()"),
+        });
+        Some(match fallback.last() {
+            Some(value) => Outcome::Fallback(value.to_owned()),
+            None if acts().count() < statements.len() => Outcome::Logged,
+            None => Outcome::Ignored,
+        })
+    }
+
+    fn in_go<'m>(&self, node: Node<'m>) -> Option<(Node<'m>, Outcome)> {
+        match node.kind() {
+            Kind::If => {
+                let test = node.child(Role::Condition).filter(|test| test.op() == Op::NotEqual)?;
+                let error = test.first_child().filter(|it| it.text().to_ascii_lowercase().ends_with("err"))?;
+                let attempt = node.first_child().filter(|it| it.is(Kind::Assign)).or(node.previous_sibling())?;
+                Some((attempt.value()?, self.outcome(node.child(Role::Then)?, Some(error.text()))?))
+            }
+            Kind::Assign if node.children_as(Role::Target).last()?.text() == "_" => {
+                Some((node.value().filter(|value| value.is(Kind::Call))?, Outcome::Ignored))
+            }
+            _ => None,
+        }
+    }
+
+    fn in_rust<'m>(&self, node: Node<'m>) -> Option<(Node<'m>, Outcome)> {
+        let error_in = |pattern: Node<'m>| pattern.text().strip_prefix("Err(")?.strip_suffix(')');
+        match node.kind() {
+            Kind::Assign if node.text().starts_with("let _ =") => {
+                Some((node.value().filter(|value| value.is(Kind::Call))?, Outcome::Ignored))
+            }
+            Kind::Case => {
+                let error = error_in(node.child(Role::Condition)?)?;
+                Some((node.parent()?.value()?, self.outcome(node.child(Role::Body)?, Some(error))?))
+            }
+            Kind::If => {
+                let test = node.child(Role::Condition).filter(|test| test.is(Kind::Assign))?;
+                let error = error_in(test.child(Role::Target)?)?;
+                Some((test.value()?, self.outcome(node.child(Role::Then)?, Some(error))?))
+            }
+            Kind::Call => {
+                let attempt = node.receiver()?;
+                let is_awaited = node.model().text[attempt.span().end as usize..].trim_start().starts_with(".await");
+                let call = self.main_call(attempt)?;
+                let reads_environment = attempt.segments().contains(&"env");
+                let can_fail = !reads_environment && (is_awaited || self.vocabulary.is(&FALLIBLE, call.last_name()));
+                let outcome = match node.last_name() {
+                    "ok" if node.parent_is(Kind::Block) && !node.has(Flags::TAIL) => Outcome::Ignored,
+                    "unwrap_or_default" if can_fail => Outcome::Fallback("Default::default()".to_owned()),
+                    "unwrap_or" if can_fail => Outcome::Fallback(node.arguments().next()?.text().to_owned()),
+                    "unwrap_or_else" if can_fail => {
+                        let handler = node.arguments().next()?;
+                        self.outcome(handler.child(Role::Body)?, handler.parameters().next().map(Node::text))?
+                    }
+                    _ => return None,
+                };
+                Some((attempt, outcome))
+            }
+            _ => None,
+        }
+    }
+}

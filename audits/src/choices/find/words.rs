@@ -1,0 +1,57 @@
+//! The words by which names and plans are read.
+
+use auditscan_engine::vocabulary::Table;
+
+pub static TABLES: &[&Table] = &[&TUNING, &NO_TUNING, &WAITS, &LOGGING, &CLEANUP, &FALLIBLE];
+
+pub(super) static TUNING: Table = Table::new(
+    "choices-tuning",
+    "Names of values that bound, time or weigh something.",
+    "timeout deadline ttl expiry expire expiration lifetime max_age interval delay backoff sleep cooldown grace \
+     period duration retention debounce throttle jitter keepalive stale_time retry retries attempt tries limit max \
+     min maximum minimum cap capacity quota budget burst page_size per_page batch_size chunk_size pool_size \
+     buffer_size concurrency workers threshold cutoff tolerance weight ratio rate factor temperature top_k top_p \
+     rounds cost default",
+);
+
+pub(super) static NO_TUNING: Table = Table::new(
+    "choices-no-tuning",
+    "Names of numbers that are layout, codes, units or bookkeeping.",
+    "width height margin padding opacity radius font color colour z_index animation transition px icon status \
+     exit_code error_code errno version revision index idx offset id mask magic opcode mode perm permission per_second \
+     per_minute per_hour per_day seconds_in bytes_per ms_per pi fraction_digits",
+);
+
+pub(super) static WAITS: Table = Table::new(
+    "choices-waits",
+    "Calls whose number is a time or a limit although their name does not say so.",
+    "wait_for wait_fixed wait_exponential new_ticker tick semaphore lru_cache setex take",
+);
+
+pub(super) static LOGGING: Table = Table::new(
+    "choices-logging",
+    "Calls that only write an error down.",
+    "log logger logging console print println printf eprintln fprintf fprintln warn warning debug info trace tracing \
+     slog zap traceback sentry capture_exception",
+);
+
+pub(super) static CLEANUP: Table = Table::new(
+    "choices-cleanup",
+    "Calls whose failure is customarily ignored.",
+    "close rollback flush shutdown disconnect kill stop abort cancel unlink remove_file remove_all remove_dir_all \
+     write write_string writeln fprintf fprintln fprint encode send try_send try_init join dotenv",
+);
+
+pub(super) static FALLIBLE: Table = Table::new(
+    "choices-fallible",
+    "Rust calls that give a `Result`, so that a default after them hides an error.",
+    "parse read read_to_string from_str from_slice from_value from_utf8 open load fetch query execute decode json",
+);
+
+pub(super) const TIME: &str = "timeout time wait delay expir ttl sleep interval deadline 超时";
+pub(super) const RETRY: &str = "retr attempt tries 重试";
+pub(super) const BOUND: &str = "limit max min cap most least up threshold above below exceed 上限 阈值";
+pub(super) const FAILURE: &str = "error fail exception unavailable unreachable missing invalid corrupt malformed 失败";
+pub(super) const CARRYING_ON: &str =
+    "ignor swallow fall skip continu default best silent log empty degrad return treat suppress 忽略 降级";
+pub(super) const TEST_EDITS: &str = "skip remov delet drop disabl relax loosen updat rewrit replac quarantin";
