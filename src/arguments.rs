@@ -173,6 +173,7 @@ pub(crate) enum ReportFormat {
     V4,
     Github,
     Gitlab,
+    Html,
 }
 
 impl From<ReportFormat> for Format {
@@ -184,6 +185,7 @@ impl From<ReportFormat> for Format {
             ReportFormat::V4 => Self::V4,
             ReportFormat::Github => Self::Github,
             ReportFormat::Gitlab => Self::Gitlab,
+            ReportFormat::Html => Self::Html,
         }
     }
 }

@@ -95,6 +95,8 @@ pub struct Finding {
     pub notes: Vec<Note>,
     /// The notes are the steps of a path, in order.
     pub is_flow: bool,
+    /// For an import against the layers, the position of the layer that it reaches.
+    pub reached_layer: Option<usize>,
 }
 
 impl Finding {
@@ -115,6 +117,7 @@ impl Finding {
             principle: None,
             notes: Vec::new(),
             is_flow: false,
+            reached_layer: None,
         }
     }
 
@@ -128,6 +131,10 @@ impl Finding {
 
     pub fn principle(self, principle: Principle) -> Self {
         Self { principle: Some(principle), ..self }
+    }
+
+    pub fn reaching(self, reached_layer: Option<usize>) -> Self {
+        Self { reached_layer, ..self }
     }
 
     pub fn note(mut self, place: Place, text: impl Into<String>) -> Self {

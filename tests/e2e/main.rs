@@ -16,6 +16,7 @@ mod config;
 mod corpus;
 mod files;
 mod graph;
+mod html;
 mod json;
 mod parity;
 mod projects;

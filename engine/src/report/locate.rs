@@ -40,6 +40,7 @@ pub struct Reported {
     pub is_flow: bool,
     pub fingerprint: String,
     pub(crate) key: String,
+    pub(crate) reached_layer: Option<usize>,
 }
 
 impl Reported {
@@ -136,6 +137,7 @@ impl<'p> Locator<'p> {
             is_flow: finding.is_flow,
             fingerprint: String::new(),
             key: finding.key,
+            reached_layer: finding.reached_layer,
         })
     }
 

@@ -1,7 +1,9 @@
 //! The result of a scan, and its renderings.
 
 mod ci;
+mod html;
 mod json;
+mod layering;
 mod line_hash;
 mod locate;
 mod sarif;
@@ -36,6 +38,7 @@ pub enum Format {
     V4,
     Github,
     Gitlab,
+    Html,
 }
 
 /// What the rules found, before scope and baseline are applied.
@@ -63,6 +66,8 @@ pub struct Report {
     pub faults: Vec<String>,
     /// Baseline entries that no finding matches any more.
     pub gone: Vec<baseline::Entry>,
+    /// `None` for an audit beside the scan.
+    layering: Option<layering::Layering>,
     outputs: Vec<OutputRow>,
     files: Vec<(String, Coverage)>,
     skipped: Vec<Skipped>,
@@ -139,6 +144,7 @@ impl Report {
         Self {
             baselined: found - findings.len(),
             suppressed: suppressed.iter().filter(|finding| in_scope(finding)).count(),
+            layering: Some(layering::Layering::of(project)),
             outputs: rows
                 .map(|output| OutputRow {
                     path: project.file(output.file).path.clone(),
@@ -167,7 +173,7 @@ impl Report {
 
     /// The omission table, and the notices about layers and imports, belong to the scan alone.
     pub(crate) fn without_scan_details(self) -> Self {
-        Self { outputs: Vec::new(), unresolved: Vec::new(), notices: Vec::new(), ..self }
+        Self { layering: None, outputs: Vec::new(), unresolved: Vec::new(), notices: Vec::new(), ..self }
     }
 
     /// Makes the coverage map list an audit's own files, each with the reason if it could not be read.
@@ -185,6 +191,7 @@ impl Report {
             Format::V4 => v4::render(self),
             Format::Github => Ok(ci::github(self)),
             Format::Gitlab => ci::gitlab(self),
+            Format::Html => Ok(html::render(self)),
         }
     }
 

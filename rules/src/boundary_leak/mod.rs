@@ -107,5 +107,6 @@ fn finding(project: &Project, file: &SourceFile, fact: &ImportFact, leak: &Leak)
     let key = format!("{key} {}", fact.import.module.trim_start_matches(['.', '/']));
     Finding::new(Status::Violation, file.place(fact.import.span), key, message)
         .in_function(fact.function.clone())
+        .reaching(leak.to.layer)
         .flow(steps.collect())
 }
