@@ -28,6 +28,8 @@ pub(crate) enum Command {
     Spec(Box<crate::spec::Spec>),
     /// Record the decisions that a change made where its plan was silent
     Choices(crate::choices::Arguments),
+    /// Audit a VAPA execution workspace and its diff before the pull request
+    Vapa(crate::vapa::Arguments),
     /// List every branch, each with a stable id
     Branches {
         #[command(flatten)]

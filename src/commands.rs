@@ -39,6 +39,7 @@ pub(crate) fn run(cli: Cli) -> Result<Outcome> {
         Command::Parity(command) => return crate::parity::run(command),
         Command::Spec(options) => return crate::spec::run(&options, &catalogue),
         Command::Choices(arguments) => crate::choices::run(&arguments, &catalogue),
+        Command::Vapa(options) => return crate::vapa::run(&options, &catalogue),
         Command::Baseline(options) => record_baseline(&options, &catalogue)?,
         Command::Branches { place, print } => {
             let branches = within(&place, &catalogue, Branches::of)?;

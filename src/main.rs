@@ -7,6 +7,7 @@ mod manual;
 mod parity;
 mod spec;
 mod terminal;
+mod vapa;
 
 use std::process::ExitCode;
 

@@ -8,3 +8,4 @@ mod diff;
 pub mod parity;
 mod prose;
 pub mod spec;
+pub mod vapa;
