@@ -30,6 +30,10 @@ pub(crate) enum Command {
     Choices(crate::choices::Arguments),
     /// Audit a VAPA execution workspace and its diff before the pull request
     Vapa(crate::vapa::Arguments),
+    /// Scan many repositories, with a report for each and one summary
+    Batch(crate::batch::Batch),
+    /// Show findings in an editor, as a language server on standard input and output
+    Lsp(crate::lsp::Lsp),
     /// List every branch, each with a stable id
     Branches {
         #[command(flatten)]

@@ -1,16 +1,18 @@
 //! What each command does.
 
 use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use auditscan_engine::baseline::{self, Baseline};
 use auditscan_engine::branches::Branches;
 use auditscan_engine::change::Range;
 use auditscan_engine::graph::Graph;
-use auditscan_engine::report::{SarifOptions, v4_check};
+use auditscan_engine::report::{Report, SarifOptions, v4_check};
 use auditscan_engine::scan::{self, Request};
-use auditscan_engine::{Catalogue, Status, Workspace};
+use auditscan_engine::{Catalogue, Status, Workspace, store};
+use rayon::ThreadPool;
 use serde_json::{Value, json};
 
 use crate::arguments::{self, Cli, Command, GraphFormat, Place, PlainFormat, Print, ReportFormat, RulesFormat};
@@ -40,6 +42,8 @@ pub(crate) fn run(cli: Cli) -> Result<Outcome> {
         Command::Spec(options) => return crate::spec::run(&options, &catalogue),
         Command::Choices(arguments) => crate::choices::run(&arguments, &catalogue),
         Command::Vapa(options) => return crate::vapa::run(&options, &catalogue),
+        Command::Batch(options) => return crate::batch::run(&options, &catalogue),
+        Command::Lsp(options) => return crate::lsp::run(options, catalogue),
         Command::Baseline(options) => record_baseline(&options, &catalogue)?,
         Command::Branches { place, print } => {
             let branches = within(&place, &catalogue, Branches::of)?;
@@ -95,8 +99,24 @@ fn within<T: Send>(
 }
 
 pub(crate) fn on_pool<T: Send>(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    pool(jobs)?.install(work)
+}
+
+pub(crate) fn pool(jobs: Option<NonZeroUsize>) -> Result<ThreadPool> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from)).stack_size(STACK_BYTES).build();
-    pool.context("cannot start the worker threads; try a lower --jobs")?.install(work)
+    pool.context("cannot start the worker threads; try a lower --jobs")
+}
+
+/// Turns a panic into an error.
+pub(crate) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(anyhow!("internal fault; please report this as a bug")))
+}
+
+pub(crate) fn require_read(report: &Report) -> Result<()> {
+    if report.read_nothing() {
+        bail!("no source file could be read; the coverage map gives the reason for each");
+    }
+    Ok(())
 }
 
 pub(crate) fn require_complete(faults: &[String]) -> Result<()> {
@@ -133,8 +153,8 @@ fn run_scan(options: &arguments::Scan, catalogue: &Catalogue) -> Result<Outcome>
         deliver(&report.render(format.into(), &sarif)?, file)?;
     }
     require_complete(&report.faults)?;
-    if request.range.is_none() && report.read_nothing() {
-        bail!("no source file could be read; the coverage map gives the reason for each");
+    if request.range.is_none() {
+        require_read(&report)?;
     }
     Ok(Outcome::of(report.findings.iter().any(|finding| options.fail_on.is_reached_by(finding.status))))
 }
@@ -142,7 +162,7 @@ fn run_scan(options: &arguments::Scan, catalogue: &Catalogue) -> Result<Outcome>
 /// Entries outside the scanned paths, and those of rules that did not run, are kept as they are.
 fn record_baseline(options: &arguments::Baseline, catalogue: &Catalogue) -> Result<()> {
     let (file, report, earlier) = within(&options.place, catalogue, |workspace| {
-        let file = options.output.clone().unwrap_or_else(|| workspace.root.join(baseline::FILE_NAME));
+        let file = options.output.clone().map_or_else(|| store::inside(&workspace.root, baseline::FILE_NAME), Ok)?;
         let is_new = std::fs::metadata(&file).map_or(true, |metadata| metadata.len() == 0) && !options.prune;
         let earlier = if is_new { Baseline::default() } else { Baseline::read(&file)? };
         let request = Request { baseline: Some(earlier), ..Request::default() };

@@ -1,8 +1,10 @@
 //! The `auditscan` binary: arguments, wiring and exit codes.
 
 mod arguments;
+mod batch;
 mod choices;
 mod commands;
+mod lsp;
 mod manual;
 mod parity;
 mod spec;
@@ -11,7 +13,6 @@ mod vapa;
 
 use std::process::ExitCode;
 
-use anyhow::anyhow;
 use clap::Parser;
 
 /// Summaries are many small strings, made on one thread and freed on another.
@@ -27,8 +28,7 @@ fn main() -> ExitCode {
         Err(error) if choices::absorbs(&error) => return ExitCode::SUCCESS,
         Err(error) => error.exit(),
     };
-    let outcome = std::panic::catch_unwind(|| commands::run(cli));
-    match outcome.unwrap_or_else(|_| Err(anyhow!("internal fault; please report this as a bug"))) {
+    match commands::guarded(|| commands::run(cli)) {
         Ok(commands::Outcome::Clean) => ExitCode::SUCCESS,
         Ok(commands::Outcome::Findings) => ExitCode::FAILURE,
         Err(error) => {

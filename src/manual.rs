@@ -28,10 +28,15 @@ pub(crate) fn book(catalogue: &Catalogue) -> String {
     book
 }
 
-pub(crate) fn page(rule: &RuleInfo) -> String {
+pub(crate) fn description(rule: &RuleInfo) -> String {
     let RuleInfo { id, summary, explanation, limits, fix, .. } = rule;
     let mut page = format!("## {id}\n\n{summary} ({})\n\n{explanation}\n\n", rule.principle.citation());
     page += &format!("**What it cannot see.** {limits}\n\n**Fix.** {fix}\n\n");
+    page
+}
+
+pub(crate) fn page(rule: &RuleInfo) -> String {
+    let mut page = description(rule);
     page += &format!("### Reported\n\n{}### Not reported\n\n{}", example(&rule.bad), example(&rule.good));
     if !rule.tables.is_empty() {
         page += "### Word lists\n\n";

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anstream::adapter::strip_str;
@@ -11,6 +12,7 @@ use anyhow::{Context, Result};
 use auditscan_engine::Progress;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+const ESCAPE: char = '\u{1b}';
 /// A scan that ends sooner shows no bar.
 const BAR_DELAY: Duration = Duration::from_millis(400);
 
@@ -21,11 +23,9 @@ pub(crate) fn is_standard_output(file: Option<&Path>) -> bool {
 /// Colour codes reach only a terminal that wants them. A reader that has gone, as `head` does, is no error.
 pub(crate) fn deliver(text: &str, file: Option<&Path>) -> Result<()> {
     // Stripping also drops control characters that JSON may hold raw, so text without codes is left alone.
-    let has_colour = text.contains('\u{1b}');
-    let choice = if has_colour { ColorChoice::Auto } else { ColorChoice::Always };
-    let plain = || if has_colour { Cow::Owned(strip_str(text).to_string()) } else { Cow::Borrowed(text) };
+    let choice = if text.contains(ESCAPE) { ColorChoice::Auto } else { ColorChoice::Always };
     match file.filter(|_| !is_standard_output(file)) {
-        Some(file) => std::fs::write(file, &*plain()).with_context(|| {
+        Some(file) => std::fs::write(file, &*without_colour(text)).with_context(|| {
             format!("cannot write `{}`; check that its folder exists and is writable", file.display())
         }),
         None => match AutoStream::new(std::io::stdout().lock(), choice).write_all(text.as_bytes()) {
@@ -37,8 +37,30 @@ pub(crate) fn deliver(text: &str, file: Option<&Path>) -> Result<()> {
     }
 }
 
+pub(crate) fn without_colour(text: &str) -> Cow<'_, str> {
+    if text.contains(ESCAPE) { Cow::Owned(strip_str(text).to_string()) } else { Cow::Borrowed(text) }
+}
+
 pub(crate) fn complain(message: &str) {
     let _ = writeln!(anstream::stderr(), "auditscan: {message}");
+}
+
+/// Numbers the finished steps of a long run, a line each, so that a CI log shows them as a terminal does.
+pub(crate) struct Tally {
+    done: Mutex<usize>,
+    total: usize,
+}
+
+impl Tally {
+    pub(crate) fn new(total: usize) -> Self {
+        Self { done: Mutex::new(0), total }
+    }
+
+    pub(crate) fn step(&self, what: &str) {
+        let mut done = self.done.lock().expect("no holder panics");
+        *done += 1;
+        let _ = writeln!(anstream::stderr(), "[{done}/{}] {what}", self.total);
+    }
 }
 
 pub(crate) struct Bar {

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
 use crate::report::Reported;
-use crate::source::read_text_file;
+use crate::source::{read_project_file, read_text_file};
 
 pub const FILE_NAME: &str = "auditscan-baseline.jsonl";
 const SCHEMA: &str = "auditscan-baseline/1";
@@ -17,7 +17,7 @@ struct Header {
     schema: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Entry {
     pub path: Option<String>,
     pub rule: String,
@@ -45,6 +45,18 @@ impl Baseline {
     pub fn read(file: &Path) -> Result<Self> {
         let text = read_text_file(file).context("cannot read the baseline (`auditscan baseline` writes one)")?;
         Self::parse(&text).with_context(|| format!("cannot use the baseline `{}`", file.display()))
+    }
+
+    /// A project's own baseline, which is empty until it is recorded. An absolute path is the user's choice.
+    pub fn read_in(root: &Path, file: &Path) -> Result<Self> {
+        if file.is_absolute() {
+            return Self::read(file);
+        }
+        if root.join(file).symlink_metadata().is_err() {
+            return Ok(Self::default());
+        }
+        let text = read_project_file(root, &file.to_string_lossy()).context("cannot read the baseline")?;
+        Self::parse(&text).with_context(|| format!("cannot use the baseline `{}`", root.join(file).display()))
     }
 
     pub fn parse(text: &str) -> Result<Self> {

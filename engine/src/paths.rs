@@ -41,7 +41,7 @@ pub fn join(folder: &str, relative: &str) -> Option<String> {
     Some(parts.join("/"))
 }
 
-pub(crate) fn from_native(relative: &std::path::Path) -> String {
+pub fn from_native(relative: &std::path::Path) -> String {
     relative.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 

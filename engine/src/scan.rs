@@ -23,14 +23,27 @@ pub struct Request {
     pub baseline: Option<Baseline>,
 }
 
+#[derive(Debug)]
+pub struct NoSource {
+    scope: String,
+}
+
+impl std::fmt::Display for NoSource {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            formatter,
+            "found no source file to read in `{}`; auditscan reads Python, TypeScript, JavaScript, Go and Rust. \
+             Check the path, `exclude` in the config, and .gitignore",
+            self.scope
+        )
+    }
+}
+
 pub(crate) fn require_source(workspace: &Workspace, has_source: bool) -> Result<()> {
     if !has_source {
         let scope =
             if workspace.in_scope("") { workspace.root.display().to_string() } else { workspace.describe_scope() };
-        bail!(
-            "found no source file to read in `{scope}`; auditscan reads Python, TypeScript, JavaScript, Go and Rust. \
-             Check the path, `exclude` in the config, and .gitignore"
-        );
+        bail!(NoSource { scope });
     }
     Ok(())
 }

@@ -26,6 +26,11 @@ pub fn replace(file: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     write().with_context(|| format!("cannot write `{}`; check that its folder exists and is writable", file.display()))
 }
 
+/// A short name for these bytes that is the same on every machine.
+pub fn digest(bytes: &[u8]) -> String {
+    format!("{:012x}", xxhash_rust::xxh3::xxh3_64(bytes) >> 16)
+}
+
 /// Refuses a path below the root that a link would lead out of it. The path need not exist yet.
 pub fn inside(root: &Path, path: &str) -> Result<std::path::PathBuf> {
     let whole = root.join(path);

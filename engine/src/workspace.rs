@@ -1,13 +1,16 @@
 //! Where a run takes place: its root, the paths in scope, the config and the git repository.
 
+use std::collections::BTreeMap;
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::config::{self, Config};
 use crate::git::Git;
-use crate::source::{Source, WorkTree, read_text_file};
+use crate::source::{Source, Unsaved, WorkTree, read_project_file, read_text_file};
 use crate::{Catalogue, paths};
 
 #[derive(Clone)]
@@ -23,6 +26,8 @@ pub struct Workspace {
     pub cache: Option<PathBuf>,
     /// Neither a config nor a repository marks the root, so nothing outside the scope belongs to the project.
     pub(crate) is_bare_folder: bool,
+    /// Stands in for a new walk of the working tree.
+    pub(crate) pinned: Option<Arc<dyn Source>>,
 }
 
 impl Workspace {
@@ -38,10 +43,12 @@ impl Workspace {
         let Some(common) = located[0].ancestors().find(holds_all) else {
             bail!("the paths have no folder in common; scan them one at a time");
         };
-        let configured = common.ancestors().find(|folder| folder.join(config::FILE_NAME).is_file());
-        let git_root = configured.unwrap_or(common).ancestors().find(|folder| folder.join(".git").exists());
+        let (configured, git_root) = marks(common);
         let root = configured.or(git_root).unwrap_or(common);
         let relative = |path: &Path| path.strip_prefix(root).ok().map(paths::from_native);
+        if let (None, Some(configured)) = (config_file, configured) {
+            require_own_config(configured, git_root)?;
+        }
         let config_file = config_file.map(Path::to_owned).or(configured.map(|folder| folder.join(config::FILE_NAME)));
         Ok(Self {
             config: Arc::new(
@@ -52,12 +59,43 @@ impl Workspace {
             git: git_root.map(|top| Git::new(top, root)),
             cache: crate::cache::folder(),
             is_bare_folder: configured.or(git_root).is_none(),
+            pinned: None,
             root: root.to_owned(),
         })
     }
 
+    /// The root of the project around a path, when a config or a repository marks one.
+    pub fn marked_root(path: &Path) -> Option<&Path> {
+        let (configured, git_root) = marks(path);
+        configured.or(git_root)
+    }
+
     pub fn work_tree(&self) -> Arc<dyn Source> {
-        Arc::new(WorkTree::walk(self))
+        self.pinned.clone().unwrap_or_else(|| Arc::new(WorkTree::walk(self)))
+    }
+
+    /// Reads these texts, by path, in place of the files on disk.
+    pub fn overlay(&mut self, texts: BTreeMap<String, Arc<str>>) {
+        self.pinned = Some(Arc::new(Unsaved::over(self, texts)));
+    }
+
+    /// A digest that changes with `settings`, this program, the commit, or the size or time of any file but those
+    /// below `except`. A scan that follows uses the same walk.
+    pub fn stamp(&mut self, except: &Path, settings: impl Hash) -> String {
+        let source = self.pinned.insert(self.work_tree());
+        let state = |file: &Path| file.symlink_metadata().ok().map(|found| (found.len(), found.modified().ok()));
+        let mut digest = Xxh3::new();
+        let program = std::env::current_exe().ok().and_then(|program| state(&program));
+        let commit = self.git.as_ref().and_then(|git| git.resolve("HEAD"));
+        let config = self.root.join(config::FILE_NAME).canonicalize().ok().and_then(|file| state(&file));
+        (settings, program, commit, config, &self.root, &self.scope).hash(&mut digest);
+        let except = Some(except).filter(|except| !self.root.starts_with(except));
+        for file in source.listing().paths().map(|path| self.root.join(path)) {
+            if except.is_none_or(|except| !file.starts_with(except)) {
+                (state(&file), file).hash(&mut digest);
+            }
+        }
+        format!("{:016x}", digest.digest())
     }
 
     pub(crate) fn in_scope(&self, path: &str) -> bool {
@@ -67,6 +105,21 @@ impl Workspace {
     pub(crate) fn describe_scope(&self) -> String {
         if self.in_scope("") { "repository".to_owned() } else { self.scope.join(" ") }
     }
+}
+
+/// The nearest folder at or above a path that holds a config, and the top of the repository around that.
+fn marks(path: &Path) -> (Option<&Path>, Option<&Path>) {
+    let configured = path.ancestors().find(|folder| folder.join(config::FILE_NAME).is_file());
+    (configured, configured.unwrap_or(path).ancestors().find(|folder| folder.join(".git").exists()))
+}
+
+/// A config that the user did not name may be a link, but only to a file of the same repository.
+fn require_own_config(root: &Path, git_root: Option<&Path>) -> Result<()> {
+    let top = git_root.unwrap_or(root);
+    let path = paths::child(&paths::from_native(root.strip_prefix(top)?), config::FILE_NAME);
+    read_project_file(top, &path)
+        .map(drop)
+        .map_err(|error| anyhow!("cannot read the config {error:#}, or name another with --config"))
 }
 
 fn read_config(file: &Path, catalogue: &Catalogue) -> Result<Config> {

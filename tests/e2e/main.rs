@@ -4,6 +4,7 @@
 mod support;
 
 mod bad_input;
+mod batch;
 mod branches;
 mod cache;
 mod catalogue;
@@ -18,6 +19,7 @@ mod files;
 mod graph;
 mod html;
 mod json;
+mod lsp;
 mod parity;
 mod projects;
 mod sarif;

@@ -200,11 +200,17 @@ impl Report {
         self.files_that_are("not-read") == self.files.len()
     }
 
-    fn count(&self, status: Status) -> usize {
+    /// For a file in a language that auditscan reads.
+    pub fn why_not_read(&self, path: &str) -> Option<&str> {
+        let (_, coverage) = self.files.iter().find(|(known, _)| known == path)?;
+        coverage.reason().filter(|&reason| matches!(coverage, Coverage::NotRead(_)) && reason != coverage::UNSUPPORTED)
+    }
+
+    pub fn count(&self, status: Status) -> usize {
         self.findings.iter().filter(|finding| finding.status == status).count()
     }
 
-    fn files_that_are(&self, status: &str) -> usize {
+    pub fn files_that_are(&self, status: &str) -> usize {
         self.files.iter().filter(|(_, coverage)| coverage.status() == status).count()
     }
 

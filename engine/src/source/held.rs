@@ -12,12 +12,7 @@ pub(crate) struct HeldTexts {
 
 impl HeldTexts {
     pub(crate) fn new(texts: BTreeMap<String, String>) -> Self {
-        let entry = |(path, text): (&String, &String)| Entry {
-            path: path.clone(),
-            size: text.len() as u64,
-            is_regular: true,
-            object: None,
-        };
+        let entry = |(path, text): (&String, &String)| Entry::regular(path, text.len() as u64);
         Self { listing: Listing { files: texts.iter().map(entry).collect(), skipped: Vec::new() }, texts }
     }
 }

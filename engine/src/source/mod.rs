@@ -1,21 +1,27 @@
 //! Every byte of the audited project comes through a [`Source`]: the working tree, a commit or the index.
 
 mod held;
+mod ignores;
 mod objects;
 mod skipping;
+mod unsaved;
 mod work_tree;
 
-use std::io;
+use std::io::{self, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 pub(crate) use held::HeldTexts;
 pub(crate) use objects::GitObjects;
+pub(crate) use unsaved::Unsaved;
 pub(crate) use work_tree::WorkTree;
 
-use crate::MAX_FILE_BYTES;
+use crate::{MAX_FILE_BYTES, code, store};
+
+/// For the files that auditscan keeps in a project, such as a baseline, which grow with it.
+const MAX_STORED_BYTES: u64 = 64 << 20;
 
 pub trait Source: Send + Sync {
     fn listing(&self) -> &Listing;
@@ -30,7 +36,7 @@ pub trait Source: Send + Sync {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Entry {
     pub path: String,
     pub size: u64,
@@ -38,6 +44,12 @@ pub struct Entry {
     pub(crate) is_regular: bool,
     /// The git blob that holds it.
     pub(crate) object: Option<String>,
+}
+
+impl Entry {
+    fn regular(path: &str, size: u64) -> Self {
+        Self { path: path.to_owned(), size, is_regular: true, object: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -98,4 +110,31 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
 pub fn read_text_file(file: &Path) -> Result<String> {
     let bytes = std::fs::read(file).with_context(|| format!("`{}`", file.display()))?;
     decode(&bytes).with_context(|| format!("`{}` is not UTF-8; save it as UTF-8", file.display()))
+}
+
+/// Reads a file that a project chose, or that lies at a known place in it: never one outside, a pipe or a giant.
+pub fn read_project_file(root: &Path, path: &str) -> Result<String> {
+    let file = store::inside(root, path)?;
+    let found = file.metadata().with_context(|| code(path))?;
+    ensure!(found.is_file(), "{} is not a regular file", code(path));
+    ensure!(found.len() <= MAX_STORED_BYTES, "{} is too large: over {} MiB", code(path), MAX_STORED_BYTES >> 20);
+    read_text_file(&file)
+}
+
+/// At most one byte more than [`MAX_FILE_BYTES`]. What has become a link or a pipe since the walk is not read.
+fn read_regular(file: &Path, expected_size: u64) -> io::Result<Vec<u8>> {
+    let mut options = std::fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NOFOLLOW | libc::O_NONBLOCK);
+    #[cfg(not(unix))]
+    if file.is_symlink() {
+        return Err(io::ErrorKind::InvalidInput.into());
+    }
+    let mut bytes = Vec::with_capacity(expected_size.min(MAX_FILE_BYTES) as usize + 1);
+    options.read(true).open(file)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    // A pipe with no writer reads as empty.
+    if bytes.is_empty() && !file.symlink_metadata()?.is_file() {
+        return Err(io::ErrorKind::InvalidInput.into());
+    }
+    Ok(bytes)
 }

@@ -1,14 +1,16 @@
 //! The files on disk.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use ignore::WalkBuilder;
+use rustc_hash::FxHashSet;
 
+use super::ignores::Ignores;
 use super::skipping::Skipper;
-use super::{Entry, Listing, Skipped, Source};
-use crate::{MAX_FILE_BYTES, Workspace, paths};
+use super::{Entry, Listing, Skipped, Source, read_regular};
+use crate::{Workspace, paths};
 
 pub(crate) struct WorkTree {
     root: PathBuf,
@@ -17,26 +19,26 @@ pub(crate) struct WorkTree {
 
 impl WorkTree {
     pub(crate) fn walk(workspace: &Workspace) -> Self {
-        let mut listing = Listing::default();
+        let (mut listing, mut ignored) = (Listing::default(), FxHashSet::default());
         if !workspace.is_bare_folder {
-            walk_from("", workspace, &mut listing);
+            ignored.extend(walk_from("", workspace, &mut listing));
         }
 
         // A path that the user names is scanned even when git ignores it.
         for named in &workspace.scope {
             if !listing.paths().any(|path| paths::is_within(path, named)) {
-                walk_from(named, workspace, &mut listing);
+                ignored.extend(walk_from(named, workspace, &mut listing));
             }
         }
-        listing.files.extend(tracked_though_ignored(workspace));
+        listing.files.extend(tracked_though_ignored(workspace, &ignored));
         Self { root: workspace.root.clone(), listing: listing.sorted() }
     }
 }
 
 /// An ignore rule does not bind a file that is committed, and a broad one such as `lib/` often covers real source.
-fn tracked_though_ignored(workspace: &Workspace) -> Vec<Entry> {
-    let arguments = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"];
-    let listed = workspace.git.as_ref().and_then(|git| git.run(&arguments).ok()).unwrap_or_default();
+fn tracked_though_ignored(workspace: &Workspace, ignored: &FxHashSet<String>) -> Vec<Entry> {
+    let git = workspace.git.as_ref().filter(|_| !ignored.is_empty());
+    let listed = git.and_then(|git| git.run(&["ls-files", "-z", "--cached"]).ok()).unwrap_or_default();
     let skipper = Skipper::new(workspace);
     let on_disk = |path: &str| workspace.root.join(path).symlink_metadata().ok();
     let is_walked = |folder: &str| {
@@ -45,10 +47,12 @@ fn tracked_though_ignored(workspace: &Workspace) -> Vec<Entry> {
     };
     let kept = listed
         .split_terminator('\0')
+        .filter(|path| paths::ancestors(path).chain([*path]).any(|part| ignored.contains(part)))
+        .filter(|path| path.split('/').all(|part| part != ".."))
         .filter(|path| skipper.file_reason(path).is_none() && paths::ancestors(path).all(is_walked));
     let entry = |path: &str| {
         let file = on_disk(path).filter(|found| found.is_file())?;
-        Some(Entry { path: path.to_owned(), size: file.len(), is_regular: true, object: None })
+        Some(Entry::regular(path, file.len()))
     };
     kept.filter_map(entry).collect()
 }
@@ -57,13 +61,25 @@ fn relative(root: &Path, path: &Path) -> String {
     paths::from_native(path.strip_prefix(root).unwrap_or(path))
 }
 
-fn walk_from(start: &str, workspace: &Workspace, listing: &mut Listing) {
-    let in_repository = workspace.git.is_some();
-    let skipped = Arc::new(Mutex::new(Vec::new()));
-    let (skipper, root, noted) = (Skipper::new(workspace), workspace.root.clone(), skipped.clone());
+#[derive(Default)]
+struct LeftOut {
+    skipped: Vec<Skipped>,
+    ignored: Vec<String>,
+}
+
+/// Returns the files and folders that git ignores.
+fn walk_from(start: &str, workspace: &Workspace, listing: &mut Listing) -> Vec<String> {
+    let start = if start.is_empty() { workspace.root.clone() } else { workspace.root.join(start) };
+    let left_out = Arc::new(Mutex::new(LeftOut::default()));
+    let (skipper, ignores) = (Skipper::new(workspace), Ignores::new(workspace, &start));
+    let (root, noted) = (workspace.root.clone(), left_out.clone());
     let keeps = move |entry: &ignore::DirEntry| {
-        let path = relative(&root, entry.path());
-        let reason = if entry.file_type().is_some_and(|kind| kind.is_dir()) {
+        let (path, is_folder) = (relative(&root, entry.path()), entry.file_type().is_some_and(|kind| kind.is_dir()));
+        if ignores.covers(entry.path(), is_folder) {
+            noted.lock().expect("no walker panics").ignored.push(path);
+            return false;
+        }
+        let reason = if is_folder {
             skipper.folder_reason(&path, |other| root.join(other).exists())
         } else if entry.path_is_symlink() && entry.path().is_dir() {
             Some("a link to a folder, which is never followed")
@@ -71,15 +87,11 @@ fn walk_from(start: &str, workspace: &Workspace, listing: &mut Listing) {
             skipper.file_reason(&path)
         };
         if let Some(reason) = reason {
-            noted.lock().expect("no walker panics").push(Skipped { path, reason: reason.to_owned() });
+            noted.lock().expect("no walker panics").skipped.push(Skipped { path, reason: reason.to_owned() });
         }
         reason.is_none() && entry.file_name() != ".git"
     };
-    let start = if start.is_empty() { workspace.root.clone() } else { workspace.root.join(start) };
-    // The user's global ignore file is left out: two machines must see the same files.
-    let mut walker = WalkBuilder::new(start);
-    walker.hidden(false).ignore(false).git_global(false).require_git(in_repository).parents(in_repository);
-    for found in walker.filter_entry(keeps).build() {
+    for found in WalkBuilder::new(start).standard_filters(false).filter_entry(keeps).build() {
         match found {
             Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {}
             Ok(entry) => listing.files.push(Entry {
@@ -97,7 +109,9 @@ fn walk_from(start: &str, workspace: &Workspace, listing: &mut Listing) {
             Err(_) => {}
         }
     }
-    listing.skipped.append(&mut skipped.lock().expect("no walker panics"));
+    let LeftOut { skipped, ignored } = std::mem::take(&mut *left_out.lock().expect("no walker panics"));
+    listing.skipped.extend(skipped);
+    ignored
 }
 
 impl Source for WorkTree {
@@ -106,8 +120,27 @@ impl Source for WorkTree {
     }
 
     fn read(&self, entry: &Entry) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::with_capacity(entry.size as usize + 1);
-        std::fs::File::open(self.root.join(&entry.path))?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        read_regular(&self.root.join(&entry.path), entry.size)
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn a_file_that_vanishes_or_is_swapped_after_the_walk_is_not_read() {
+        let folder = tempfile::tempdir().unwrap();
+        let names = ["gone.py", "kept.py", "link.py", "pipe.py"];
+        let [gone, kept, link, pipe] = names.map(|name| folder.path().join(name));
+        [&gone, &kept, &link, &pipe].into_iter().for_each(|file| fs::write(file, "x = 1\n").unwrap());
+        let workspace = Workspace::discover(&[folder.path().into()], None, &crate::Catalogue::new(Vec::new())).unwrap();
+        let source = workspace.work_tree();
+        [&gone, &link, &pipe].into_iter().for_each(|file| fs::remove_file(file).unwrap());
+        std::os::unix::fs::symlink(kept, link).unwrap();
+        assert!(std::process::Command::new("mkfifo").arg(pipe).status().unwrap().success());
+        assert_eq!(names.map(|name| source.text(name).is_some()), [false, true, false, false]);
     }
 }
