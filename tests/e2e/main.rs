@@ -23,5 +23,6 @@ mod lsp;
 mod parity;
 mod projects;
 mod sarif;
+mod spec;
 mod terminal;
 mod v4;

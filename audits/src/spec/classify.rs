@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::answers::Answers;
 use super::comparison::{Citation, Comparer, Match};
-use super::evidence::{Branch, Conduct};
+use super::conduct::Conduct;
+use super::evidence::Branch;
 use super::gap::{Gap, GapKind, Spot};
 use super::terms::{Term, shared};
 
@@ -43,6 +44,9 @@ impl Verdict {
 
 /// A reader's word ranks above anything that the evidence gives.
 const ANSWERED_IMPACT: u32 = 100;
+
+/// A refusal in this many words or fewer, such as "method not allowed", is routine.
+const TERSE_WORDS: usize = 4;
 
 pub(super) struct Classifier<'a> {
     comparer: &'a Comparer<'a>,
@@ -125,6 +129,7 @@ impl<'a> Classifier<'a> {
             Conduct::Guards if branch.flags.iter().all(|(_, is_option)| !is_option) => {
                 detail("it only guards against missing input")
             }
+            Conduct::Tidies if branch.flags.iter().all(|(_, is_option)| !is_option) => detail("it only tidies a value"),
             _ => self.behaviour(file, branch).unwrap_or(Verdict::new(Class::Undecided, None, "")),
         }
     }
@@ -138,8 +143,8 @@ impl<'a> Classifier<'a> {
         let ending = branch.ending.map(|ending| format!(" and {ending}")).unwrap_or_default();
         let (does, weight) = match (flag, branch.conduct, message) {
             (_, Conduct::Refuses, Some(message)) => (
-                format!("users are refused with {}{ending}", code(&message.text)),
-                3 + u32::from(branch.ending.is_some()),
+                format!("it fails with {}{ending}", code(&message.text)),
+                2 + u32::from(branch.ending.is_some()) + u32::from(message.wording.len() > TERSE_WORDS),
             ),
             (Some((flag, _)), ..) => (format!("the flag {} changes what happens", code(flag)), 4),
             (_, Conduct::Refuses, None) => {
@@ -163,11 +168,7 @@ impl<'a> Classifier<'a> {
         }
         let mapping =
             2 * u32::from(study.is_mapped(file)) + u32::from(study.links_to(file).any(|(_, link)| link.is_sure()));
-        let is_chosen = u32::from(
-            branch.kind != "catch"
-                && (!branch.flags.is_empty() && branch.flags.iter().any(|(_, is_option)| *is_option)
-                    || branch.limit.is_some()),
-        );
+        let is_chosen = u32::from(branch.flags.iter().any(|(_, is_option)| *is_option) || branch.limit.is_some());
         Some(Verdict { impact: weight + mapping + is_chosen, ..Verdict::new(Class::UncoveredBehavioral, None, does) })
     }
 
@@ -209,7 +210,13 @@ impl<'a> Classifier<'a> {
                 _ => continue,
             };
             let code = Some(Spot { place: source.place(branch.span), line: branch.line });
-            gaps.push(Gap { code, function: branch.function.clone(), impact: verdict.impact, ..gap });
+            gaps.push(Gap {
+                code,
+                topic: verdict.reason.clone(),
+                function: branch.function.clone(),
+                impact: verdict.impact,
+                ..gap
+            });
         }
         for (fallback, citation, is_proved) in self.comparer.defaults(file) {
             let gap = contradiction(

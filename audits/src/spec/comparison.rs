@@ -126,14 +126,14 @@ impl<'a> Comparer<'a> {
         let (mut same, mut near): (Vec<Citation>, Option<Citation>) = (Vec::new(), None);
         for &(citation, quote) in ours.array_windows().filter_map(|pair| self.quotes.get(pair)).flatten() {
             let (theirs, common) = (quote.wording.len(), common_subsequence(ours, &quote.wording));
-            let has_holes = message.text.contains(['{', '%']) || message.text.ends_with([' ', ':', '\'']);
+            let is_part = |own: &[Term]| {
+                own.len() > 2 && 2 * own.len() >= theirs && common_subsequence(own, &quote.wording) == own.len()
+            };
             let holds_quote = common == theirs
                 && if theirs > 2 { ours.len() <= 3 * theirs } else { ours.len() == theirs && is_linked(citation) };
             if holds_quote
-                || common == ours.len()
-                    && common > 2
-                    && 2 * common >= theirs
-                    && (has_holes || self.presence.share(&quote.wording) >= 1.0)
+                || message.frame.as_deref().is_some_and(is_part)
+                || is_part(ours) && (message.frame.is_some() || self.presence.share(&quote.wording) >= 1.0)
             {
                 same.push(citation);
             } else if common > 2

@@ -2,15 +2,14 @@
 
 use std::sync::LazyLock;
 
-use auditscan_engine::outputs::is_response;
 use auditscan_engine::vocabulary::words;
 use auditscan_engine::{FileView, branches};
 use auditscan_grammars::{Flags, Kind, Node, Op, Role, Span};
-use auditscan_rules::{is_log, is_print, is_sleep};
 use regex::Regex;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::conduct::{Conduct, conduct, is_console};
 use super::status::{self, Ending};
 use super::terms::{Term, digest, terms, wording};
 
@@ -44,26 +43,13 @@ pub(super) struct Branch {
     pub(super) about: Vec<Term>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Conduct {
-    Logs,
-    /// It only writes to JavaScript's console, which is a log in a server and the output of a command-line program.
-    Console,
-    Retries,
-    PassesErrorUp,
-    /// It only skips missing input, or says that it cannot happen.
-    Guards,
-    /// It is a `try`, whose handlers are the decisions.
-    Attempts,
-    Refuses,
-    Prints,
-    Other,
-}
-
 #[derive(Serialize, Deserialize)]
 pub(super) struct Message {
     pub(super) text: String,
+    /// Of all the statement's strings together.
     pub(super) wording: Vec<Term>,
+    /// When values are put into `text`: the words around them, without a leading "Error:".
+    pub(super) frame: Option<Vec<Term>>,
     pub(super) is_console: bool,
 }
 
@@ -135,10 +121,6 @@ pub(super) fn branches(file: &FileView) -> Vec<Branch> {
     read
 }
 
-fn is_console(statement: Node) -> bool {
-    statement.is(Kind::Call) && statement.segments().first() == Some(&"console")
-}
-
 /// The strings of one statement, with those of the constants that it names.
 fn message<'m>(file: &FileView<'m>, statement: Node<'m>) -> Option<Message> {
     const LARGEST_CONSTANT: u32 = 12;
@@ -153,94 +135,17 @@ fn message<'m>(file: &FileView<'m>, statement: Node<'m>) -> Option<Message> {
         .filter(|part| part.role() != Role::Key && part.lineage().skip(1).all(|outer| !outer.is(Kind::Text)))
         .filter_map(Node::string)
         .collect();
+    let text = *texts.iter().max_by_key(|text| text.len())?;
+    let has_holes = text.contains(['{', '%']) || text.ends_with([' ', ':', '\'']);
+    let bare = ["Error:", "error:", "Warning:", "warning:"].iter().find_map(|label| text.strip_prefix(label));
+    let frame = has_holes.then(|| wording(&HOLE.replace_all(bare.unwrap_or(text), " ")));
     let wording = wording(&HOLE.replace_all(&texts.join(" "), " "));
-    let text = texts.into_iter().max_by_key(|text| text.len())?;
     (wording.len() > 1 && (text.contains(' ') || !text.is_ascii())).then(|| Message {
         text: text.to_owned(),
         wording,
+        frame,
         is_console: is_console(statement),
     })
-}
-
-fn conduct<'m>(file: &FileView<'m>, branch: Node<'m>, body: Node<'m>, speaks: bool, ending: Option<Ending>) -> Conduct {
-    let is_handler = branch.is(Kind::Catch)
-        || branch
-            .child(Role::Condition)
-            .is_some_and(|test| test.text().contains("err != nil") || test.text().contains("Err("));
-    let statements = body.statements();
-    let working: Vec<Node> = statements.iter().copied().filter(|&statement| !is_log(file, statement)).collect();
-    let mentions_error = |statement: Node| {
-        statement
-            .subtree()
-            .any(|part| part.is(Kind::Name) && matches!(part.text(), "e" | "err" | "error" | "exc" | "ex" | "cause"))
-    };
-    let fails = |statement: Node| {
-        let builds_error = |part: Node| {
-            part.is(Kind::Call)
-                && (matches!(part.last_name(), "Err" | "Errorf" | "bail" | "panic")
-                    || part.segments().as_slice() == ["errors", "New"])
-        };
-        statement.is(Kind::Throw) || !statement.is(Kind::Assign) && statement.own_subtree().any(builds_error)
-    };
-    let is_again = |statement: &Node| {
-        statement.subtree().any(is_sleep)
-            || statement.text() == "continue"
-            || statement.text() == "continue;"
-            || words(statement.text()).iter().any(|word| matches!(word.as_str(), "retry" | "retries" | "backoff"))
-    };
-    let is_empty_exit = |statement: Node| match statement.kind() {
-        Kind::Jump => true,
-        Kind::Return => statement
-            .children()
-            .all(|value| value.is(Kind::Null) || matches!(value.text(), "[]" | "{}" | "''" | "\"\"" | "undefined")),
-        _ => false,
-    };
-    let tests_presence = || {
-        branch.children_as(Role::Condition).all(|test| {
-            !test.subtree().any(|part| part.is(Kind::Text) || part.op().is_ordering() || part.is(Kind::Call))
-        })
-    };
-    let is_impossible = |statement: Node| {
-        ["nreachable", "nvariant", "should never", "assertNever"].iter().any(|sign| statement.text().contains(sign))
-    };
-    let consoles = statements.iter().any(|&statement| is_console(statement));
-    match (branch.kind(), working.as_slice()) {
-        (Kind::Try, _) if branch.role() != Role::Else => Conduct::Attempts,
-        (Kind::Propagate, _) => Conduct::PassesErrorUp,
-        (Kind::Ternary, _) => Conduct::Other,
-        _ if ending.is_some_and(Ending::is_failure) => Conduct::Refuses,
-        (_, []) if consoles => Conduct::Console,
-        (_, []) if !statements.is_empty() => Conduct::Logs,
-        (_, &[only]) if is_impossible(only) => Conduct::Guards,
-        (_, &[only])
-            if (only.is(Kind::Throw)
-                || only.is(Kind::Return)
-                    && (fails(only) || only.children().last().is_some_and(|last| last.text() == "err"))
-                || fails(only))
-                && (only.size() == 1 || mentions_error(only) && (is_handler || !speaks)) =>
-        {
-            Conduct::PassesErrorUp
-        }
-        (_, all)
-            if all.iter().any(|&statement| {
-                fails(statement)
-                    || statement.subtree().any(|part| part.is(Kind::Call) && is_response(file, part)) && speaks
-            }) =>
-        {
-            Conduct::Refuses
-        }
-        (_, all)
-            if !all.is_empty()
-                && all.iter().all(is_again)
-                && (is_handler || all.iter().any(|step| !step.is(Kind::Jump))) =>
-        {
-            Conduct::Retries
-        }
-        (_, all) if all.iter().any(|&statement| is_print(statement)) => Conduct::Prints,
-        _ if consoles && speaks => Conduct::Prints,
-        (Kind::If, &[only]) if is_empty_exit(only) && tests_presence() => Conduct::Guards,
-        _ => Conduct::Other,
-    }
 }
 
 fn flag(part: Node) -> Option<(String, bool)> {

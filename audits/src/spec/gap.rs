@@ -47,6 +47,8 @@ pub(super) struct Gap {
     pub(super) function: Option<String>,
     /// What tells it from others in its file and function, whatever their lines.
     pub(super) key: String,
+    /// Gaps on one topic, such as one flag or one deleted name, take one place in a short list.
+    pub(super) topic: String,
     pub(super) description: String,
     /// Orders gaps of one kind.
     pub(super) impact: u32,
@@ -62,6 +64,7 @@ impl Gap {
         Self {
             kind,
             key: key.into(),
+            topic: description.clone(),
             description,
             code,
             spec,

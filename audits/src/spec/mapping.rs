@@ -14,13 +14,13 @@ use super::survey::Anchor;
 /// A file that leads the runner-up by this factor is no guess.
 const CLEAR_LEAD: f64 = 1.1;
 /// A window that holds less of the requirement than this shows nothing.
-const LEAST_FIT: f64 = 0.25;
+const LEAST_FIT: f64 = 0.2;
 /// Files that score below this share of the best are left out.
 const LEAST_SHARE: f64 = 0.7;
 const MOST_RANKED: usize = 5;
 /// Requirements of one capability tend to share files; this is how much the others' ranking counts.
 const CAPABILITY_PULL: f64 = 0.5;
-/// For a module that is named after the capability.
+/// For a module or a folder that is named after the capability.
 const NAMESAKE_BOOST: f64 = 1.15;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -91,10 +91,12 @@ impl Claims {
             true => chosen.iter().any(|module| module.holds(path)).then_some(Basis::Config),
             false => is_covered(path).then_some(Basis::Covers),
         };
+        let name = tokens(paths::file_name(id)).concat();
         let is_namesake = |path: &str| {
-            drafted
-                .iter()
-                .any(|module| module.holds(path) && tokens(id).iter().all(|token| tokens(&module.name).contains(token)))
+            paths::parent(path).split('/').any(|folder| tokens(folder).concat() == name)
+                || drafted.iter().any(|module| {
+                    module.holds(path) && tokens(id).iter().all(|token| tokens(&module.name).contains(token))
+                })
         };
         let paths = index.files.iter().map(|(file, _)| file.path.as_str());
         Self { stated: paths.clone().map(stated).collect(), is_namesake: paths.map(is_namesake).collect() }
@@ -170,8 +172,9 @@ fn links(index: &Index, claims: &Claims, promise: &Promise, hits: &[Hit], answer
         .for_each(|hit| add(link(hit.file, claims.stated[hit.file].unwrap_or(Basis::Guess), None)));
     let all: Vec<&Hit> = hits.iter().filter(|hit| hit.score > 0.0).collect();
     for (position, hit) in all[..near_best(&all)].iter().enumerate() {
-        let is_likely = position == 0 && hit.fit >= LEAST_FIT;
-        let leads = is_likely && all.get(1).is_none_or(|second| hit.score >= CLEAR_LEAD * second.score);
+        let is_likely = hit.score * CLEAR_LEAD > all[0].score && hit.fit >= LEAST_FIT;
+        let leads =
+            is_likely && position == 0 && all.get(1).is_none_or(|second| hit.score >= CLEAR_LEAD * second.score);
         add(Link { is_likely, ..link(hit.file, if leads { Basis::Rank } else { Basis::Guess }, None) });
     }
     links

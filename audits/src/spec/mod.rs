@@ -6,6 +6,7 @@ mod checks;
 mod classify;
 mod clauses;
 mod comparison;
+mod conduct;
 mod evidence;
 mod gap;
 mod inventory;

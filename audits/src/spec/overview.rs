@@ -109,7 +109,8 @@ impl Overview<'_> {
             let path = |gap: &Gap| gap.spot().map(|spot| spot.place.path.clone());
             let neighbours: Vec<&&Gap> = top.iter().filter(|other| path(other) == path(gap)).collect();
             let is_fresh = neighbours.len() < MOST_TOP_GAPS_A_FILE
-                && neighbours.iter().all(|other| other.function != gap.function);
+                && neighbours.iter().all(|other| other.function != gap.function)
+                && top.iter().all(|other| other.topic != gap.topic);
             if top.len() < TOP_GAPS && (is_fresh || gap.is_proved) {
                 top.push(gap);
             }
@@ -130,9 +131,9 @@ impl Overview<'_> {
             files - mapped
         );
         self.summary().iter().for_each(|line| text += &format!("{line}\n"));
-        for (heading, gaps) in
-            [("Top gaps", self.top_gaps()), ("Unimplemented spec promises", self.promises().take(TOP_GAPS).collect())]
-        {
+        let mut topics = BTreeSet::new();
+        let promises = self.promises().filter(|gap| topics.insert(&gap.topic)).take(TOP_GAPS).collect();
+        for (heading, gaps) in [("Top gaps", self.top_gaps()), ("Unimplemented spec promises", promises)] {
             text += &if gaps.is_empty() { String::new() } else { format!("\n{heading}:\n") };
             for gap in gaps {
                 let _ = writeln!(

@@ -9,7 +9,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::evidence::{self, Branch, Fallback};
-use super::terms::{Term, digest, each_term, terms};
+use super::terms::{Term, digest, each_term_and_pair, terms};
 
 /// Comments say what code is for in the words that specs use, so their terms count this many times.
 const COMMENT_WEIGHT: usize = 2;
@@ -22,7 +22,7 @@ static ANCHOR: LazyLock<Regex> = LazyLock::new(|| {
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Notes {
     pub(super) digest: String,
-    /// The terms of its production code, each with its line.
+    /// The terms and pairs of terms of its production code, sorted, each with its line.
     pub(super) terms: Vec<(Term, u32)>,
     pub(super) anchors: Vec<Anchor>,
     pub(super) branches: Vec<Branch>,
@@ -74,8 +74,15 @@ impl Rule for Reader {
             return notes;
         }
         let shipped = |kind| model.nodes_of(kind).filter(|node| !node.has(Flags::TEST));
-        let words =
-            shipped(Kind::Text).filter_map(Node::constant_string).flat_map(|text| text.split([',', ' ']).take(3));
+        let is_declared = |text: &Node| {
+            let callee =
+                text.parent().filter(|parent| parent.is(Kind::Call)).map_or("", Node::last_name).to_lowercase();
+            ["option", "argument", "flag"].iter().any(|declares| callee.ends_with(declares))
+        };
+        let words = shipped(Kind::Text)
+            .filter(is_declared)
+            .filter_map(Node::constant_string)
+            .flat_map(|text| text.split([',', ' ']).take(3));
         Notes {
             terms: terms_by_line(file, &test_spans),
             branches: evidence::branches(file),
@@ -99,11 +106,12 @@ fn terms_by_line(file: &FileView, test_spans: &[Span]) -> Vec<(Term, u32)> {
         start += text.len();
         if test_spans.iter().all(|test| test.end <= span.start || span.end <= test.start) {
             let is_comment = text.trim_start().starts_with(['/', '*', '#']);
-            each_term(text, |term| {
+            each_term_and_pair(text, |term, _| {
                 found.extend(std::iter::repeat_n((term, line), if is_comment { COMMENT_WEIGHT } else { 1 }))
             });
         }
     }
+    found.sort_unstable();
     found
 }
 

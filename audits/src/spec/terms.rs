@@ -84,6 +84,17 @@ pub(super) fn each_term(text: &str, mut take: impl FnMut(Term)) {
     }
 }
 
+/// Each term, and each pair of neighbouring terms as one more, with `true` for a pair.
+pub(super) fn each_term_and_pair(text: &str, mut take: impl FnMut(Term, bool)) {
+    let mut previous: Option<Term> = None;
+    each_term(text, |term| {
+        take(term, false);
+        if let Some(first) = previous.replace(term) {
+            take(first.rotate_left(13).wrapping_add(term), true);
+        }
+    });
+}
+
 /// Sorted, each once.
 pub(super) fn terms(text: &str) -> Vec<Term> {
     let mut found = Vec::new();

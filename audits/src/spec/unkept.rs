@@ -98,8 +98,14 @@ pub(super) fn gaps(study: &Study, presence: &Presence, deletions: &FxHashMap<Str
         let mut add = |clause: &Clause, subject: &str, description: String, code: Option<Spot>, impact| {
             let gap =
                 Gap::new(GapKind::UnimplementedPromise, format!("{} {subject}", promise.requirement.name), description);
-            let gap =
-                Gap { spec: Some(Spot::of_clause(promise, clause)), promise: Some(position), code, impact, ..gap };
+            let gap = Gap {
+                spec: Some(Spot::of_clause(promise, clause)),
+                promise: Some(position),
+                topic: subject.to_owned(),
+                code,
+                impact,
+                ..gap
+            };
             gaps.extend(seen.insert(subject.to_owned()).then_some(gap));
         };
         for (clause, marked) in
