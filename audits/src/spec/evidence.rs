@@ -154,7 +154,8 @@ fn flag(part: Node) -> Option<(String, bool)> {
     }
     let is_whole = matches!(part.kind(), Kind::Field | Kind::Name)
         && !matches!(part.role(), Role::Name | Role::Object | Role::Callee);
-    let is_option = part.segments().iter().rev().skip(1).any(|holder| OPTION_HOLDERS.contains(holder));
+    let is_option = part.segments().iter().rev().skip(1).any(|holder| OPTION_HOLDERS.contains(holder))
+        && part.role() != Role::Argument;
     let is_switch = part.role() == Role::Condition
         || part.parent().is_some_and(|parent| matches!(parent.op(), Op::Not | Op::And | Op::Or));
     (is_whole && (is_option || is_switch)).then(|| (format!("--{}", words(part.last_name()).join("-")), is_option))

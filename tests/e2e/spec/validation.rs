@@ -57,12 +57,34 @@ fn faults_in_a_change_are_found_and_stop_nothing() {
 }
 
 #[test]
+fn a_task_must_carry_the_number_of_its_group() {
+    let repo = shop();
+    repo.write("openspec/changes/next/specs/login/spec.md", format!("## ADDED Requirements\n{INVOICE}"));
+    for (second_heading, wanted) in [("  ## 2. Docs", [].as_slice()), ("### 2. Docs", &["WARNING tasks.md"])] {
+        repo.write(
+            "openspec/changes/next/tasks.md",
+            format!("## 1. Code\n- [ ] 1.1 Write\n{second_heading}\n- [ ] 2.1 Tell\n"),
+        );
+        assert_eq!(issues(&repo, "next"), wanted);
+    }
+}
+
+#[test]
 fn an_error_stops_the_audit_but_not_the_map() {
     let repo = shop();
     repo.write(LOGIN_SPEC, spec(&LOCKOUT.repeat(2)));
     repo.run(&["spec"]).assert_refused(&["Base specs failed validation", LOGIN_SPEC]);
     assert!(!repo.path(".workflow").exists());
     assert_eq!(items(&repo.json(&["spec", "map"])["requirements"]).len(), 3);
+    repo.write(
+        LOGIN_SPEC,
+        format!("## ADDED Requirements\n{LOCKOUT}\n## REMOVED Requirements\n### Requirement: Old\n"),
+    );
+    let map = repo.json(&["spec", "map"]);
+    assert_eq!(
+        items(&map["requirements"]).iter().map(|row| &row["requirement"]).collect::<Vec<_>>(),
+        ["Account lockout", "Invoice total"]
+    );
     repo.write(LOGIN_SPEC, spec(&LOCKOUT.replace("SHALL", "will")));
     let run = repo.run(&["spec"]);
     assert!(run.code == 0 && run.stderr.contains("warning"), "{run:?}");

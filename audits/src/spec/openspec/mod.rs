@@ -126,6 +126,14 @@ impl Spec {
         Self { id: id.to_owned(), path: path.to_owned(), lines, requirements }
     }
 
+    /// Takes in the requirements outside `## Requirements`, as a delta that was copied in by hand has them.
+    fn with_strays(self) -> Self {
+        let is_withdrawn = |title: &str| ["REMOVED", "RENAMED"].iter().any(|label| after_label(title, label).is_some());
+        let sections = self.lines.chunk_by(|_, next| next.section().is_none());
+        let standing = sections.filter(|lines| !lines[0].section().is_some_and(is_withdrawn));
+        Self { requirements: standing.flat_map(|lines| Requirement::all_in(lines, &self.path)).collect(), ..self }
+    }
+
     /// The `covers` list of its front matter.
     pub(super) fn covers(&self) -> Vec<String> {
         let is_rule = |line: &Line| line.text.trim_end() == "---";

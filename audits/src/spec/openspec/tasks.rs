@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::outline;
+use super::outline::{self, Line};
 use super::validation::{Issue, Level};
 
 const FILE: &str = "tasks.md";
@@ -19,7 +19,9 @@ pub(super) fn check(text: &str, is_numbered: bool) -> Vec<Issue> {
     let (mut issues, mut seen) = (Vec::new(), Vec::new());
     let (mut group, mut first_item, mut has_checkbox) = (None, None, false);
     for line in &outline::lines(text) {
-        if let Some(title) = line.section() {
+        // Unlike a spec's headings, these may be indented or fenced.
+        let indent = line.text.bytes().take(3).take_while(|&byte| byte == b' ').count();
+        if let Some(title) = (Line { text: line.text[indent..].to_owned(), is_fenced: false, ..*line }).section() {
             group = title
                 .split_once('.')
                 .filter(|(_, rest)| !rest.starts_with(|c: char| !c.is_whitespace()))

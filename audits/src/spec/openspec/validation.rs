@@ -68,7 +68,11 @@ pub(crate) fn base_specs(folder: &Folder) -> (Vec<Spec>, Vec<Item>) {
     let (mut specs, mut items) = (Vec::new(), Vec::new());
     for (id, path) in folder.base_capabilities() {
         let issues = match folder.spec(&id, &path) {
-            Ok(spec) => spec_checks::check(specs.push_mut(spec)),
+            Ok(spec) => {
+                let issues = spec_checks::check(&spec);
+                specs.push(spec.with_strays());
+                issues
+            }
             Err(error) => vec![Issue::error("file", format!("{error:#}"))],
         };
         items.push(Item { id, is_change: false, path, issues });
