@@ -22,6 +22,8 @@ pub(crate) struct Cli {
 pub(crate) enum Command {
     /// Audit a tree, or a change to it
     Scan(Scan),
+    /// Write a first auditscan.toml, from the boundaries that the project already declares
+    Init(crate::init::Init),
     /// Record today's findings, so that `scan --baseline` fails only on new ones
     Baseline(Baseline),
     /// Compare the code with its OpenSpec requirements

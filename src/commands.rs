@@ -44,6 +44,7 @@ pub(crate) fn run(cli: Cli) -> Result<Outcome> {
         Command::Vapa(options) => return crate::vapa::run(&options, &catalogue),
         Command::Batch(options) => return crate::batch::run(&options, &catalogue),
         Command::Lsp(options) => return crate::lsp::run(options, catalogue),
+        Command::Init(options) => crate::init::run(&options)?,
         Command::Baseline(options) => record_baseline(&options, &catalogue)?,
         Command::Branches { place, print } => {
             let branches = within(&place, &catalogue, Branches::of)?;

@@ -5,6 +5,7 @@ mod batch;
 mod choices;
 mod commands;
 mod lsp;
+mod init;
 mod manual;
 mod parity;
 mod spec;

@@ -4,45 +4,83 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow, bail};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use schemars::JsonSchema;
+use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
+use crate::boundaries::{self, Exception, Forbid, Independent};
 use crate::paths::Pattern;
 use crate::vocabulary::Vocabulary;
 use crate::{Catalogue, Status};
 
 pub const FILE_NAME: &str = "auditscan.toml";
 
-#[derive(Debug, Default, Deserialize)]
+/// The settings of auditscan for one project.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(title = "auditscan.toml")]
 pub struct Config {
+    /// Files that are not read at all, written as in `.gitignore`.
     pub exclude: Exclusions,
+    /// The files that wire the program together. They may import any layer.
     #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "Texts")]
     pub composition_root: Vec<Pattern>,
+    /// Where tunable values belong. Once it is declared, a hardcoded prior elsewhere is a violation.
     #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "Texts")]
     pub priors: Vec<Pattern>,
+    /// More places where fake data and test doubles may live.
     #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "Texts")]
     pub fakes: Vec<Pattern>,
+    /// More golden files.
     #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "Texts")]
     pub baselines: Vec<Pattern>,
+    /// Imports that only a type checker sees may cross any boundary.
+    pub allow_type_imports: bool,
+    /// The layers from the top down. A layer may import any layer below it.
     #[serde(rename = "layer")]
     pub layers: Vec<Layer>,
+    #[serde(rename = "forbid")]
+    #[schemars(with = "Vec<Forbid>")]
+    pub forbidden: Vec<Spanned<Forbid>>,
+    #[schemars(with = "Vec<Independent>")]
+    pub independent: Vec<Spanned<Independent>>,
+    #[serde(rename = "exception")]
+    #[schemars(with = "Vec<Exception>")]
+    pub exceptions: Vec<Spanned<Exception>>,
+    /// Settings by the id of a rule.
     #[serde(rename = "rule")]
+    #[schemars(with = "BTreeMap<String, RuleSettings>")]
     pub rules: BTreeMap<Spanned<String>, RuleSettings>,
+    /// More words by the name of a word list.
     #[serde(rename = "vocabulary")]
+    #[schemars(with = "BTreeMap<String, Vec<String>>")]
     additions: BTreeMap<Spanned<String>, Vec<String>>,
     #[serde(skip)]
     pub vocabulary: Vocabulary,
+    /// Where the boundaries come from, when there is no config file.
+    #[serde(skip)]
+    pub(crate) origins: Vec<String>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Layer {
+    /// What messages call the layer.
+    #[schemars(with = "String")]
     name: Spanned<String>,
+    /// Its folders, files or globs.
     #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "Texts")]
     pub paths: Vec<Pattern>,
+    /// What its outputs must carry.
     #[serde(default)]
     pub outputs: Vec<Quality>,
+    /// It holds only what was measured: no fake data, priors or invented values.
     #[serde(default)]
     pub source_truth: bool,
 }
@@ -54,7 +92,7 @@ impl Layer {
 }
 
 /// What an output can carry: the columns of the omission table, in its order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Quality {
     Provenance,
@@ -74,12 +112,14 @@ impl Quality {
     }
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct RuleSettings {
+    /// `false` switches the rule off, unless `--rule` names it.
     enabled: Option<bool>,
     /// Findings above this status are lowered to it.
     pub max_status: Option<Status>,
+    /// Its findings in these files are dropped.
     pub exclude: Exclusions,
 }
 
@@ -90,8 +130,9 @@ impl RuleSettings {
 }
 
 /// Patterns in the style of `.gitignore`.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(try_from = "Vec<String>")]
+#[schemars(with = "Vec<String>", inline)]
 pub struct Exclusions {
     pub lines: Vec<String>,
     matcher: Option<Gitignore>,
@@ -116,18 +157,32 @@ impl Exclusions {
     }
 }
 
-fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Pattern>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected a path or a list of paths")]
-    enum Written {
-        One(String),
-        Many(Vec<String>),
+/// One value, or a list of them.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a string or a list of strings")]
+pub enum Texts {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl Default for Texts {
+    fn default() -> Self {
+        Self::Many(Vec::new())
     }
-    let paths = match Written::deserialize(deserializer)? {
-        Written::One(path) => vec![path],
-        Written::Many(paths) => paths,
-    };
-    paths.into_iter().map(Pattern::try_from).collect::<Result<_, _>>().map_err(serde::de::Error::custom)
+}
+
+impl Texts {
+    pub fn as_slice(&self) -> &[String] {
+        match self {
+            Self::One(text) => std::slice::from_ref(text),
+            Self::Many(texts) => texts,
+        }
+    }
+}
+
+fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Pattern>, D::Error> {
+    let paths = Texts::deserialize(deserializer).map_err(|_| D::Error::custom("expected a path or a list of paths"))?;
+    paths.as_slice().iter().cloned().map(Pattern::try_from).collect::<Result<_, _>>().map_err(D::Error::custom)
 }
 
 impl Config {
@@ -167,7 +222,11 @@ impl Config {
                 }
             }
         }
-        Ok(())
+        boundaries::check(self, text)
+    }
+
+    pub fn restricts_imports(&self) -> bool {
+        !(self.layers.is_empty() && self.forbidden.is_empty() && self.independent.is_empty())
     }
 
     /// The position, from the top, of the layer that holds a file.

@@ -5,11 +5,13 @@
 
 pub mod audit;
 pub mod baseline;
+pub mod boundaries;
 pub mod branches;
 mod cache;
 pub mod change;
 pub mod config;
 mod coverage;
+pub mod declared;
 pub mod facts;
 mod finding;
 pub mod git;

@@ -74,6 +74,15 @@ impl Pattern {
         is_within(path, &self.text) || self.glob.as_ref().is_some_and(by_glob)
     }
 
+    pub(crate) fn is_glob(&self) -> bool {
+        self.glob.is_some()
+    }
+
+    /// The outermost folder or file that the pattern names and that holds `path`.
+    pub(crate) fn holder<'a>(&self, path: &'a str) -> Option<&'a str> {
+        std::iter::once(path).chain(ancestors(path)).take_while(|part| self.matches(part)).last()
+    }
+
     /// Of two patterns that match one file, the one that spells out more of its path wins.
     pub(crate) fn specificity(&self) -> usize {
         self.text.chars().filter(|character| !matches!(character, '*' | '?')).count()

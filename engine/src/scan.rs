@@ -1,5 +1,6 @@
 //! One run of the rules, from a workspace to a report.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -13,7 +14,7 @@ use crate::change::{Change, Range, Sides};
 use crate::config::Config;
 use crate::report::{Draft, Locator, Report, Reported};
 use crate::source::read_text_file;
-use crate::{AnyRule, Catalogue, Progress, Project, RuleInfo, Workspace, suppress};
+use crate::{AnyRule, Catalogue, Progress, Project, RuleInfo, Workspace, declared, suppress};
 
 #[derive(Default)]
 pub struct Request {
@@ -69,6 +70,9 @@ pub(crate) fn scan_project(
     let guarded =
         request.range.as_ref().map(|range| with_earlier_guards(workspace, catalogue, range)).transpose()?.flatten();
     let workspace = guarded.as_ref().unwrap_or(workspace);
+    let work_tree = LazyCell::new(|| workspace.work_tree());
+    let adopted = (!workspace.has_config).then(|| declared::adopt(workspace, &**work_tree)).flatten();
+    let workspace = adopted.as_ref().unwrap_or(workspace);
     let is_chosen = |info: &RuleInfo| match request.rules.as_slice() {
         [] => workspace.config.settings(info.id).is_none_or(|settings| settings.is_enabled()),
         chosen => chosen.iter().any(|id| id == info.id),
@@ -77,7 +81,7 @@ pub(crate) fn scan_project(
         catalogue.rules.iter().map(|rule| &**rule).filter(|rule| is_chosen(rule.about())).collect();
     let (project, commit) = match &request.range {
         Some(range) => load_change(workspace, range, &rules, progress)?,
-        None => (Project::load(workspace, workspace.work_tree(), &rules, |_| None, progress), None),
+        None => (Project::load(workspace, work_tree.clone(), &rules, |_| None, progress), None),
     };
     if request.range.is_none() {
         require_source(workspace, project.files().iter().any(|file| workspace.in_scope(&file.path)))?;

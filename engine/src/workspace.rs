@@ -28,6 +28,7 @@ pub struct Workspace {
     pub(crate) is_bare_folder: bool,
     /// Stands in for a new walk of the working tree.
     pub(crate) pinned: Option<Arc<dyn Source>>,
+    pub(crate) has_config: bool,
 }
 
 impl Workspace {
@@ -54,6 +55,7 @@ impl Workspace {
             config: Arc::new(
                 config_file.as_deref().map(|file| read_config(file, catalogue)).transpose()?.unwrap_or_default(),
             ),
+            has_config: config_file.is_some(),
             config_path: config_file.and_then(|file| relative(&file.canonicalize().ok()?)),
             scope: located.iter().filter_map(|path| relative(path)).collect(),
             git: git_root.map(|top| Git::new(top, root)),
@@ -68,6 +70,30 @@ impl Workspace {
     pub fn marked_root(path: &Path) -> Option<&Path> {
         let (configured, git_root) = marks(path);
         configured.or(git_root)
+    }
+
+    /// Where a first config would go, with none read: the folder given, else the root of the current one.
+    pub fn unconfigured(folder: Option<&Path>) -> Result<Self> {
+        let given = folder.unwrap_or(Path::new("."));
+        let start = given.canonicalize().ok().filter(|start| start.is_dir());
+        let start = start.with_context(|| format!("cannot open `{}`; give a folder that exists", given.display()))?;
+        let root = Self::marked_root(&start).filter(|_| folder.is_none()).unwrap_or(&start);
+        let git_root = root.ancestors().find(|folder| folder.join(".git").exists());
+        Ok(Self::plain(root, git_root.map(|top| Git::new(top, root))))
+    }
+
+    pub(crate) fn plain(root: &Path, git: Option<Git>) -> Self {
+        Self {
+            root: root.to_owned(),
+            config: Arc::default(),
+            config_path: None,
+            scope: vec![String::new()],
+            git,
+            cache: None,
+            pinned: None,
+            is_bare_folder: false,
+            has_config: false,
+        }
     }
 
     pub fn work_tree(&self) -> Arc<dyn Source> {

@@ -5,6 +5,7 @@ mod support;
 
 mod bad_input;
 mod batch;
+mod boundaries;
 mod branches;
 mod cache;
 mod catalogue;
@@ -18,6 +19,7 @@ mod corpus;
 mod files;
 mod graph;
 mod html;
+mod init;
 mod json;
 mod lsp;
 mod parity;

@@ -1,6 +1,6 @@
 //! The names that a file uses.
 
-use auditscan_grammars::{Flags, Kind, Model, Node, Role};
+use auditscan_grammars::{Family, Flags, Kind, Model, Node, Role, Span};
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -77,7 +77,28 @@ pub(super) fn imports(model: &Model) -> Vec<ImportFact> {
         import: import.clone(),
         line: model.line_of(import.span.start),
         function: model.node_at(import.span.start).function_path(),
+        is_type_only: is_type_only(model, import.span),
         members: members.get(import.local.as_str()).cloned().flatten().unwrap_or_default(),
     };
     model.imports.iter().map(fact).collect()
+}
+
+fn is_type_only(model: &Model, import: Span) -> bool {
+    let is_guarded = |branch: Node| {
+        let condition = branch.parent().and_then(|choice| choice.child(Role::Condition));
+        let is_flag =
+            |test: Node| matches!(test.kind(), Kind::Name | Kind::Field) && test.last_name() == "TYPE_CHECKING";
+        branch.role() == Role::Then && condition.is_some_and(is_flag)
+    };
+    match model.language.family() {
+        Family::Python => {
+            let statement = model.node_at(import.start);
+            std::iter::once(statement).chain(statement.ancestors()).any(is_guarded)
+        }
+        Family::Script => {
+            let mut words = model.slice(import).split_whitespace().skip(1);
+            words.next() == Some("type") && words.next() != Some("from")
+        }
+        Family::Go | Family::Rust => false,
+    }
 }

@@ -36,6 +36,8 @@ pub struct ImportFact {
     pub import: Import,
     pub line: u32,
     pub function: Option<String>,
+    /// Only a type checker sees it: `import type`, or under `if TYPE_CHECKING`.
+    pub is_type_only: bool,
     /// The members taken from it: `b` for `a.b`. Empty when it is also used as a whole.
     pub members: Vec<compact_str::CompactString>,
 }

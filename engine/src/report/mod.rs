@@ -298,6 +298,8 @@ fn notices(project: &Project) -> Vec<String> {
             format!("The path {} of {owner} matches no file; correct it in the config.", code(pattern.as_str()))
         })
         .collect();
+    notices.extend(crate::boundaries::notices(project));
+    notices.extend(project.config.origins.iter().cloned());
     notices.extend(resolve::broken_manifests(project).into_iter().map(|path| {
         format!("{} cannot be parsed, so imports that depend on it may be missed; correct or exclude it.", code(path))
     }));

@@ -1,14 +1,21 @@
-//! The shortest way from an import to a higher layer, through files that are in no layer.
+//! The shortest way from an import to what a boundary bars, through the files that it leaves open.
 
-use std::collections::VecDeque;
-
+use auditscan_engine::boundaries::Exception;
 use auditscan_engine::facts::{ImportFact, is_barrel_name};
 use auditscan_engine::{FileId, Project, Purpose, SourceFile, Target};
 use auditscan_grammars::{Family, Item};
 use rustc_hash::FxHashSet;
 
+use super::wall::{Wall, Way};
+
+#[derive(Clone, Copy)]
+pub(super) enum End<'p> {
+    File(&'p SourceFile),
+    Package(&'p str),
+}
+
 pub(super) struct Leak<'p> {
-    pub(super) to: &'p SourceFile,
+    pub(super) end: End<'p>,
     /// The files in between, each with its import that leads on.
     pub(super) steps: Vec<(&'p SourceFile, &'p ImportFact)>,
 }
@@ -18,8 +25,10 @@ type Visit<'p> = (FileId, Option<&'p str>);
 
 pub(super) struct Search<'p> {
     project: &'p Project,
-    /// Visits known to lead to nothing above a layer.
-    harmless: FxHashSet<(usize, Visit<'p>)>,
+    wall: Wall<'p>,
+    exceptions: Vec<&'p Exception>,
+    /// Visits known to lead to nothing that is barred.
+    harmless: FxHashSet<Visit<'p>>,
 }
 
 /// Examples and quarantines inside a layer belong to it; tests and their doubles do not.
@@ -39,46 +48,45 @@ fn visits<'p>(fact: &'p ImportFact, target: &'p Target, passed_on: Option<&'p st
 }
 
 impl<'p> Search<'p> {
-    pub(super) fn new(project: &'p Project) -> Self {
-        Self { project, harmless: FxHashSet::default() }
+    pub(super) fn new(project: &'p Project, wall: Wall<'p>) -> Self {
+        let exceptions = project.config.exceptions.iter().map(|exception| exception.get_ref());
+        let exceptions = exceptions.filter(|exception| exception.applies_to(wall.name())).collect();
+        Self { project, wall, exceptions, harmless: FxHashSet::default() }
     }
 
-    pub(super) fn leak(
-        &mut self,
-        layer: usize,
-        from: &SourceFile,
-        fact: &'p ImportFact,
-        target: &'p Target,
-    ) -> Option<Leak<'p>> {
-        // Each step is an import taken, with the position of the step before it.
-        let mut steps: Vec<(&SourceFile, &ImportFact, Option<usize>)> = Vec::new();
-        let mut queue: VecDeque<(Visit, Option<usize>)> =
-            visits(fact, target, None).into_iter().map(|visit| (visit, None)).collect();
+    pub(super) fn leak(&mut self, from: &'p SourceFile, fact: &'p ImportFact, target: &'p Target) -> Option<Leak<'p>> {
+        // Each step is an import, with the name wanted behind a glob and the position of the step before it.
+        let mut steps = vec![(from, fact, target, None, None)];
         let mut seen = FxHashSet::default();
-        while let Some((visit, step)) = queue.pop_front() {
-            let file = self.project.file(visit.0);
-            if file.id == from.id || !is_shipped(file) && file.layer.is_none() {
-                continue;
-            }
-            match file.layer {
-                Some(reached) if reached < layer => {
-                    let taken = std::iter::successors(step, |&at| steps[at].2).map(|at| (steps[at].0, steps[at].1));
-                    let mut steps: Vec<_> = taken.collect();
-                    steps.reverse();
-                    return Some(Leak { to: file, steps });
+        let mut current = 0;
+        while let Some(&(importer, fact, target, passed_on, _)) = steps.get(current) {
+            let is_accepted = |to| self.exceptions.iter().any(|exception| exception.accepts(importer, fact, to));
+            let is_waived = fact.is_type_only && self.project.config.allow_type_imports;
+            let package = self.wall.barred_package(importer, fact).filter(|_| !is_waived && !is_accepted(None));
+            let mut end = package.map(End::Package);
+            for visit in visits(fact, target, passed_on).into_iter().filter(|_| !is_waived) {
+                let file = self.project.file(visit.0);
+                if file.id == from.id || !is_shipped(file) && file.layer.is_none() || is_accepted(Some(file)) {
+                    continue;
                 }
-                None if !self.harmless.contains(&(layer, visit)) && seen.insert(visit) => {
-                    for (fact, target, passed_on) in self.onward(file, visit.1) {
-                        steps.push((file, fact, step));
-                        queue.extend(
-                            visits(fact, target, passed_on).into_iter().map(|next| (next, Some(steps.len() - 1))),
-                        );
+                match self.wall.way(file) {
+                    Way::Barred => end = end.or(Some(End::File(file))),
+                    Way::Open if !self.harmless.contains(&visit) && seen.insert(visit) => {
+                        let onward = self.onward(file, visit.1).into_iter();
+                        steps.extend(onward.map(|(fact, target, name)| (file, fact, target, name, Some(current))));
                     }
+                    _ => {}
                 }
-                _ => {}
             }
+            if let Some(end) = end {
+                let taken = std::iter::successors(Some(current), |&at| steps[at].4).filter(|&at| at > 0);
+                let mut steps: Vec<_> = taken.map(|at| (steps[at].0, steps[at].1)).collect();
+                steps.reverse();
+                return Some(Leak { end, steps });
+            }
+            current += 1;
         }
-        self.harmless.extend(seen.into_iter().map(|visit| (layer, visit)));
+        self.harmless.extend(seen);
         None
     }
 

@@ -2,14 +2,16 @@
 
 mod chain;
 mod source_truth;
+mod wall;
 
 use auditscan_engine::facts::ImportFact;
 use auditscan_engine::{
     Example, FileView, Finding, Principle, Project, Rule, RuleInfo, SourceFile, Status, Summaries, code, paths,
 };
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use chain::Leak;
+use chain::{End, Leak};
+use wall::Wall;
 
 const LAYERS: (&str, &str) = (
     "auditscan.toml",
@@ -25,9 +27,12 @@ resolves to a higher layer is a violation: type-only, inside a function, dynamic
 path written in place. A chain through files in no layer is reported at the lower file's import. Through a barrel, \
 `__init__.py` or `lib.rs`, only the imported name is followed. Test code and the composition root are exempt.
 
+The config's `[[forbid]]` and `[[independent]]` tables are checked in the same way. An `[[exception]]` accepts one \
+import, and so also cuts every chain that runs through it.
+
 In a layer marked `source-truth`, fake data, invented values and priors are reported under the first principle.
 
-With no layers declared nothing is inferred, and the run gets one advisory.",
+With no boundary declared nothing is inferred, and the run gets one advisory.",
     limits: "Imports with a computed name, aliases that only a bundler's config defines, and calls through injected \
 objects. Imports that look local but do not resolve are listed with the coverage.",
     fix: "Move the shared piece down, or have the higher layer pass it in.",
@@ -56,7 +61,7 @@ impl Rule for BoundaryLeak {
     fn summarise(&self, _: &FileView) {}
 
     fn judge(&self, project: &Project, summaries: Summaries<()>) -> Vec<Finding> {
-        if project.config.layers.is_empty() {
+        if !project.config.restricts_imports() {
             let message =
                 "No layers are declared, so nothing says which way imports may go or where measured data lives.";
             let fix = "List the layers in auditscan.toml, top first, and mark the one that holds measured data `source-truth`.";
@@ -65,21 +70,24 @@ impl Rule for BoundaryLeak {
             ];
         }
         let mut findings = source_truth::findings(project);
-        let mut search = chain::Search::new(project);
+        let mut searches = FxHashMap::default();
         for (file, ()) in summaries.all().filter(|(file, ())| chain::is_shipped(file)) {
-            let Some(layer) = file.layer.filter(|_| !paths::any_matches(&project.config.composition_root, &file.path))
-            else {
-                continue;
-            };
-            let mut reported = FxHashSet::default();
-            for (fact, target) in file.imports().filter(|(fact, _)| !fact.import.in_test) {
-                let Some(leak) = search.leak(layer, file, fact, target) else { continue };
-                // `view::repaint()` repeats the leak of the `use` line that brought `view` in.
-                let repeats = fact.import.inline
-                    && reported.contains(&(None, fact.import.module.split("::").next(), leak.to.layer));
-                reported.insert((None, Some(fact.import.local.as_str()), leak.to.layer));
-                if !repeats && reported.insert((Some(fact.line), None, leak.to.layer)) {
-                    findings.push(finding(project, file, fact, &leak));
+            // A line that breaks several boundaries is reported for the first.
+            let mut lines = FxHashMap::default();
+            for (identity, wall) in Wall::around(&project.config, file) {
+                let search = searches.entry(identity).or_insert_with(|| chain::Search::new(project, wall));
+                let mut reported = FxHashSet::default();
+                for (fact, target) in file.imports().filter(|(fact, _)| !fact.import.in_test) {
+                    let Some(leak) = search.leak(file, fact, target) else { continue };
+                    let reached = reached_layer(wall, &leak);
+                    // `view::repaint()` repeats the leak of the `use` line that brought `view` in.
+                    let repeats = fact.import.inline
+                        && reported.contains(&(None, fact.import.module.split("::").next(), reached));
+                    reported.insert((None, Some(fact.import.local.as_str()), reached));
+                    let is_first = *lines.entry(fact.line).or_insert(identity) == identity;
+                    if is_first && !repeats && reported.insert((Some(fact.line), None, reached)) {
+                        findings.push(finding(project, file, fact, wall, &leak));
+                    }
                 }
             }
         }
@@ -87,26 +95,63 @@ impl Rule for BoundaryLeak {
     }
 }
 
-fn finding(project: &Project, file: &SourceFile, fact: &ImportFact, leak: &Leak) -> Finding {
-    let layer = |file| code(project.layer(file).map_or("", |layer| layer.name()));
-    let (lower, higher, target) = (layer(file), layer(leak.to), code(&leak.to.path));
-    let route = match leak.steps.as_slice() {
-        [] => format!("imports {target}, in the higher layer {higher}"),
+fn reached_layer(wall: Wall, leak: &Leak) -> Option<usize> {
+    match (wall, leak.end) {
+        (Wall::Layer(_), End::File(to)) => to.layer,
+        _ => None,
+    }
+}
+
+fn finding(project: &Project, file: &SourceFile, fact: &ImportFact, wall: Wall, leak: &Leak) -> Finding {
+    let target = match leak.end {
+        End::File(to) => code(&to.path),
+        End::Package(package) => format!("the package {}", code(package)),
+    };
+    let route = |whereabouts: &str| match leak.steps.as_slice() {
+        [] => format!("imports {target}, {whereabouts}"),
         steps => format!(
-            "reaches {target}, in the higher layer {higher}, through {}",
+            "reaches {target}, {whereabouts}, through {}",
             steps.iter().map(|(via, _)| code(&via.path)).collect::<Vec<_>>().join(" and ")
         ),
     };
-    let message =
-        format!("The layer {lower} {route}. It can no longer be built, tested or reused without the layer above it.");
+    let named = wall.name().map(|name| format!(" by {}", code(name))).unwrap_or_default();
+    let because =
+        |reason: &Option<String>| reason.as_deref().map(|text| format!(" Reason: {}.", code(text))).unwrap_or_default();
+    let (key, message, fix) = match wall {
+        Wall::Layer(own) => {
+            let [lower, higher] =
+                [own, reached_layer(wall, leak).unwrap_or(own)].map(|at| project.config.layers[at].name());
+            let message = format!(
+                "The layer {} {}. It can no longer be built, tested or reused without the layer above it.",
+                code(lower),
+                route(&format!("in the higher layer {}", code(higher)))
+            );
+            (format!("import {higher}"), message, INFO.fix)
+        }
+        Wall::Forbid { table, .. } => (
+            "forbidden".to_owned(),
+            format!("This file {}.{}", route(&format!("which is forbidden{named}")), because(&table.reason)),
+            "Have a file that may import it pass it in, or record why it is acceptable in an `[[exception]]`.",
+        ),
+        Wall::Siblings { table, folder, own } => (
+            "sibling".to_owned(),
+            format!(
+                "{} {}.{}",
+                code(&paths::child(folder, own)),
+                route(&format!("in a sibling that is declared independent of it{named}")),
+                because(&table.reason)
+            ),
+            "Move the shared piece to a place that both may import, or join the two from above.",
+        ),
+    };
     let steps = leak.steps.iter().map(|(via, import)| auditscan_engine::Note {
         place: via.place(import.import.span),
         text: format!("which imports {}", code(&import.import.module)),
     });
-    let key = format!("import {}", project.layer(leak.to).map_or("", |layer| layer.name()));
     let key = format!("{key} {}", fact.import.module.trim_start_matches(['.', '/']));
     Finding::new(Status::Violation, file.place(fact.import.span), key, message)
+        .fix(fix)
         .in_function(fact.function.clone())
-        .reaching(leak.to.layer)
+        .reaching(reached_layer(wall, leak))
         .flow(steps.collect())
 }

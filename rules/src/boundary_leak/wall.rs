@@ -1,0 +1,101 @@
+//! The boundaries that restrict one file: its layer, and each `[[forbid]]` and `[[independent]]` that names it.
+
+use auditscan_engine::boundaries::{self, Forbid, Independent, container, inside};
+use auditscan_engine::config::Config;
+use auditscan_engine::facts::ImportFact;
+use auditscan_engine::{SourceFile, paths};
+
+/// A boundary as seen from behind it.
+#[derive(Clone, Copy)]
+pub(super) enum Wall<'p> {
+    Layer(usize),
+    Forbid {
+        table: &'p Forbid,
+        folder: &'p str,
+        /// The importer is itself among the forbidden files.
+        is_member: bool,
+    },
+    Siblings {
+        table: &'p Independent,
+        folder: &'p str,
+        own: &'p str,
+    },
+}
+
+/// What a file is to a chain of imports.
+#[derive(PartialEq)]
+pub(super) enum Way {
+    Barred,
+    /// The chain goes on through it.
+    Open,
+    /// The chain ends: the file answers for its own imports, or only direct ones count.
+    Closed,
+}
+
+/// Equal for walls that bar the same files.
+pub(super) type Identity<'p> = (usize, usize, &'p str, &'p str);
+
+impl<'p> Wall<'p> {
+    pub(super) fn around(config: &'p Config, file: &'p SourceFile) -> Vec<(Identity<'p>, Self)> {
+        let mut walls = Vec::new();
+        let is_root = paths::any_matches(&config.composition_root, &file.path);
+        walls.extend(file.layer.filter(|_| !is_root).map(|layer| ((0, layer, "", ""), Self::Layer(layer))));
+        let locate =
+            |within| container(within, &file.path).and_then(|folder| Some((folder, inside(folder, &file.path)?)));
+        for (position, table) in config.forbidden.iter().map(|table| table.get_ref()).enumerate() {
+            if let Some((folder, path)) = locate(&table.within).filter(|(_, path)| table.from.contains(path)) {
+                let is_member = table.to.contains(path);
+                let identity = (1 + usize::from(is_member), position, folder, "");
+                walls.push((identity, Self::Forbid { table, folder, is_member }));
+            }
+        }
+        for (position, table) in config.independent.iter().map(|table| table.get_ref()).enumerate() {
+            let found = locate(&table.within).and_then(|(folder, path)| Some((folder, table.sibling(path)?)));
+            if let Some((folder, own)) = found.filter(|_| !is_root) {
+                walls.push(((3, position, folder, own), Self::Siblings { table, folder, own }));
+            }
+        }
+        walls
+    }
+
+    pub(super) fn name(self) -> Option<&'p str> {
+        match self {
+            Self::Layer(_) => Some(boundaries::LAYERS),
+            Self::Forbid { table, .. } => table.name.as_deref(),
+            Self::Siblings { table, .. } => table.name.as_deref(),
+        }
+    }
+
+    pub(super) fn way(self, file: &SourceFile) -> Way {
+        let beyond = |indirect| if indirect { Way::Open } else { Way::Closed };
+        match self {
+            Self::Layer(layer) => match file.layer {
+                Some(reached) if reached < layer => Way::Barred,
+                reached => beyond(reached.is_none()),
+            },
+            Self::Forbid { table, folder, is_member } => {
+                let path = inside(folder, &file.path);
+                let [is_restricted, is_forbidden] =
+                    [&table.from, &table.to].map(|set| path.is_some_and(|path| set.contains(path)));
+                // Where `from` and `to` overlap, the files in both may import one another.
+                if is_forbidden && !(is_member && is_restricted) {
+                    Way::Barred
+                } else {
+                    beyond(table.indirect && !is_restricted)
+                }
+            }
+            Self::Siblings { table, folder, own } => {
+                match inside(folder, &file.path).and_then(|path| table.sibling(path)) {
+                    Some(other) if other != own => Way::Barred,
+                    sibling => beyond(table.indirect && sibling.is_none()),
+                }
+            }
+        }
+    }
+
+    /// The forbidden package that an import takes from.
+    pub(super) fn barred_package(self, file: &SourceFile, fact: &ImportFact) -> Option<&'p str> {
+        let Self::Forbid { table, .. } = self else { return None };
+        table.packages.imported_by(file, fact)
+    }
+}
