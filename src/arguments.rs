@@ -78,6 +78,12 @@ pub(crate) enum Command {
         #[command(flatten)]
         print: Print,
     },
+    /// Run the examples of the project's own rules
+    TestRules(crate::test_rules::TestRules),
+    /// Print the JSON schema of a file that you write, for an editor
+    Schema { file: crate::integration::Described },
+    /// Print the script that completes auditscan's commands in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]

@@ -44,6 +44,9 @@ pub(crate) fn run(cli: Cli) -> Result<Outcome> {
         Command::Vapa(options) => return crate::vapa::run(&options, &catalogue),
         Command::Batch(options) => return crate::batch::run(&options, &catalogue),
         Command::Lsp(options) => return crate::lsp::run(options, catalogue),
+        Command::TestRules(options) => return crate::test_rules::run(&options, &catalogue),
+        Command::Schema { file } => crate::integration::schema(file)?,
+        Command::Completions { shell } => crate::integration::completions(shell)?,
         Command::Init(options) => crate::init::run(&options)?,
         Command::Baseline(options) => record_baseline(&options, &catalogue)?,
         Command::Branches { place, print } => {
@@ -63,6 +66,7 @@ pub(crate) fn run(cli: Cli) -> Result<Outcome> {
             require_complete(&graph.faults())?;
         }
         Command::Rules { format, output } => {
+            let catalogue = manual::with_own_rules(&catalogue);
             let text = match format {
                 RulesFormat::Text => manual::list(&catalogue),
                 RulesFormat::Json => format!("{:#}\n", manual::list_json(&catalogue)),
@@ -71,7 +75,7 @@ pub(crate) fn run(cli: Cli) -> Result<Outcome> {
             deliver(&text, output.as_deref())?;
         }
         Command::Explain { id, print } => {
-            let rule = catalogue
+            let rule = manual::with_own_rules(&catalogue)
                 .info(&id)
                 .with_context(|| format!("there is no rule `{id}`; `auditscan rules` lists them"))?;
             show(&print, || manual::page(rule), || manual::page_json(rule))?;

@@ -6,11 +6,13 @@ mod choices;
 mod commands;
 mod lsp;
 mod init;
+mod integration;
 mod manual;
 mod parity;
 mod spec;
 mod terminal;
 mod vapa;
+mod test_rules;
 
 use std::process::ExitCode;
 

@@ -1,7 +1,17 @@
 //! `rules` and `explain`, derived from each rule's declaration. `docs/rules.md` is made of the same pages.
 
-use auditscan_engine::{Catalogue, Example, RuleInfo};
+use auditscan_engine::{Catalogue, Example, RuleInfo, Workspace, rule_files};
 use serde_json::{Value, json};
+
+use crate::terminal::complain;
+
+/// Errors send users to the manual, so a faulty config or rule file must not hide the rest of it.
+pub(crate) fn with_own_rules(catalogue: &Catalogue) -> Catalogue {
+    let own = Workspace::without_rules(&[], None)
+        .and_then(|here| rule_files::of_project(&here.root, &here.config, catalogue));
+    let own = own.inspect_err(|error| complain(&format!("the project's own rules are left out: {error:#}")));
+    catalogue.with_rules(&own.unwrap_or_default())
+}
 
 pub(crate) fn list(catalogue: &Catalogue) -> String {
     catalogue.infos().map(|rule| format!("{:<22} {:<6} {}\n", rule.id, rule.principle.code(), rule.summary)).collect()

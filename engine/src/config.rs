@@ -39,6 +39,8 @@ pub struct Config {
     #[serde(deserialize_with = "one_or_many")]
     #[schemars(with = "Texts")]
     pub baselines: Vec<Pattern>,
+    /// More folders or files of the project's own rules, beside `.auditscan/rules`.
+    pub rule_files: Texts,
     /// Imports that only a type checker sees may cross any boundary.
     pub allow_type_imports: bool,
     /// The layers from the top down. A layer may import any layer below it.

@@ -32,6 +32,19 @@ pub enum Principle {
 }
 
 impl Principle {
+    pub const ALL: [Self; 10] = [
+        Self::SourceTruth,
+        Self::Layering,
+        Self::Provenance,
+        Self::Quarantine,
+        Self::Priors,
+        Self::Maturity,
+        Self::Contracts,
+        Self::Lineage,
+        Self::Baselines,
+        Self::Spine,
+    ];
+
     pub(crate) const CITATIONS: [(&str, &str); 10] = [
         ("P1", "Source-truth layer"),
         ("P2", "One-way layering"),

@@ -26,10 +26,12 @@ mod purpose;
 pub mod report;
 mod resolve;
 mod rule;
+pub mod rule_files;
 pub mod scan;
 pub mod source;
 pub mod store;
 mod suppress;
+pub mod trial;
 pub mod vocabulary;
 mod workspace;
 

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use auditscan_grammars::{Language, MAX_DEPTH, Model, Unparsed};
+use auditscan_grammars::{Language, MAX_DEPTH, Model, Search, Unparsed};
 use rayon::prelude::*;
 
 use crate::cache::{Key, Pack};
@@ -106,7 +106,8 @@ impl Loader<'_> {
         if let Some(known) = self.pack.zip(key).and_then(|(pack, key)| Loaded::decode(pack.get(key)?, self.rules)) {
             return (known, key.map(|key| (key, None)));
         }
-        let loaded = match model_of(&entry.path, language, &bytes) {
+        let searches: Vec<&Search> = self.rules.iter().filter_map(|rule| rule.search_any()).collect();
+        let loaded = match model_of(&entry.path, language, &bytes, &searches) {
             Ok(model) => self.summarise(&FileView::new(&entry.path, &model, self.config, purpose)),
             Err(reason) => Loaded::unread(Coverage::NotRead(reason)),
         };
@@ -128,7 +129,7 @@ pub(crate) fn coverage_of(model: &Model) -> Coverage {
 /// A file's model, or the reason why it is not read.
 pub(crate) fn read_model(source: &dyn Source, entry: &Entry) -> Result<Model, String> {
     let (language, bytes) = read_bytes(source, entry)?;
-    model_of(&entry.path, language, &bytes)
+    model_of(&entry.path, language, &bytes, &[])
 }
 
 fn read_bytes(source: &dyn Source, entry: &Entry) -> Result<(Language, Vec<u8>), String> {
@@ -147,7 +148,7 @@ fn read_bytes(source: &dyn Source, entry: &Entry) -> Result<(Language, Vec<u8>),
     Ok((language, bytes))
 }
 
-fn model_of(path: &str, language: Language, bytes: &[u8]) -> Result<Model, String> {
+fn model_of(path: &str, language: Language, bytes: &[u8], searches: &[&Search]) -> Result<Model, String> {
     let text = decode(bytes).ok_or("undecodable: binary, or text that is not UTF-8")?;
     if text.contains('\0') {
         return Err("undecodable: binary, it holds NUL bytes".to_owned());
@@ -155,7 +156,7 @@ fn model_of(path: &str, language: Language, bytes: &[u8]) -> Result<Model, Strin
     if let Some(kind) = machine_made(path, &text) {
         return Err(kind.to_owned());
     }
-    auditscan_grammars::parse(language, text).map_err(|cause| match cause {
+    auditscan_grammars::parse_and_search(language, text, searches).map_err(|cause| match cause {
         Unparsed::TooDeep => format!("too large: nested over {MAX_DEPTH} levels deep"),
         Unparsed::TooMuchWork => "too large: parsing it exceeds the work limit".to_owned(),
     })

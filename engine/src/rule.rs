@@ -2,13 +2,15 @@
 
 use std::any::Any;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
-use auditscan_grammars::{Family, Model, Node};
+use auditscan_grammars::{Family, Model, Node, Search};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::config::Config;
 use crate::locals::Locals;
+use crate::trial::Trial;
 use crate::vocabulary::{Table, Vocabulary};
 use crate::{Finding, Place, Principle, Project, Purpose, SourceFile};
 
@@ -81,6 +83,18 @@ pub trait Rule: Send + Sync + 'static {
         ""
     }
 
+    /// Patterns to match in each syntax tree, for `summarise` to read from the model.
+    #[doc(hidden)]
+    fn search(&self) -> Option<&Search> {
+        None
+    }
+
+    /// What `test-rules` runs.
+    #[doc(hidden)]
+    fn trials(&self) -> Vec<Trial> {
+        vec![Trial::of(&self.info().bad, true), Trial::of(&self.info().good, false)]
+    }
+
     fn summarise(&self, file: &FileView) -> Self::Summary;
 
     fn judge(&self, project: &Project, summaries: Summaries<Self::Summary>) -> Vec<Finding>;
@@ -117,6 +131,8 @@ pub trait AnyRule: Send + Sync {
     fn summarise_any(&self, file: &FileView) -> Box<dyn Any + Send + Sync>;
     fn judge_any(&self, project: &Project, slot: usize) -> Vec<Finding>;
     fn cache_key_any(&self) -> &str;
+    fn search_any(&self) -> Option<&Search>;
+    fn trials_any(&self) -> Vec<Trial>;
     /// Appends a summary to `bytes`.
     fn encode(&self, summary: &dyn Any, bytes: Vec<u8>) -> Option<Vec<u8>>;
     /// Takes a summary off the front of `bytes`.
@@ -140,6 +156,14 @@ impl<R: Rule> AnyRule for R {
         self.cache_key()
     }
 
+    fn search_any(&self) -> Option<&Search> {
+        self.search()
+    }
+
+    fn trials_any(&self) -> Vec<Trial> {
+        self.trials()
+    }
+
     fn encode(&self, summary: &dyn Any, bytes: Vec<u8>) -> Option<Vec<u8>> {
         postcard::to_extend(summary.downcast_ref::<R::Summary>()?, bytes).ok()
     }
@@ -151,14 +175,31 @@ impl<R: Rule> AnyRule for R {
     }
 }
 
+/// Makes a rule of a rule file's path and text.
+type RuleFileReader = fn(&str, &str) -> anyhow::Result<Arc<dyn AnyRule>>;
+
+#[derive(Clone)]
 pub struct Catalogue {
-    pub(crate) rules: Vec<Box<dyn AnyRule>>,
+    pub(crate) rules: Vec<Arc<dyn AnyRule>>,
+    pub(crate) rule_file_reader: Option<RuleFileReader>,
     audit_tables: Vec<&'static Table>,
 }
 
 impl Catalogue {
     pub fn new(rules: Vec<Box<dyn AnyRule>>) -> Self {
-        Self { rules, audit_tables: Vec::new() }
+        Self { rules: rules.into_iter().map(Arc::from).collect(), rule_file_reader: None, audit_tables: Vec::new() }
+    }
+
+    pub fn reading_rule_files(self, reader: RuleFileReader) -> Self {
+        Self { rule_file_reader: Some(reader), ..self }
+    }
+
+    pub fn with_rules(&self, more: &[Arc<dyn AnyRule>]) -> Self {
+        Self { rules: [&self.rules, more].concat(), ..self.clone() }
+    }
+
+    pub fn rules(&self) -> &[Arc<dyn AnyRule>] {
+        &self.rules
     }
 
     /// Lets the config extend the word lists of an audit too.

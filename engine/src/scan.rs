@@ -64,6 +64,7 @@ pub(crate) fn scan_project(
     request: &Request,
     progress: &dyn Progress,
 ) -> Result<(Project, Report)> {
+    let catalogue = &workspace.catalogue(catalogue);
     if let Some(unknown) = request.rules.iter().find(|id| catalogue.info(id).is_none()) {
         bail!("there is no rule `{unknown}`; `auditscan rules` lists them");
     }
@@ -71,7 +72,7 @@ pub(crate) fn scan_project(
         request.range.as_ref().map(|range| with_earlier_guards(workspace, catalogue, range)).transpose()?.flatten();
     let workspace = guarded.as_ref().unwrap_or(workspace);
     let work_tree = LazyCell::new(|| workspace.work_tree());
-    let adopted = (!workspace.has_config).then(|| declared::adopt(workspace, &**work_tree)).flatten();
+    let adopted = workspace.config_file.is_none().then(|| declared::adopt(workspace, &**work_tree)).flatten();
     let workspace = adopted.as_ref().unwrap_or(workspace);
     let is_chosen = |info: &RuleInfo| match request.rules.as_slice() {
         [] => workspace.config.settings(info.id).is_none_or(|settings| settings.is_enabled()),

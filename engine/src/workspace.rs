@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::config::{self, Config};
 use crate::git::Git;
 use crate::source::{Source, Unsaved, WorkTree, read_project_file, read_text_file};
-use crate::{Catalogue, paths};
+use crate::{AnyRule, Catalogue, paths, rule_files};
 
 #[derive(Clone)]
 pub struct Workspace {
@@ -28,11 +28,24 @@ pub struct Workspace {
     pub(crate) is_bare_folder: bool,
     /// Stands in for a new walk of the working tree.
     pub(crate) pinned: Option<Arc<dyn Source>>,
-    pub(crate) has_config: bool,
+    /// The config file and its text, when one was read.
+    pub(crate) config_file: Option<(PathBuf, String)>,
+    /// The rules in the project's rule files.
+    pub(crate) own_rules: Vec<Arc<dyn AnyRule>>,
 }
 
 impl Workspace {
     pub fn discover(given: &[PathBuf], config_file: Option<&Path>, catalogue: &Catalogue) -> Result<Self> {
+        let mut workspace = Self::without_rules(given, config_file)?;
+        workspace.own_rules = rule_files::of_project(&workspace.root, &workspace.config, catalogue)?;
+        if let Some((file, text)) = &workspace.config_file {
+            workspace.config.check(text, &workspace.catalogue(catalogue)).with_context(|| needs_correcting(file))?;
+        }
+        Ok(workspace)
+    }
+
+    /// For a command that runs no rule: the config is parsed but not checked, and no rule file is read.
+    pub fn without_rules(given: &[PathBuf], config_file: Option<&Path>) -> Result<Self> {
         let current = [PathBuf::from(".")];
         let given = if given.is_empty() { &current } else { given };
         let locate = |path: &PathBuf| {
@@ -51,12 +64,12 @@ impl Workspace {
             require_own_config(configured, git_root)?;
         }
         let config_file = config_file.map(Path::to_owned).or(configured.map(|folder| folder.join(config::FILE_NAME)));
+        let (config, text) = config_file.as_deref().map(read_config).transpose()?.unwrap_or_default();
         Ok(Self {
-            config: Arc::new(
-                config_file.as_deref().map(|file| read_config(file, catalogue)).transpose()?.unwrap_or_default(),
-            ),
-            has_config: config_file.is_some(),
-            config_path: config_file.and_then(|file| relative(&file.canonicalize().ok()?)),
+            config: Arc::new(config),
+            config_path: config_file.as_ref().and_then(|file| relative(&file.canonicalize().ok()?)),
+            config_file: config_file.map(|file| (file, text)),
+            own_rules: Vec::new(),
             scope: located.iter().filter_map(|path| relative(path)).collect(),
             git: git_root.map(|top| Git::new(top, root)),
             cache: crate::cache::folder(),
@@ -92,8 +105,14 @@ impl Workspace {
             cache: None,
             pinned: None,
             is_bare_folder: false,
-            has_config: false,
+            config_file: None,
+            own_rules: Vec::new(),
         }
+    }
+
+    /// The program's rules and the project's own.
+    pub fn catalogue(&self, built_in: &Catalogue) -> Catalogue {
+        built_in.with_rules(&self.own_rules)
     }
 
     pub fn work_tree(&self) -> Arc<dyn Source> {
@@ -148,9 +167,12 @@ fn require_own_config(root: &Path, git_root: Option<&Path>) -> Result<()> {
         .map_err(|error| anyhow!("cannot read the config {error:#}, or name another with --config"))
 }
 
-fn read_config(file: &Path, catalogue: &Catalogue) -> Result<Config> {
+fn read_config(file: &Path) -> Result<(Config, String)> {
     let text = read_text_file(file)
         .map_err(|error| anyhow!("cannot read the config {error:#}; name another with --config"))?;
-    let checked = Config::parse(&text).and_then(|config| config.check(&text, catalogue).map(|()| config));
-    checked.with_context(|| format!("the config `{}` needs correcting", file.display()))
+    Ok((Config::parse(&text).with_context(|| needs_correcting(file))?, text))
+}
+
+fn needs_correcting(file: &Path) -> String {
+    format!("the config `{}` needs correcting", file.display())
 }

@@ -25,6 +25,7 @@ impl Builder {
             modules: Vec::new(),
             comments: Vec::new(),
             first_error: None,
+            matches: Vec::new(),
             line_starts,
         };
         let mut builder = Self { model, skipped_types: Vec::new(), is_too_deep: false, open: Vec::new() };

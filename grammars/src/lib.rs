@@ -16,11 +16,13 @@ mod python;
 mod respell;
 mod rust;
 mod script;
+mod search;
 mod shapes;
 
 pub use imports::{Export, Import, Item, ModuleDeclaration};
 pub use language::{Family, Language};
 pub use model::{Flags, Kind, Model, Op, Role, Span};
 pub use node::Node;
-pub use parse::{MAX_DEPTH, Unparsed, parse, parse_only};
+pub use parse::{MAX_DEPTH, Unparsed, parse, parse_and_search, parse_only};
+pub use search::{Refusal, Search};
 pub use shapes::Segments;

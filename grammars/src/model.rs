@@ -240,6 +240,7 @@ pub struct Model {
     pub comments: Vec<Span>,
     /// Where the first syntax error is, if the grammar found any.
     pub first_error: Option<Span>,
+    pub(crate) matches: Vec<crate::search::Match>,
     pub(crate) slots: Vec<Slot>,
     pub(crate) line_starts: Vec<u32>,
 }

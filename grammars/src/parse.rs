@@ -6,7 +6,7 @@ use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
 use crate::builder::{Builder, span_of};
 use crate::respell::respelled;
-use crate::{Language, Model, Span, arena, lower};
+use crate::{Language, Model, Search, Span, arena, lower, search};
 
 /// The deepest syntax tree that is lowered. Rules climb through ancestors, so deeper ones cost quadratic time.
 pub const MAX_DEPTH: usize = 2_000;
@@ -21,7 +21,12 @@ pub enum Unparsed {
     TooMuchWork,
 }
 
-pub fn parse(language: Language, mut text: String) -> Result<Model, Unparsed> {
+pub fn parse(language: Language, text: String) -> Result<Model, Unparsed> {
+    parse_and_search(language, text, &[])
+}
+
+/// The model also holds what the searches match, since the tree is gone by the time that rules see it.
+pub fn parse_and_search(language: Language, mut text: String, searches: &[&Search]) -> Result<Model, Unparsed> {
     // Go's grammar wants a line end even after the last declaration.
     if language == Language::Go && !text.ends_with('\n') {
         text.push('\n');
@@ -33,7 +38,16 @@ pub fn parse(language: Language, mut text: String) -> Result<Model, Unparsed> {
         |builder| syntax_tree(language, &respelled(language, &builder.model.text)),
         |builder, tree| {
             builder.model.first_error = first_error(tree);
-            lower::lower(tree, table, builder)
+            lower::lower(tree, table, builder)?;
+            if searches.iter().any(|search| search.covers(language)) {
+                let text = &builder.model.text;
+                // Respelling turns `&` into `|`, which a pattern can tell apart, so the real text is preferred.
+                let is_respelled = *respelled(language, text) != *text.as_bytes();
+                let real = is_respelled.then(|| syntax_tree(language, text.as_bytes())).flatten();
+                let real = real.filter(|real| !real.root_node().has_error());
+                builder.model.matches = search::run(searches, language, real.as_ref().unwrap_or(tree), text);
+            }
+            Ok(())
         },
     )
     .ok_or(Unparsed::TooMuchWork)??;

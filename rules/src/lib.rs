@@ -12,6 +12,7 @@ mod missing_lineage;
 mod omission;
 mod overstated_maturity;
 mod reading;
+mod rule_file;
 mod suppressed_null;
 mod test_changed_to_pass;
 mod uncontracted_output;
@@ -20,6 +21,7 @@ mod unexplained_drift;
 use auditscan_engine::Catalogue;
 
 pub use reading::calls::{is_log, is_print, is_sleep};
+pub use rule_file::rule_file_schema;
 pub use test_changed_to_pass::standing::{Standing, TestStanding, test_standings};
 
 pub fn catalogue() -> Catalogue {
@@ -35,4 +37,5 @@ pub fn catalogue() -> Catalogue {
         Box::new(uncontracted_output::UncontractedOutput),
         Box::new(test_changed_to_pass::TestChangedToPass),
     ])
+    .reading_rule_files(rule_file::read)
 }

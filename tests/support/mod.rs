@@ -110,7 +110,7 @@ impl Repo {
     }
 
     /// Neither the user's git config nor the variables of a hook or a CI job reach the program.
-    fn isolated(&self, program: &str) -> Command {
+    pub(crate) fn isolated(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         let kept = ["PATH", "SYSTEMROOT", "TMPDIR", "TEMP"].map(|name| Some((name, std::env::var_os(name)?)));
         command.current_dir(self.root()).stdin(Stdio::null());

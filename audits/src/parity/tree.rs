@@ -47,7 +47,7 @@ impl Site {
 
     /// The place for a tree in this project, whether it has one or not.
     pub fn at(project: &Path) -> Result<Self> {
-        let workspace = Workspace::discover(&[project.to_owned()], None, &auditscan_rules::catalogue())?;
+        let workspace = Workspace::without_rules(&[project.to_owned()], None)?;
         let named = workspace.scope.first().map_or("", String::as_str);
         let folder = if paths::file_name(named) == FOLDER { named.to_owned() } else { paths::child(named, FOLDER) };
         let disk = Disk { root: workspace.root.clone() };
