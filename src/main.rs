@@ -4,15 +4,15 @@ mod arguments;
 mod batch;
 mod choices;
 mod commands;
-mod lsp;
 mod init;
 mod integration;
+mod lsp;
 mod manual;
 mod parity;
 mod spec;
 mod terminal;
-mod vapa;
 mod test_rules;
+mod vapa;
 
 use std::process::ExitCode;
 

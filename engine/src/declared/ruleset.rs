@@ -143,7 +143,8 @@ impl<'s> Ruleset<'s> {
         for name in names.ok_or("no order of existing folders is written as `top → bottom`")? {
             let mut layer = DraftLayer::new(name.trim_end_matches('/'), self.paths(&name, lines));
             let is_named = |word: &str| {
-                word.eq_ignore_ascii_case(&name) || self.path(word).is_some_and(|path| layer.paths.contains(&path))
+                word.eq_ignore_ascii_case(paths::file_name(&layer.name))
+                    || self.path(word).is_some_and(|path| layer.paths.contains(&path))
             };
             layer.is_source_truth = truth.is_some_and(|subject| words(subject).any(is_named));
             if layer.paths.is_empty() {
