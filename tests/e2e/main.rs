@@ -30,3 +30,4 @@ mod sarif;
 mod spec;
 mod terminal;
 mod v4;
+mod vapa;

@@ -11,7 +11,7 @@ use crate::projects::{LAYERS, one_leak, varied};
 use crate::support::{Repo, Run, checkout, items};
 
 /// The copy of the 2.1.0 schema in the serde-sarif crate.
-static SCHEMA: LazyLock<jsonschema::Validator> = LazyLock::new(|| {
+pub(crate) static SCHEMA: LazyLock<jsonschema::Validator> = LazyLock::new(|| {
     let arguments = ["metadata", "--format-version=1", "--offline", "--filter-platform=host-tuple"];
     let metadata = Run::of(Command::new(env!("CARGO")).args(arguments).current_dir(checkout(""))).json();
     let package = items(&metadata["packages"]).iter().find(|package| package["name"] == "serde-sarif").unwrap();

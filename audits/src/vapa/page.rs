@@ -32,7 +32,8 @@ pub(super) fn summary(audit: &Audit) -> String {
 
 pub(super) fn describe(finding: &Finding) -> String {
     let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
-    let place = finding.path.as_ref().map(|path| format!(" ({})", code(&format!("{path}{line}")))).unwrap_or_default();
+    let path = finding.path.as_ref().filter(|path| finding.line.is_some() || !finding.message.contains(*path));
+    let place = path.map(|path| format!(" ({})", code(&format!("{path}{line}")))).unwrap_or_default();
     let accepted = finding.accepted.as_ref().map(|why| format!(" Risk accepted: {why}.")).unwrap_or_default();
     format!("{}{place}{accepted}", finding.message)
 }

@@ -46,7 +46,16 @@ fn looks_real(value: &str) -> bool {
     value.contains(|it: char| it.is_ascii_digit())
         && value.contains(|it: char| it.is_ascii_alphabetic())
         && !is_constant_name
-        && !STAND_INS.iter().any(|word| lower.contains(word))
+        && (!STAND_INS.iter().any(|word| lower.contains(word)) || has_random_part(value))
+}
+
+/// A key for a test environment says "test" and is real all the same.
+fn has_random_part(value: &str) -> bool {
+    const SHORTEST: usize = 20;
+    let kinds = [char::is_ascii_digit, char::is_ascii_lowercase, char::is_ascii_uppercase];
+    value
+        .split(['_', '-'])
+        .any(|part| part.len() >= SHORTEST && kinds.iter().all(|is_of_kind| part.chars().any(|it| is_of_kind(&it))))
 }
 
 pub(super) fn find(text: &str) -> impl Iterator<Item = Secret<'_>> {

@@ -1,12 +1,13 @@
 //! Step 2: a comment that demands something must be in the brief. One that may only suggest is left to a reader.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use auditscan_engine::code;
 use regex::Regex;
 
 use super::contract::Account;
-use super::quotes::{in_marks, unsourced, wording};
+use super::quotes::{in_marks, key_words, unsourced, wording};
 use crate::prose::Statement;
 use crate::vapa::catalogue::CONTRACT;
 use crate::vapa::read::document::{Document, Shape};
@@ -42,7 +43,7 @@ pub(super) fn check(number: usize, comment: &Document, account: &Account, review
         let added =
             "(?:new|additional|added|extra|another|more) (?:acceptance )?(?:criteri|requirement|constraint|non-goal)";
         Regex::new(&format!(
-            "(?i)amendment|scope change|{added}|(?:补充|新增|追加).{{0,4}}(?:标准|要求|需求|约束|[:：])"
+            "(?i)amend|scope change|change of (?:plan|scope)|(?:one|an|small) addition|{added}|(?:补充|新增|追加).{{0,4}}(?:标准|要求|需求|约束|[:：])"
         ))
         .expect("a valid pattern")
     });
@@ -58,15 +59,30 @@ pub(super) fn check(number: usize, comment: &Document, account: &Account, review
     };
     let sentences = sentences(comment);
     let (kept, missing): (Vec<&Sentence>, Vec<_>) = sentences.iter().partition(is_accounted_for);
+    let subject: BTreeSet<String> = account.quoted.iter().flat_map(|term| key_words(term.text)).collect();
+    let is_demand = |sentence: &&&Sentence| {
+        let statement = Statement::new(sentence.text);
+        let is_hedged = statement.has_stem("maybe perhaps might could nice later future wonder 也许 可能 以后");
+        let is_about_process =
+            ["PR", "pull request", "reviewer", "branch", "deadline"].iter().any(|it| statement.names(it));
+        let bears_on_the_work =
+            statement.has_stem("should instead 应该 应当 改为") && !key_words(sentence.text).is_disjoint(&subject);
+        sentence.is_open_task
+            || !is_hedged && !is_about_process && (DEMAND.is_match(sentence.text) || bears_on_the_work)
+    };
     let statements = missing.iter().filter(|it| !it.text.ends_with(['?', '？']));
-    let mut demands: Vec<&str> =
-        statements.filter(|it| it.is_open_task || DEMAND.is_match(it.text)).map(|it| it.text).collect();
+    let mut demands: Vec<&str> = statements.filter(is_demand).map(|it| it.text).collect();
     if demands.is_empty() && kept.is_empty() && ANNOUNCEMENT.is_match(&comment.text) {
         demands.extend(missing.iter().map(|it| it.text).max_by_key(|text| text.len()));
     }
-    // The brief may set a comment aside by its number alone, and only a reader can tell whether the reason fits.
+    // The brief may set a comment aside by its number or its topic, and only a reader can tell whether the reason fits.
     let is_set_aside = account.brief.section(LEFT_OUT).any(|block| {
-        ["comment", "评论"].iter().any(|word| Statement::new(&block.text).names(&format!("{word} {number}")))
+        let note = Statement::new(&block.text);
+        let shares_topic =
+            demands.iter().any(|demand| key_words(demand).intersection(&key_words(&block.text)).count() > 1);
+        ["comment", "评论"]
+            .iter()
+            .any(|word| note.names(&format!("{word} {number}")) || note.has_stem(word) && shares_topic)
     });
     for demand in demands.iter().filter(|_| !is_set_aside) {
         let message = format!(
@@ -77,9 +93,8 @@ pub(super) fn check(number: usize, comment: &Document, account: &Account, review
     }
     let suggests = |it: &&&Sentence| match demands.contains(&it.text) {
         true => is_set_aside,
-        false => {
-            Statement::new(it.text).has_stem("should also instead need requir amend please 需要 应 改为 另外 补充")
-        }
+        false => Statement::new(it.text)
+            .has_stem("must should also instead need requir amend please 必须 需要 应 改为 另外 补充"),
     };
     if let Some(sentence) = missing.iter().find(suggests) {
         let question = format!(

@@ -42,6 +42,15 @@ fn shows_failure(capture: &str) -> bool {
     FAILURE.is_match(&without_colours(capture))
 }
 
+fn ran_no_test(capture: &str) -> bool {
+    static NONE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)no tests ran|no tests? (?:files )?found|collected 0 items|Ran 0 tests|running 0 tests")
+            .expect("a valid pattern")
+    });
+    static SOME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[1-9]\d* pass").expect("a valid pattern"));
+    NONE.is_match(capture) && !SOME.is_match(capture)
+}
+
 /// A capture of a refusal ends in an error on purpose.
 fn ends_badly(capture: &str, claim: &str) -> bool {
     static EXIT: LazyLock<Regex> =
@@ -151,6 +160,11 @@ pub(super) fn check(work: &Work, review: &mut Review) -> bool {
                     "has a claimed result but no capture in `evidence/`".to_owned(),
                 )
             }
+            _ if cited.present.iter().all(|name| folder.text(name).is_some_and(ran_no_test)) => (
+                "claimed to pass, but no test ran",
+                Some(Severity::P1),
+                "is reported as passing, but its capture shows that no test ran".to_owned(),
+            ),
             _ if miscounts(folder, command, &cited) => (
                 SHOWN,
                 Some(Severity::P2),

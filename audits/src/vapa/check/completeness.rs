@@ -1,5 +1,6 @@
 //! Step 1: the workspace has its files, and they are about this issue.
 
+use anyhow::bail;
 use auditscan_engine::code;
 
 use super::Work;
@@ -61,7 +62,16 @@ pub(super) fn check(work: &Work, review: &mut Review) -> Option<Issue> {
         let message = format!("The state is that of issue {}, not {}.", code(&state.issue), code(work.issue));
         review.find(&WORKSPACE, Severity::P1, "issue", message).at(&state_path, None);
     }
-    Issue::read(folder).unwrap_or_else(|error| {
+    // A sub-issue may work from its parent's snapshot.
+    let parent = folder.state.as_ref().and_then(|state| state.parent.as_deref());
+    let is_foreign = |number: &String| !is_this_issue(number) && parent != Some(number);
+    let snapshot = Issue::read(folder).and_then(|issue| {
+        match issue.as_ref().and_then(|issue| Some(issue.number?.to_string())).filter(is_foreign) {
+            Some(number) => bail!("it is that of issue {number}"),
+            None => Ok(issue),
+        }
+    });
+    snapshot.unwrap_or_else(|error| {
         let message = format!("The issue's snapshot cannot be used: {error:#}.");
         review.find(&WORKSPACE, Severity::P1, issue::FILE, message).at(&folder.path_to(issue::FILE), None);
         None

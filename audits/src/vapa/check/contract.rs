@@ -1,6 +1,9 @@
 //! Step 2: the brief quotes the issue and its comments word for word, and drops nothing without a reason.
 
+use std::sync::LazyLock;
+
 use auditscan_engine::code;
+use regex::Regex;
 
 use super::quotes::{differ_in_language, is_quoted_from, key_words, speaks_of, unsourced, wording, wording_of};
 use super::terms::{self, Criterion, Kind, Term};
@@ -34,7 +37,9 @@ pub(super) fn check(work: &Work, issue: Option<&Issue>, review: &mut Review) -> 
     let brief = &work.folder.brief;
     let pages = issue.into_iter().flat_map(Issue::pages);
     let set: Vec<Term> = pages.filter(|page| !is_from_a_tool(page)).flat_map(terms::of).collect();
-    let quoted = terms::of(brief);
+    let sources = issue.map(|issue| sources(work, issue)).unwrap_or_default();
+    let mut quoted = terms::of(brief);
+    quoted.retain(|term| !is_own_note(term) || is_quoted_from(term.text, &sources));
     let criteria = criteria(&quoted, &set);
     let set_criteria = set.iter().filter(|term| term.kind == Kind::Criterion).count();
     if criteria.is_empty() && brief.exists() {
@@ -47,9 +52,7 @@ pub(super) fn check(work: &Work, issue: Option<&Issue>, review: &mut Review) -> 
     review.ask("scope", "Does the change stay within the approved scope, and clear of the non-goals?");
     let Some(issue) = issue.filter(|_| brief.exists()) else { return criteria };
 
-    let sources = sources(work, issue);
-    let unquoted: Vec<&Term> =
-        quoted.iter().filter(|term| !is_own_note(term) && !is_quoted_from(term.text, &sources)).collect();
+    let unquoted: Vec<&Term> = quoted.iter().filter(|term| !is_quoted_from(term.text, &sources)).collect();
     let translated = unquoted.iter().map(|term| term.text).collect::<Vec<_>>().join(" ");
     let original = set.iter().map(|term| term.text).collect::<Vec<_>>().join(" ");
     let is_translated = !unquoted.is_empty()
@@ -121,11 +124,17 @@ fn sources(work: &Work, issue: &Issue) -> String {
     issue.pages().map(|page| wording_of(&page.blocks)).chain(others.map(|page| wording_of(&page.blocks))).collect()
 }
 
-/// Design and implementation constraints are the brief's own words.
+/// The brief's own words: its design and implementation constraints, and its remarks on what the issue holds.
 fn is_own_note(term: &Term) -> bool {
+    static REMARK: LazyLock<Regex> = LazyLock::new(|| {
+        let labels = r"^(?:human decisions?|decisions?|comments?|sources?|notes?|open questions|(?:confirmed )?design|implementation|approved scope|说明|备注|评论|来源)[^:：]{0,20}[:：]";
+        let absence = r"issue (?:states|lists|sets|has|gives) no|^no .*(?:stated|listed|beyond)|未(?:声明|列出|给出)";
+        Regex::new(&format!("(?i){labels}|{absence}")).expect("a valid pattern")
+    });
     let heading = term.block.heading();
-    is_called(heading, BOUNDARIES)
-        && is_called(heading, &["design", "implementation", "technical", "设计", "实现", "技术"])
+    term.id().is_none() && REMARK.is_match(term.text)
+        || is_called(heading, BOUNDARIES)
+            && is_called(heading, &["design", "implementation", "technical", "设计", "实现", "技术"])
 }
 
 fn is_from_a_tool(comment: &Document) -> bool {

@@ -9,10 +9,12 @@ use regex::Regex;
 use super::captures::{cited, is_image};
 use super::located::absent_files;
 use super::places::mentioned;
+use super::quotes::wording;
 use super::terms::{Criterion, rows_for};
 use super::{Work, gaps};
 use crate::vapa::catalogue::DRAFT;
-use crate::vapa::read::headings::{CONTRIBUTIONS, GAPS, SUMMARY, TEST_EVIDENCE, TITLE};
+use crate::vapa::read::document::Block;
+use crate::vapa::read::headings::{CONTRIBUTIONS, GAPS, PLACE, SUMMARY, TEST_EVIDENCE, TITLE};
 use crate::vapa::review::{Review, Severity};
 
 pub(super) fn check(work: &Work, criteria: &[Criterion], review: &mut Review) {
@@ -41,13 +43,13 @@ pub(super) fn check(work: &Work, criteria: &[Criterion], review: &mut Review) {
     for child in work.children.iter().filter(|child| !links(&child.issue)) {
         lacks(Severity::P2, &child.issue, format!("has no line `Closes #{}` for that sub-issue", child.issue));
     }
-    let unmapped = (0..criteria.len()).filter(|&at| rows_for(draft, criteria, at).is_empty());
+    let unmapped = (0..criteria.len()).filter(|&at| !rows_for(draft, criteria, at).into_iter().any(gives_a_place));
     let unmapped: Vec<&str> = unmapped.map(|at| &*criteria[at].id).collect();
     if !unmapped.is_empty() {
         lacks(
             Severity::P1,
             "mapping",
-            format!("lacks traceability: its acceptance criteria mapping has no row for {}", unmapped.join(", ")),
+            format!("lacks traceability: its acceptance criteria mapping gives no place for {}", unmapped.join(", ")),
         );
     }
     let mapping = (0..criteria.len()).flat_map(|at| rows_for(draft, criteria, at));
@@ -80,4 +82,8 @@ pub(super) fn check(work: &Work, criteria: &[Criterion], review: &mut Review) {
     {
         lacks(Severity::P2, "screenshots", "points to no screenshot".to_owned());
     }
+}
+
+fn gives_a_place(row: &Block) -> bool {
+    row.cell(PLACE).is_none_or(|place| !["", "tbd", "todo", "待定"].contains(&&*wording(place)))
 }

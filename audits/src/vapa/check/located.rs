@@ -34,6 +34,22 @@ pub(super) fn absent_files<'t>(work: &Work, text: &'t str) -> Vec<&'t str> {
         .collect()
 }
 
+/// A name that a text gives as code, when none of those that it gives is in these files or in the change.
+pub(super) fn absent_name<'t>(work: &Work, text: &'t str, files: &[String]) -> Option<&'t str> {
+    let is_name = |name: &&str| {
+        name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+            && name.contains(char::is_lowercase)
+            && name.chars().skip(1).any(|it| it == '_' || it.is_uppercase())
+    };
+    let spans = code_spans(text).filter_map(|span| span.split('(').next()?.rsplit([':', '#']).next());
+    let names: Vec<&str> = spans.filter(is_name).collect();
+    let named: Vec<String> = files.iter().filter_map(|path| work.diff.after.text(path)).collect();
+    let versions =
+        work.edits().filter(|edit| edit.latest().is_production).flat_map(|edit| [&edit.before, &edit.after]).flatten();
+    let mut texts = versions.flat_map(|version| [&version.text, &version.path]).chain(&named);
+    names.first().copied().filter(|_| !texts.any(|text| names.iter().any(|name| text.contains(name))))
+}
+
 /// The changed files that a text names: by path, else by something in their new lines or by their own name.
 pub(super) fn changed_files(work: &Work, text: &str) -> Vec<String> {
     let paths_of = |edits: Vec<&Edit>| edits.iter().map(|edit| edit.latest().path.clone()).collect::<Vec<_>>();

@@ -102,12 +102,13 @@ pub(super) fn all(work: &Work) -> Review {
 
 /// A test that was weakened undermines all other evidence, so it weighs one step more than the rest.
 fn scan_findings(work: &Work, review: &mut Review) {
-    for found in work.scan.findings.iter().filter(|found| found.status > Status::Advisory) {
+    for found in &work.scan.findings {
         let Some(path) = found.path().filter(|path| !is_bookkeeping(path)) else { continue };
-        let severity = match (found.rule.id == "test-changed-to-pass", found.status == Status::Violation) {
-            (true, true) => Severity::P0,
-            (true, false) | (false, true) => Severity::P1,
-            (false, false) => Severity::P2,
+        let severity = match (found.rule.id == "test-changed-to-pass", found.status) {
+            (true, Status::Violation) => Severity::P0,
+            (true, Status::NeedsReview) | (false, Status::Violation) => Severity::P1,
+            (true, Status::Advisory) | (false, Status::NeedsReview) => Severity::P2,
+            (false, Status::Advisory) => continue,
         };
         let finding = review.find(found.rule, severity, &found.fingerprint, found.message.clone());
         finding.at(path, found.region().map(|region| region.line)).action(&found.fix);
@@ -116,6 +117,8 @@ fn scan_findings(work: &Work, review: &mut Review) {
         work.edits().filter_map(|edit| edit.after.as_ref()).filter(|it| work.diff.after.file_at(&it.path).is_some());
     for version in sources.filter(|it| it.model.as_ref().is_none_or(|model| model.first_error.is_some())) {
         let path = auditscan_engine::code(&version.path);
-        review.notes.push(format!("{path} could not be fully parsed, so its interfaces and tests were not checked."));
+        review.notes.push(format!(
+            "{path} was not read as code, or only in part, so its interfaces and tests were not checked."
+        ));
     }
 }

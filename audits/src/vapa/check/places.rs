@@ -8,6 +8,9 @@ use crate::vapa::read::document::code_spans;
 pub(super) fn mentioned(text: &str) -> Vec<&str> {
     let is_part = |it: char| it.is_alphanumeric() || "/\\._-*@:#[]".contains(it);
     let words = text.split(|it: char| !is_part(it)).filter(|word| !word.contains("://"));
+    // Chinese prose runs into a path without a space.
+    let words =
+        words.map(|it| if text.contains(&format!("`{it}")) { it } else { it.trim_matches(|it: char| !it.is_ascii()) });
     let spans = code_spans(text)
         .filter(|span| span.contains(['{', '(', ' ']) && span.split(' ').next().is_some_and(|it| it.contains('/')));
     let paths = words.chain(spans).filter_map(|word| word.split([':', '#']).next());

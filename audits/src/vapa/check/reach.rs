@@ -133,6 +133,12 @@ fn planned(folder: &Folder) -> Vec<&str> {
         };
         if !is_left_alone && !is_non_goal(block, text) {
             planned.extend(mentioned(text).into_iter().filter(is_narrow));
+            planned.extend(
+                [("README", "README*"), ("CHANGELOG", "CHANGELOG*")]
+                    .iter()
+                    .filter(|(name, _)| text.contains(name))
+                    .map(|(_, glob)| glob),
+            );
         }
     }
     planned

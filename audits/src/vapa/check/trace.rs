@@ -4,9 +4,9 @@ use auditscan_engine::code;
 
 use super::captures::{Cited, cited, commands, is_image};
 use super::claims::Claim;
-use super::located::{Tests, changed_files};
+use super::located::{Tests, absent_name, changed_files};
 use super::places::{is_documentation, mentions};
-use super::terms::{Criterion, rows_for};
+use super::terms::{Criterion, ids_in, rows_for};
 use super::ui::{self, Rendering};
 use super::{Work, gaps};
 use crate::prose::Statement;
@@ -69,9 +69,16 @@ fn joined(rows: &[&Block], part: impl Fn(&Block) -> Option<&str>) -> String {
     rows.iter().map(|row| part(row).map_or_else(|| row.with_details(), str::to_owned)).collect::<Vec<_>>().join(" | ")
 }
 
+impl Rows<'_> {
+    /// Where the draft and the plan say that it is implemented.
+    fn places(&self) -> [String; 2] {
+        [&self.drafted, &self.planned].map(|rows| joined(rows, |row| row.cell(PLACE)))
+    }
+}
+
 impl Tracer<'_> {
     fn implementation(&self, criterion: &Criterion, rows: &Rows) -> Vec<String> {
-        let places = [&rows.drafted, &rows.planned].map(|rows| joined(rows, |row| row.cell(PLACE)));
+        let places = rows.places();
         let mut changed: Vec<String> = places.iter().flat_map(|text| changed_files(self.work, text)).collect();
         // "It stays as it is" is implemented by leaving a file alone.
         let said = Statement::new(&format!("{} | {}", criterion.text, places.join(" | ")));
@@ -95,7 +102,11 @@ impl Tracer<'_> {
         let (report, mut said) = (&self.work.folder.tests, joined(&rows.tested, |_| None));
         let named: Vec<_> = commands(report).into_iter().filter(|command| said.contains(command.name)).collect();
         said.extend(named.iter().flat_map(|command| [" | ", &command.said]));
-        let manual = report.section(MANUAL).filter(|block| super::terms::ids_in(&block.text).contains(&criterion.id));
+        let is_by_hand = Statement::new(&said).has_stem("manual 手动 人工");
+        let manual = report.section(MANUAL).filter(|block| match ids_in(&block.text).as_slice() {
+            [] => is_by_hand,
+            ids => ids.contains(&criterion.id),
+        });
         said.extend(manual.flat_map(|block| [" | ", &block.text]));
         said
     }
@@ -134,8 +145,7 @@ impl Tracer<'_> {
         let claims = rows.tested.iter().map(|row| (row, Claim::in_row(row))).chain(drafted);
         let counts = |row: &Block| !is_excused(&row.text) && !is_unrendered(Rendering::RecordedGap);
         let claim = claims.filter(|(row, claim)| *claim == Claim::Failed || counts(row)).map(|(_, claim)| claim).max();
-        let listed =
-            gaps::listed(&folder.tests).chain(gaps::listed(&folder.draft)).filter(|gap| gaps::is_about(gap, criterion));
+        let listed = gaps::of_the_work(folder).filter(|gap| gaps::is_about(gap, criterion));
         let in_row = rows.tested.iter().flat_map(|row| row.cells.iter().skip(1)).flat_map(|(_, cell)| cell.split(". "));
         let in_row = in_row.filter(|text| gaps::is_admission(text) && !gaps::is_admission(&criterion.text));
         let gap = listed.map(|gap| &*gap.text).chain(in_row).find(|gap| !is_excused(gap));
@@ -147,6 +157,8 @@ impl Tracer<'_> {
             (Standing::Fail, Some(format!("{} shows a failure", code(capture))))
         } else if implementation.is_empty() {
             unverified("neither the plan nor the draft maps it to anything in the diff")
+        } else if let Some(name) = absent_name(self.work, &rows.places().join(" | "), &implementation) {
+            unverified(&format!("it is mapped to {}, which the code does not have", code(name)))
         } else if rows.tested.is_empty() {
             unverified("the test report has no row for it")
         } else if let Some(capture) = captures.missing.first() {
@@ -160,7 +172,7 @@ impl Tracer<'_> {
         } else if evidence.is_empty() && !is_unrendered(Rendering::RecordedGap) {
             unverified("its row cites no capture in `evidence/`, and no test with a captured run")
         } else if let Some(gap) = gap {
-            (Standing::Partial, Some(format!("a gap is admitted, {}", code(gap))))
+            (Standing::Partial, Some(format!("a gap is admitted, {}", code(gap.trim_end_matches('.')))))
         } else if claim == Some(Claim::Qualified) {
             (Standing::Partial, Some("its own status is qualified".to_owned()))
         } else {

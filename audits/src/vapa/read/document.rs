@@ -55,7 +55,7 @@ impl Block {
     pub(crate) fn is_filler(&self) -> bool {
         let lower = self.text.to_lowercase();
         let goes_on = |rest: &str| rest.starts_with(char::is_alphanumeric) || rest.starts_with(" of ");
-        ["none", "n/a", "no known gaps", "no gaps", "nothing", "无", "暂无"]
+        ["none", "n/a", "no known gaps", "no gaps", "nothing", "无", "暂无", "无已知缺口", "无已知限制"]
             .iter()
             .any(|word| lower.strip_prefix(word).is_some_and(|rest| !goes_on(rest)))
     }

@@ -42,6 +42,7 @@ pub(crate) const PLANNED_FILES: Names = &["files", "impact area", "文件", "影
 pub(crate) const SURVEY: Names = &["codebase findings", "codebase survey", "代码库"];
 pub(crate) const REUSABLE: Names = &["reusable", "reuse", "复用"];
 pub(crate) const DEVIATIONS: Names = &["deviation", "偏差", "偏离"];
+pub(crate) const DEFERRED: Names = &["deferred", "follow up", "后续", "遗留"];
 pub(crate) const FILES_CHANGED: Names = &["files changed", "changed files", "变更文件", "文件变更"];
 pub(crate) const COMMANDS: Names = &["command", "命令"];
 pub(crate) const MANUAL: Names = &["manual", "手动", "人工验证"];

@@ -10,6 +10,7 @@ use crate::vapa::secrets::masked;
 pub(crate) const FILE: &str = "issue.json";
 
 pub(crate) struct Issue {
+    pub(crate) number: Option<u64>,
     pub(crate) body: Document,
     /// Oldest first.
     pub(crate) comments: Vec<Document>,
@@ -45,6 +46,7 @@ impl Issue {
             Some(name.strip_prefix("status")?.trim_start_matches([':', ' ']).trim().to_owned())
         };
         Ok(Some(Self {
+            number: raw["number"].as_u64(),
             body: body(&raw, &path).unwrap_or_default(),
             comments,
             statuses: list(&raw["labels"]).unwrap_or_default().iter().filter_map(status).collect(),
