@@ -1,6 +1,6 @@
 //! What is audited: a change's folder or a bare range, and the commits and files between its ends.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -115,7 +115,7 @@ impl Subject {
         Ok(deltas)
     }
 
-    /// The proposal, design, tasks and spec deltas, whole. A range has those that it writes itself.
+    /// The proposal, design, tasks and spec deltas, whole. A range has those of the changes that it touches.
     pub(super) fn plan(&self, root: &Path, diff: &Diff) -> Result<Prose> {
         let mut texts: Vec<String> = PLANS.iter().map(|name| self.document(root, name)).collect::<Result<_>>()?;
         texts.extend(self.spec_deltas(root)?.into_values());
@@ -125,8 +125,18 @@ impl Subject {
         };
         let written = diff.edits.iter().filter_map(|edit| edit.after.as_ref()).filter(|it| is_plan(&it.path));
         texts.extend(written.map(|version| version.text.clone()));
+        let touched: BTreeSet<&str> = self.files.iter().filter_map(|path| change_holding(path)).collect();
+        let theirs =
+            diff.after.paths().filter(|it| is_plan(it) && change_holding(it).is_some_and(|it| touched.contains(it)));
+        texts.extend(theirs.filter_map(|path| diff.after.text(path)));
         Ok(Prose::new(&texts.join("\n\n")))
     }
+}
+
+/// The name of the change's folder that a file lies in.
+fn change_holding(path: &str) -> Option<&str> {
+    let below = path.strip_prefix(CHANGES)?.strip_prefix('/')?;
+    below.strip_prefix("archive/").unwrap_or(below).split_once('/').map(|(name, _)| name)
 }
 
 /// The folder of an active change, else of its latest archived copy.

@@ -169,6 +169,8 @@ fn is_public(node: Node) -> bool {
             let is_exported = |name: &str| name.starts_with(char::is_uppercase);
             is_exported(name) && node.owner().is_none_or(is_exported)
         }
+        // The methods of an object literal are values, as its other entries are.
+        Family::Script if node.parent_is(Kind::Record) => false,
         Family::Script if holder.is_some() => {
             holder_is_public && !node.has(Flags::PRIVATE) && !name.starts_with(['#', '_'])
         }

@@ -87,7 +87,8 @@ fn reads_variable(text: &str, name: &str) -> bool {
 }
 
 fn variable(version: &Version, node: Node) -> Option<Addition> {
-    const AMBIENT: [&str; 10] = ["NODE_ENV", "HOME", "PATH", "USER", "PWD", "TMPDIR", "CI", "DEV", "PROD", "MODE"];
+    const AMBIENT: &str = "NODE_ENV HOME PATH USER PWD TMPDIR CI DEV PROD MODE SHELL TERM APPDATA LOCALAPPDATA \
+                           USERPROFILE OUT_DIR GITHUB_ACTIONS";
     let is_environment = |object: Node| matches!(object.last_name(), "env" | "environ");
     let (name, default) = match node.kind() {
         Kind::Field | Kind::Index if node.role() != Role::Target && is_environment(node.child(Role::Object)?) => {
@@ -102,7 +103,7 @@ fn variable(version: &Version, node: Node) -> Option<Addition> {
         _ => return None,
     };
     let is_shouted = name.len() > 1 && name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
-    if !is_shouted || AMBIENT.contains(&name) {
+    if !is_shouted || AMBIENT.split(' ').any(|known| known == name) || name.starts_with("CARGO_") {
         return None;
     }
     let default = default.map(|given| given.value().unwrap_or(given)).or_else(|| fallback_of(node));
@@ -133,7 +134,8 @@ fn flag(version: &Version, node: Node) -> Option<Addition> {
     let (name, default) = match node.kind() {
         Kind::Member => {
             let (attribute, long) = node.decorators().find_map(|it| Some((it, CLAP.captures(it.text())?)))?;
-            let name = long.get(1).map(|name| name.as_str()).or(node.name())?.replace('_', "-");
+            let name =
+                long.get(1).map(|name| name.as_str()).or(node.name())?.trim_start_matches("r#").replace('_', "-");
             (format!("--{name}"), CLAP_DEFAULT.captures(attribute.text()).map(|found| found[1].to_owned()))
         }
         Kind::Call => {

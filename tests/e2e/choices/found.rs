@@ -91,6 +91,68 @@ fn moved_renamed_and_test_code_decides_nothing() {
 }
 
 #[test]
+fn numbers_that_only_lay_out_or_count_decide_nothing() {
+    let label = "export function label(name, items) {\n  for (let i = 0; i < 12; i++) { draw(i); }\n\
+                 return name.length > 30 ? name.slice(0, Math.min(27, name.length)) + '...' : name;\n}\n";
+    assert_nothing(
+        &[],
+        &[
+            ("label.ts", label),
+            (
+                "src/lib.rs",
+                "fn format_age(s: u64) -> String { if s < 60 { String::with_capacity(64) } else { long(s) } }\n",
+            ),
+            ("scripts/release.py", "TIMEOUT = 40\n"),
+            ("routes.gen.ts", "export const MAX_DEPTH = 8;\n"),
+        ],
+    );
+}
+
+#[test]
+fn defaults_and_weights_in_their_usual_forms() {
+    let rust =
+        "fn default_port() -> u16 { 8080 }\nfn wait(r: &Reply) { pause(r.retry_after.map(secs).unwrap_or(60)) }\n";
+    let python = "def rank(hit, limit: int = Query(25)):\n    return hit.age * 0.3\n";
+    let result = change(&[], &[("src/lib.rs", rust), ("rank.py", python)], "");
+    assert_eq!(
+        column(&result, "choice"),
+        [
+            "Set the factor in `hit.age * 0.3`",
+            "Default `limit` to `25`, `default_port` to `8080` and `retry_after` to `60`"
+        ]
+    );
+}
+
+#[test]
+fn a_range_is_silenced_by_the_plan_of_a_change_that_it_touches() {
+    let upload = Upload::new();
+    upload.repo.write(&format!("{FOLDER}/design.md"), "Retry 6 times.\n");
+    upload.repo.commit("Design");
+    upload
+        .repo
+        .write_all(&[("retry.py", "RETRIES = 6\nMAX_SIZE = 9\n"), (&format!("{FOLDER}/tasks.md"), "- [x] Build\n")]);
+    upload.repo.commit("Retry");
+    assert_eq!(column(&audit(&upload.repo, &["HEAD^..HEAD"]), "choice"), ["Set `MAX_SIZE` to `9`"]);
+}
+
+#[test]
+fn probes_and_results_that_are_no_errors_are_not_swallowed() {
+    let go = "package a\nfunc name(s string) string {\n\thead, _, _ := strings.Cut(s, \":\")\n\
+              \tif _, err := os.Stat(head); err != nil {\n\t\treturn \"\"\n\t}\n\treturn head\n}\n";
+    let python = "def is_up():\n    try:\n        return ping()\n    except OSError:\n        return False\n";
+    assert_nothing(&[], &[("a.go", go), ("b.py", python)]);
+}
+
+#[test]
+fn an_interface_that_nobody_outside_can_use_is_not_public() {
+    let go = |parameters: &str| format!("package db\nfunc Open({parameters}) {{}}\n");
+    assert_nothing(
+        &[("internal/db/db.go", &go("")), ("a.ts", "export const adapter = { path(id) { return id; } };\n")],
+        &[("internal/db/db.go", &go("name string")), ("a.ts", "export const adapter = {};\n")],
+    );
+}
+
+#[test]
 fn swallowed_errors_in_each_language() {
     assert_found(
         &[],
@@ -101,10 +163,10 @@ fn swallowed_errors_in_each_language() {
             ("src/lib.rs", "fn notes() -> String { fs::read_to_string(PATH).unwrap_or_default() }\n"),
         ],
         &[
-            "Swallow errors in `sync` (only logged)",
-            "Swallow errors in `prices` (fallback `[]`)",
-            "Swallow errors in `notify` (ignored)",
-            "Swallow errors in `notes` (fallback `Default::default()`)",
+            "Swallow errors of `store.Save` in `sync` (only logged)",
+            "Swallow errors of `fetch` in `prices` (fallback `[]`)",
+            "Swallow errors of `mail.deliver` in `notify` (ignored)",
+            "Swallow errors of `fs.read_to_string` in `notes` (fallback `Default::default()`)",
         ],
         "When saving, fetching, delivering or reading fails, carry on with a default.",
     );
@@ -151,7 +213,7 @@ fn a_public_signature_that_changes_or_goes() {
     assert_found(
         &[("src/lib.rs", "pub fn send(to: &str) {}\npub fn ping() {}\nfn inner() {}\n")],
         &[("src/lib.rs", "pub fn send(to: &str, urgent: bool) {}\nfn inner(now: bool) {}\n")],
-        &["Remove public `ping`", "Change signature of `send` (`urgent`)"],
+        &["Remove public `ping`", "Change the signature of `send` (`urgent`)"],
         "- Remove `ping`.\n- `send` takes `urgent`.\n",
     );
 }

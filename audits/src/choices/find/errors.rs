@@ -4,7 +4,7 @@ use auditscan_engine::code;
 use auditscan_engine::vocabulary::{Vocabulary, words};
 use auditscan_grammars::{Family, Flags, Kind, Node, Op, Role};
 
-use super::words::{CARRYING_ON, CLEANUP, FAILURE, FALLIBLE, LOGGING};
+use super::words::{CARRYING_ON, CLEANUP, FAILURE, FALLIBLE, HARMLESS, LOGGING, OUTPUT, PROBES};
 use super::{Decision, Topic};
 use crate::diff::{Diff, Site, Version, cancel, unformatted};
 use crate::prose::{Prose, Statement, stem};
@@ -32,14 +32,20 @@ impl Swallowed {
     }
 
     fn decision(self) -> Decision {
-        let (attempt, place) = (code(&self.attempt), self.site.in_words());
-        let (short, long) = match &self.outcome {
-            Outcome::Ignored => ("ignored".to_owned(), "ignores the error and goes on".to_owned()),
-            Outcome::Logged => ("only logged".to_owned(), "logs the error and goes on".to_owned()),
-            Outcome::Fallback(value) => (format!("fallback {}", code(value)), format!("falls back to {}", code(value))),
+        const LONGEST_IN_HEADLINE: usize = 24;
+        let attempt = code(&self.attempt);
+        let (short, verb, object) = match &self.outcome {
+            Outcome::Ignored => ("ignored".to_owned(), "ignores", "the error".to_owned()),
+            Outcome::Logged => ("only logged".to_owned(), "only logs", "the error".to_owned()),
+            Outcome::Fallback(value) => {
+                let shown = if value.len() > LONGEST_IN_HEADLINE { String::new() } else { format!(" {}", code(value)) };
+                (format!("fallback{shown}"), "falls back to", code(value))
+            }
         };
-        let gist = format!("{} ({short})", self.site.function.as_deref().map_or_else(|| attempt.clone(), code));
-        Decision::new(Topic::Error, self.site, gist, format!("When {attempt} fails, {place} {long}."))
+        let function = self.site.function.as_deref().and_then(|path| path.rsplit('.').next());
+        let place = function.map(|name| format!(" in {}", code(name))).unwrap_or_default();
+        let gist = format!("{attempt}{place} ({short})");
+        Decision::new(Topic::Error, self.site, gist, verb, format!("{object} when {attempt} fails"))
     }
 }
 
@@ -53,6 +59,12 @@ pub(super) fn decisions(diff: &Diff, plan: &Prose) -> Vec<Decision> {
     cancel(&mut old, &mut new, |it| (it.site.function.clone(), fallback(it)));
     cancel(&mut old, &mut new, |it| (it.attempt.clone(), fallback(it)));
     new.into_iter().filter(|it| !plan.says(|statement| it.is_stated_in(statement))).map(Swallowed::decision).collect()
+}
+
+/// It only gathers the details of a failure that is already being handled.
+fn is_reporting_failure(node: Node) -> bool {
+    let holders = node.lineage().skip(1).filter(|it| it.is(Kind::Assign));
+    holders.filter_map(Node::name).any(|name| Statement::new(name).has_stem("err"))
 }
 
 struct Reader<'v> {
@@ -80,18 +92,30 @@ impl Reader<'_> {
             _ => None,
         }?;
         let call = self.main_call(attempt)?;
-        let is_customary = !matches!(outcome, Outcome::Fallback(_)) && self.vocabulary.is(&CLEANUP, call.last_name());
+        let is_customary = self.vocabulary.is(&PROBES, call.last_name())
+            || match &outcome {
+                // The caller is told that it did not work.
+                Outcome::Fallback(value) => value.eq_ignore_ascii_case("false"),
+                _ => self.vocabulary.is(&CLEANUP, call.last_name()),
+            }
+            || is_reporting_failure(node)
+            || matches!(node.model().language.family(), Family::Go | Family::Rust)
+                && self.vocabulary.is(&OUTPUT, call.last_name());
         let segments = call.segments();
         let attempt = segments[segments.len().saturating_sub(2)..].join(".");
         (!is_customary && !attempt.is_empty()).then(|| Swallowed { attempt, outcome, site: version.site(node) })
     }
 
-    /// The first call that is awaited, else the first that does more than log.
+    /// The call that is most likely to fail: one that is awaited, else one known to fail, else the first of any weight.
     fn main_call<'m>(&self, attempt: Node<'m>) -> Option<Node<'m>> {
-        let mut calls = attempt.own_subtree().filter(|it| it.is(Kind::Call) && !self.logs(*it));
+        let calls = attempt.own_subtree().filter(|it| it.is(Kind::Call) && !self.logs(*it));
         let is_awaited = |call: &Node| call.model().text[..call.span().start as usize].ends_with("await ");
-        let is_adapter = |call: &Node| matches!(call.last_name(), "then" | "ok" | "map" | "map_err" | "and_then");
-        calls.clone().find(|it| is_awaited(it) && !is_adapter(it)).or_else(|| calls.find(|it| !is_adapter(it)))
+        let weighty = calls.filter(|call| !self.vocabulary.is(&HARMLESS, call.last_name()));
+        weighty.min_by_key(|call| (!is_awaited(call), !self.can_fail(*call)))
+    }
+
+    fn can_fail(&self, call: Node) -> bool {
+        self.vocabulary.starts(&FALLIBLE, call.last_name())
     }
 
     fn logs(&self, call: Node) -> bool {
@@ -153,7 +177,9 @@ impl Reader<'_> {
                 Some((attempt.value()?, self.outcome(node.child(Role::Then)?, Some(error.text()))?))
             }
             Kind::Assign if node.children_as(Role::Target).last()?.text() == "_" => {
-                Some((node.value().filter(|value| value.is(Kind::Call))?, Outcome::Ignored))
+                // The last of several results is often no error.
+                let is_error = |call: &Node| node.children_as(Role::Target).count() == 1 || self.can_fail(*call);
+                Some((node.value().filter(|value| value.is(Kind::Call) && is_error(value))?, Outcome::Ignored))
             }
             _ => None,
         }
@@ -179,7 +205,7 @@ impl Reader<'_> {
                 let is_awaited = node.model().text[attempt.span().end as usize..].trim_start().starts_with(".await");
                 let call = self.main_call(attempt)?;
                 let reads_environment = attempt.segments().contains(&"env");
-                let can_fail = !reads_environment && (is_awaited || self.vocabulary.is(&FALLIBLE, call.last_name()));
+                let can_fail = !reads_environment && (is_awaited || self.can_fail(call));
                 let outcome = match node.last_name() {
                     "ok" if node.parent_is(Kind::Block) && !node.has(Flags::TAIL) => Outcome::Ignored,
                     "unwrap_or_default" if can_fail => Outcome::Fallback("Default::default()".to_owned()),

@@ -13,7 +13,7 @@ use crate::diff::Diff;
 /// Above this, the topic with the most entries is grouped more widely.
 const MOST_ENTRIES: usize = 10;
 pub(super) const MOST_IN_HEADLINE: usize = 3;
-const MOST_IN_SCENARIO: usize = 30;
+const MOST_IN_SCENARIO: usize = 40;
 
 const GAP: &str = "No proposal, design, task or spec delta says";
 const OPEN: &str = "The diff shows that this was decided, but not whether it is right; only a person can say.";
@@ -73,14 +73,23 @@ pub(super) fn listed(items: &[String], most: usize) -> String {
     }
 }
 
+fn sentences(group: &[&Decision]) -> Vec<String> {
+    let (told, rest) = group.split_at(group.len().min(MOST_IN_SCENARIO));
+    // A weakened test's item is whole sentences already.
+    let same_start = |a: &&Decision, b: &&Decision| {
+        a.topic != Topic::Test && (&a.site.path, &a.site.function, a.verb) == (&b.site.path, &b.site.function, b.verb)
+    };
+    let sentence = |run: &[&Decision]| {
+        let items = distinct(run.iter().map(|decision| &decision.item));
+        format!("{} {} {}.", run[0].site.in_words(), run[0].verb, listed(&items, MOST_IN_SCENARIO))
+    };
+    let more = (!rest.is_empty()).then(|| format!("The cited files hold {} more of this kind.", rest.len()));
+    told.chunk_by(same_start).map(sentence).chain(more).collect()
+}
+
 fn entry(group: &[&Decision], diff: &Diff, subject: &Subject) -> Entry {
     let (topic, wording) = (group[0].topic, group[0].topic.wording());
     let gists = distinct(group.iter().map(|decision| &decision.gist));
-    let mut sentences = distinct(group.iter().map(|decision| &decision.detail));
-    if sentences.len() > MOST_IN_SCENARIO {
-        let rest = sentences.split_off(MOST_IN_SCENARIO).len();
-        sentences.push(format!("The cited files hold {rest} more of this kind."));
-    }
     let proofs = distinct(group.iter().filter_map(|decision| decision.proof.as_ref()));
     let files = distinct(group.iter().map(|decision| &decision.site.path));
     let (verdict, confidence, verdict_rationale) = if proofs.is_empty() {
@@ -93,7 +102,7 @@ fn entry(group: &[&Decision], diff: &Diff, subject: &Subject) -> Entry {
     let rest = rest.map(|rest| format!(" Nor does one for {}.", listed(rest, MOST_IN_SCENARIO))).unwrap_or_default();
     Entry {
         choice: format!("{} {}", wording.verb, listed(&gists, MOST_IN_HEADLINE)),
-        scenario: format!("{} {}", sentences.join(" "), wording.consequence),
+        scenario: format!("{} {}", sentences(group).join(" "), wording.consequence),
         gap: format!("{GAP} {}.{rest}", wording.gap),
         reach: wording.reach.to_owned(),
         verdict,

@@ -2,6 +2,7 @@
 
 mod errors;
 mod grouping;
+mod literals;
 mod quantity;
 mod settings;
 mod topic;
@@ -24,16 +25,39 @@ struct Decision {
     site: Site,
     /// A few words with the concrete value. They follow the topic's verb in the headline.
     gist: String,
-    /// A sentence that stands alone.
-    detail: String,
+    /// Site, verb and item make a sentence that stands alone, and items with the same start share one.
+    verb: &'static str,
+    item: String,
     /// The rule that proves it wrong, and what that rule says.
     proof: Option<String>,
 }
 
 impl Decision {
-    fn new(topic: Topic, site: Site, gist: String, detail: String) -> Self {
-        Self { topic, site, gist, detail, proof: None }
+    fn new(topic: Topic, site: Site, gist: String, verb: &'static str, item: String) -> Self {
+        Self { topic, site, gist, verb, item, proof: None }
     }
+
+    /// Made by a generator, or in code that only the project's own developers run or call.
+    fn is_incidental(&self) -> bool {
+        let path = &self.site.path;
+        let is_generated = [".gen.", ".generated.", "_pb2", ".pb."].iter().any(|mark| path.contains(mark));
+        is_generated
+            || match self.topic {
+                Topic::Error | Topic::Setting | Topic::Default => is_tooling(path),
+                Topic::Signature | Topic::Removal => {
+                    let is_below = |folder: &str| path.split('/').any(|part| part == folder);
+                    let is_internal = path.ends_with(".go") && is_below("internal")
+                        || path.ends_with(".rs") && (is_below("bin") || is_below("main.rs"));
+                    is_internal || is_tooling(path) || path.ends_with(".tsx") || path.ends_with(".jsx")
+                }
+                _ => false,
+            }
+    }
+}
+
+fn is_tooling(path: &str) -> bool {
+    let is_hidden = path.starts_with('.') && path.contains('/');
+    is_hidden || ["scripts/", "docs/"].iter().any(|folder| path.starts_with(folder))
 }
 
 /// The entries, and warnings about what could not be read.
@@ -51,10 +75,13 @@ pub(super) fn entries(diff: &Diff, scan: &Report, subject: &Subject, plan: &Pros
         decision.proof = scan.findings.iter().find(|finding| condemns(finding, decision)).map(proof);
     }
     decisions.extend(scan.findings.iter().filter_map(|finding| weakened_test(finding, plan)));
+    decisions.retain(|decision| decision.proof.is_some() || !decision.is_incidental());
 
     let versions = diff.edits.iter().filter_map(|edit| edit.after.as_ref()).filter(|version| version.is_production);
-    let sources =
-        versions.filter(|version| diff.after.file_at(&version.path).is_some() && !version.path.ends_with(".sql"));
+    // SQL is read as text, and shell scripts are glue in projects of every language.
+    let is_program =
+        |path: &str| diff.after.file_at(path).is_some() && ![".sql", ".sh"].iter().any(|it| path.ends_with(it));
+    let sources = versions.filter(|version| is_program(&version.path));
     let partly_read = sources.filter(|it| it.model.as_ref().is_none_or(|model| model.first_error.is_some()));
     let unread: Vec<String> =
         partly_read.map(|version| &version.path).chain(&dependencies.unreadable).map(|path| code(path)).collect();
@@ -70,35 +97,46 @@ fn dependency(dependency: &dependencies::Dependency) -> Decision {
     let (package, site) = (&dependency.package, &dependency.site);
     let version = if package.version.is_empty() { "at any version".to_owned() } else { code(&package.version) };
     let gist = format!("{} {version}", code(&package.name));
-    let detail = format!("{} now asks {} for {gist}.", code(&site.path), package.registry);
+    let item = format!("{gist} from {}", package.registry);
     let topic = if package.is_for_development { Topic::Tool } else { Topic::Dependency };
-    Decision::new(topic, site.clone(), gist, detail)
+    Decision::new(topic, site.clone(), gist, "now requires", item)
 }
 
 fn opening(addition: Addition) -> Decision {
-    let (name, place) = (code(&addition.full_name()), code(&addition.site.path));
-    let default = addition.default.as_deref().map(|value| format!(" (default {})", code(value))).unwrap_or_default();
+    let is_unset = |value: &&str| ["false", "False", "None", "nil", "0", "\"\"", "''"].contains(value);
+    let default = addition.default.as_deref().filter(|value| !is_unset(value));
+    let default = default.map(|value| format!(" (default {})", code(value))).unwrap_or_default();
     let (topic, verb) = match addition.kind {
-        Opening::Flag => (Topic::Flag, "accepts"),
-        Opening::Variable => (Topic::Variable, "reads"),
-        Opening::Route => (Topic::Route, "answers"),
-        Opening::StoredField => (Topic::StoredField, "stores"),
-        Opening::SerialisedField => (Topic::SerialisedField, "declares"),
+        Opening::Flag => (Topic::Flag, "now accepts"),
+        Opening::Variable => (Topic::Variable, "now reads the environment variable"),
+        Opening::Route => (Topic::Route, "now answers"),
+        Opening::StoredField => (Topic::StoredField, "now stores"),
+        Opening::SerialisedField => (Topic::SerialisedField, "now declares"),
     };
-    Decision::new(topic, addition.site, format!("{name}{default}"), format!("{place} now {verb} {name}{default}."))
+    let named = code(&addition.full_name()) + &default;
+    Decision::new(topic, Site { function: None, ..addition.site }, named.clone(), verb, named)
 }
 
 fn signature(change: interfaces::InterfaceChange) -> Decision {
     let name = code(&change.full_name());
-    let parameters: Vec<String> = change.parameters.iter().map(|parameter| code(parameter)).collect();
-    let (topic, gist) = match &change.after {
-        None => (Topic::Removal, name),
-        Some(_) if parameters.is_empty() => (Topic::Signature, name),
-        Some(_) => (Topic::Signature, format!("{name} ({})", parameters.join(", "))),
+    let Some(after) = &change.after else {
+        return Decision::new(Topic::Removal, change.site, name, "no longer offers", code(&change.before));
     };
+    let parameters: Vec<String> = change.parameters.iter().map(|parameter| code(parameter)).collect();
+    let gist = if parameters.is_empty() { name.clone() } else { format!("{name} ({})", parameters.join(", ")) };
     let effect = if change.is_compatible { "existing calls still work" } else { "existing uses may break" };
-    let detail = format!("In {}, {}; {effect}.", code(&change.site.path), change.in_words());
-    Decision::new(topic, change.site, gist, detail)
+    let [before, after] = from_first_difference(&change.before, after).map(|text| code(&text));
+    let item = format!("{name} from {before} to {after} ({effect})");
+    Decision::new(Topic::Signature, change.site, gist, "changes", item)
+}
+
+/// Quoted code is cut short, so a long common start would hide the difference.
+fn from_first_difference(before: &str, after: &str) -> [String; 2] {
+    const LONGEST_COMMON_START: usize = 40;
+    let common = before.bytes().zip(after.bytes()).take_while(|(a, b)| a == b).count();
+    let cut = before.as_bytes()[..common].iter().rposition(|byte| matches!(byte, b',' | b'(' | b'|'));
+    let cut = cut.filter(|_| common > LONGEST_COMMON_START);
+    [before, after].map(|text| cut.map_or_else(|| text.to_owned(), |cut| format!("…{}", &text[cut..])))
 }
 
 fn weakened_test(finding: &Reported, plan: &Prose) -> Option<Decision> {
@@ -110,8 +148,9 @@ fn weakened_test(finding: &Reported, plan: &Prose) -> Option<Decision> {
     }
     let line = finding.region().map_or(1, |region| region.line);
     let site = Site { function: finding.function.clone(), ..Site::at_line(finding.path()?, line) };
-    let (gist, detail) = (site.in_words(), format!("In {}: {}", code(&site.path), finding.message));
-    Some(Decision { proof: is_proven.then(|| proof(finding)), ..Decision::new(Topic::Test, site, gist, detail) })
+    let (gist, item) = (site.in_words(), finding.message.trim_end_matches('.').to_owned());
+    let decision = Decision::new(Topic::Test, Site { function: None, ..site }, gist, "was edited:", item);
+    Some(Decision { proof: is_proven.then(|| proof(finding)), ..decision })
 }
 
 fn condemns(finding: &Reported, Decision { topic, site, .. }: &Decision) -> bool {

@@ -48,7 +48,8 @@ impl Topic {
 
     /// Such decisions are read best as one list, wherever they are made.
     pub(super) fn is_one_list(self) -> bool {
-        matches!(self, Self::Variable | Self::Tool | Self::SerialisedField | Self::StoredField)
+        use Topic::*;
+        matches!(self, Default | Removal | Signature | StoredField | Variable | SerialisedField | Tool)
     }
 
     pub(super) fn wording(self) -> Wording {
@@ -60,7 +61,7 @@ impl Topic {
                 "Later changes lose this protection, and a green run proves less than it did.",
             ],
             Self::Error => [
-                "Swallow errors in",
+                "Swallow errors of",
                 "The caller cannot tell such a failure from a normal result. The error could have been passed on.",
                 "what should happen when this fails",
                 "Callers come to rely on calls that never fail, and an outage shows only as missing or stale results.",
@@ -92,7 +93,7 @@ impl Topic {
                 "Every user of the old name has to change with this release.",
             ],
             Self::Signature => [
-                "Change signature of",
+                "Change the signature of",
                 "The old form could have been kept beside the new one.",
                 "that this interface changes, or how",
                 "Callers and implementers are written against the new form from now on.",

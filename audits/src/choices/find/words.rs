@@ -2,7 +2,8 @@
 
 use auditscan_engine::vocabulary::Table;
 
-pub static TABLES: &[&Table] = &[&TUNING, &NO_TUNING, &WAITS, &LOGGING, &CLEANUP, &FALLIBLE];
+pub static TABLES: &[&Table] =
+    &[&TUNING, &NO_TUNING, &DISPLAY, &WAITS, &LOGGING, &CLEANUP, &OUTPUT, &PROBES, &HARMLESS, &FALLIBLE];
 
 pub(super) static TUNING: Table = Table::new(
     "choices-tuning",
@@ -19,7 +20,14 @@ pub(super) static NO_TUNING: Table = Table::new(
     "Names of numbers that are layout, codes, units or bookkeeping.",
     "width height margin padding opacity radius font color colour z_index animation transition px icon status \
      exit_code error_code errno version revision index idx offset id mask magic opcode mode perm permission per_second \
-     per_minute per_hour per_day seconds_in bytes_per ms_per pi fraction_digits",
+     per_minute per_hour per_day seconds_in bytes_per ms_per pi fraction_digits args major minor indent \
+     with_capacity gap border scroll fps",
+);
+
+pub(super) static DISPLAY: Table = Table::new(
+    "choices-display",
+    "Names of functions and values whose numbers only shape what is shown.",
+    "render draw paint layout style theme spinner animate animation format human humanize pretty print display",
 );
 
 pub(super) static WAITS: Table = Table::new(
@@ -38,14 +46,35 @@ pub(super) static LOGGING: Table = Table::new(
 pub(super) static CLEANUP: Table = Table::new(
     "choices-cleanup",
     "Calls whose failure is customarily ignored.",
-    "close rollback flush shutdown disconnect kill stop abort cancel unlink remove_file remove_all remove_dir_all \
-     write write_string writeln fprintf fprintln fprint encode send try_send try_init join dotenv",
+    "close rollback flush shutdown disconnect kill stop abort cancel unlink remove rm remove_file remove_all remove_dir_all \
+     unlink_sync rm_sync rmtree try_init dotenv",
+);
+
+pub(super) static OUTPUT: Table = Table::new(
+    "choices-output",
+    "Go and Rust calls that fail only when nobody is listening any more.",
+    "write write_string writeln fprintf fprintln fprint encode send try_send",
 );
 
 pub(super) static FALLIBLE: Table = Table::new(
     "choices-fallible",
-    "Rust calls that give a `Result`, so that a default after them hides an error.",
-    "parse read read_to_string from_str from_slice from_value from_utf8 open load fetch query execute decode json",
+    "First words of calls that are known to fail.",
+    "parse read from_str from_slice from_value from_utf8 open load fetch query exec execute decode json unmarshal \
+     atoi run output check_call check_output connect post request save create",
+);
+
+pub(super) static PROBES: Table = Table::new(
+    "choices-probes",
+    "Calls whose failure is an ordinary answer, or hardly ever happens.",
+    "access access_sync stat stat_sync lstat look_path which getwd abs rel user_home_dir executable marshal \
+     marshal_indent get_bool get_string get_int mark_hidden mark_flag_required",
+);
+
+pub(super) static HARMLESS: Table = Table::new(
+    "choices-harmless",
+    "Calls that are not what an error handler is there for.",
+    "then ok map map_err and_then lower upper strip trim split join format len str isinstance hasattr append push \
+     item key value starts_with startswith now time iscoroutinefunction path dirname exists",
 );
 
 pub(super) const TIME: &str = "timeout time wait delay expir ttl sleep interval deadline 超时";
