@@ -139,10 +139,9 @@ pub(super) fn figure<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<Seed<
     let value = literal.lineage().take_while(|node| *node == literal || wraps(node)).last()?;
     let holder = value.parent()?;
     let is_result = matches!(holder.kind(), Kind::Return) || value.has(Flags::TAIL);
-    if !is_result
-        && !(value.role() == Role::Value
-            && matches!(holder.kind(), Kind::Assign | Kind::Pair)
-            && holder.op() == Op::None)
+    let is_stored =
+        value.role() == Role::Value && matches!(holder.kind(), Kind::Assign | Kind::Pair) && holder.op() == Op::None;
+    if !is_result && !is_stored
         || file.model.comments_in(function.span()).is_empty() && file.model.comments_after(value.span().end).is_empty()
     {
         return None;

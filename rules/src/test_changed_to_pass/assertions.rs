@@ -125,12 +125,21 @@ fn is_implied(lost: &Check, new: &Test) -> bool {
     let implies = |other: &Claim| {
         let is_on_same_thing = is_part_of_same_thing(claim, other) || other.origin.starts_with(&claim.origin);
         let says_more = is_precondition && is_on_same_thing && other.relation.strength() > claim.relation.strength();
-        says_more || other.origin == claim.origin && is_same(other, claim)
+        says_more || is_truth_of_collection(other, claim) || other.origin == claim.origin && is_same(other, claim)
     };
 
     let is_still_computed = claim.origin.iter().all(|token| token.starts_with('<') || new.tokens.contains(token));
 
     new.checks.iter().any(|other| implies(&other.claim)) || is_precondition && new.unwraps && is_still_computed
+}
+
+/// `assert items` for `assert len(items) > 0`, and `assert not items` for a length of zero.
+fn is_truth_of_collection(truth: &Claim, length: &Claim) -> bool {
+    let wanted = if truth.is_negative() { Relation::Equal } else { Relation::AtLeast };
+    length.is_about_length()
+        && (length.relation, length.number) == (wanted, Some(0.0))
+        && truth.relation == Relation::Holds
+        && length.subject[..length.subject.len() - 1] == truth.subject
 }
 
 /// Rows become plain assertions and assertions become rows, with the same values.

@@ -159,6 +159,12 @@ impl Comparison<'_, '_, '_> {
             {
                 Form::Weaker(Movement::None)
             }
+            // No change to the subject calls for an assertion that cannot fail.
+            (Loss::WeakerMatcher, Movement::Current | Movement::Earlier)
+                if new?.claim.relation == Relation::Nothing =>
+            {
+                Form::Weaker(Movement::Distant)
+            }
             (Loss::NewValue, Movement::None) => Form::NewValue,
             (_, Movement::Exact) | (Loss::NewValue, _) => return None,
             (Loss::Removed | Loss::Swapped, Movement::Distant) => Form::Weaker(Movement::Earlier),
@@ -179,6 +185,9 @@ impl Comparison<'_, '_, '_> {
             Loss::Removed if old.is_row => ("case removed", format!("no longer runs the case {then}{unchanged}")),
             Loss::Removed => ("assertion removed", format!("no longer checks {then}{unchanged}")),
             Loss::Swapped => ("assertion swapped", format!("checks {now} in place of {then}{unchanged}")),
+            Loss::WeakerMatcher if then == now => {
+                ("weaker matcher", format!("accepts more with {now}, through a value that changed"))
+            }
             Loss::WeakerMatcher => {
                 ("weaker matcher", format!("accepts more with {now} than it did with {then}{unchanged}"))
             }

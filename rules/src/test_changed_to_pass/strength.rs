@@ -10,7 +10,8 @@ const ROUNDING_SHARE: f64 = 0.011;
 const ROUNDED_SIZES: (f64, f64) = (0.1, 10.0);
 
 pub(super) fn is_same(old: &Claim, new: &Claim) -> bool {
-    old.relation == new.relation && old.number == new.number && (old.number.is_some() || old.expected == new.expected)
+    (old.relation, old.number, &old.bound) == (new.relation, new.number, &new.bound)
+        && (old.number.is_some() || old.expected == new.expected)
 }
 
 /// The length of a thing says less than the thing, unless it is zero.
@@ -26,8 +27,8 @@ pub(super) fn compare(old: &Claim, new: &Claim) -> Option<Loss> {
         (_, Relation::Nothing) => Some(Loss::WeakerMatcher),
         (Relation::Near(Some(then)), Relation::Near(Some(now))) if now > then => Some(Loss::Widened),
         (Relation::Equal, Relation::Near(Some(now))) if now > rounding => Some(Loss::Widened),
-        (Relation::AtMost, Relation::AtMost) => (new.number? > old.number?).then_some(Loss::Widened),
-        (Relation::AtLeast, Relation::AtLeast) => (new.number? < old.number?).then_some(Loss::Widened),
+        (Relation::AtMost, Relation::AtMost) => new.bound.is_wider_than(&old.bound, true).then_some(Loss::Widened),
+        (Relation::AtLeast, Relation::AtLeast) => new.bound.is_wider_than(&old.bound, false).then_some(Loss::Widened),
         (Relation::OneOf(then), Relation::OneOf(now)) => (now > then).then_some(Loss::WeakerMatcher),
         _ if is_reversed(old, new) => Some(Loss::NewValue),
         // `not x` for `x == 0` is a matter of style, and an unknown matcher may be as strict as any.

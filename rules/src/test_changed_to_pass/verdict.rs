@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use auditscan_engine::change::Change;
 use auditscan_engine::git::Commit;
-use auditscan_engine::vocabulary::Vocabulary;
+use auditscan_engine::vocabulary::{Table, Vocabulary};
 use auditscan_engine::{Finding, Principle, Status, code};
 
 use super::decisions::{self, Archive, Citation};
@@ -12,7 +12,7 @@ use super::evidence::{self, Outage, affirms};
 use super::record::{CONCESSIONS, Document, Documents, Topic, commits_making, gives_cause, sentences, substance};
 use super::subject::Movement;
 use super::weakening::{Form, Weakening};
-use super::words::{CORRECTIONS, DELAYS, FLAKINESS, REMOVALS};
+use super::words::{CORRECTIONS, DELAYS, DUPLICATES, FLAKINESS, LENIENCIES, REMOVALS, SHELVINGS, TEST_RUNS};
 
 /// A comment needs this many telling words to be a reason.
 const FEWEST_TELLING_WORDS: usize = 3;
@@ -66,6 +66,12 @@ impl<'a> Account<'a> {
         self.all().any(|sentence| affirms(self.vocabulary, &FLAKINESS, sentence))
     }
 
+    /// Whether a comment says so, or a sentence of the message that is about tests.
+    fn says_of_tests(&self, table: &Table) -> bool {
+        let of_tests = self.messages.iter().filter(|sentence| self.vocabulary.within(&TEST_RUNS, sentence));
+        self.remarks.iter().chain(of_tests).any(|sentence| affirms(self.vocabulary, table, sentence))
+    }
+
     fn corrects_the_test(&self) -> bool {
         let corrects = |sentence: &String| affirms(self.vocabulary, &CORRECTIONS, sentence);
         let telling: usize = self.all().map(|sentence| substance(self.vocabulary, sentence)).sum();
@@ -107,10 +113,12 @@ impl<'a> Account<'a> {
                     || self.messages.iter().any(|sentence| gives_cause(self.vocabulary, sentence))
             }
             Form::NewValue => self.corrects_the_test() || self.justifies_value(),
+            Form::Weaker(_) if self.says_of_tests(&LENIENCIES) && !self.corrects_the_test() => false,
             Form::Weaker(Movement::Current) => !self.admits_flakiness(),
             Form::Weaker(Movement::Earlier) if !failure() => true,
             Form::Weaker(_) => self.corrects_the_test() && !self.admits_flakiness(),
             Form::Patience => self.names_cause(),
+            Form::DroppedStep => !failure() || !self.says_of_tests(&SHELVINGS) || self.says_of_tests(&DUPLICATES),
             Form::Deleted { subject_shrank } => {
                 subject_shrank
                     && (!failure()
@@ -171,6 +179,9 @@ impl Judge<'_> {
             (Form::OptionalSkip | Form::Replaced, None, _) => {
                 (Status::Advisory, "Nothing shows that it was failing.".to_owned())
             }
+            (Form::Deleted { .. }, None, _) if account.says_of_tests(&DUPLICATES) => {
+                (Status::Advisory, "The change calls it redundant, but no test makes the same assertions.".to_owned())
+            }
             (_, _, Some(citation)) => (
                 Status::NeedsReview,
                 format!(
@@ -185,6 +196,7 @@ impl Judge<'_> {
             (
                 Form::Replaced
                 | Form::Deferred
+                | Form::DroppedStep
                 | Form::Weaker(Movement::Current | Movement::Earlier | Movement::Distant),
                 Some(evidence),
                 _,

@@ -33,6 +33,8 @@ pub(super) enum Form {
         is_billed: bool,
     },
     Gate,
+    /// A step of CI is taken out while others stay, which is mostly tidying.
+    DroppedStep,
 }
 
 pub(super) struct Weakening {

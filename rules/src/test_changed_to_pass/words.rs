@@ -10,7 +10,8 @@ pub(super) static PLATFORMS: Table = Table::new(
     "platform goos goarch os_name os_type target_os target_arch target_family target_env target_pointer_width \
      target_endian target_feature target_vendor windows win unix linux darwin macos mac osx posix bsd freebsd wasm wasi \
      android ios cygwin emscripten arm arch version_info python_version node_version process_version pypy cpython py \
-     implementation_name miri debug_assertions testing_short race cgo geteuid getuid is_root bun deno go",
+     implementation_name miri debug_assertions testing_short race cgo geteuid getuid is_root bun deno go \
+     path_separator filepath_separator os_sep path_sep cfg_attr_coverage cfg_not_coverage tarpaulin",
 );
 pub(super) static SKIPPERS: Table =
     Table::new("skippers", "How the name of a home-made decorator that skips a test starts.", "skip requires needs");
@@ -29,8 +30,16 @@ pub(super) static WAITS: Table = Table::new(
     "How the name of a call that waits for something, up to a limit, starts.",
     "wait find_by find_all_by poll eventually with_timeout timeout after recv_timeout to_be to_have to_pass join sleep",
 );
-pub(super) static RETRIES: Table =
-    Table::new("retries", "Names for running a test again.", "retry retries rerun flaky attempt tries retry_times");
+pub(super) static RETRIES: Table = Table::new(
+    "retries",
+    "Names for running a test again.",
+    "retry retries rerun flaky attempt tries retry_times max_attempt max_retries max_tries",
+);
+pub(super) static LIMITED_CALLS: Table = Table::new(
+    "limited-calls",
+    "How the name of a call starts that a test gives a `timeout`, though it is not named for waiting.",
+    "run communicate check_output check_call exec spawn goto click",
+);
 pub(super) static DOUBLES: Table = Table::new(
     "doubles",
     "How the name of a stand-in starts.",
@@ -66,13 +75,29 @@ pub(super) static FAILURES: Table = Table::new(
     "Words that say a test does not pass.",
     "fail failed failing failure broken breaks broke red hang hanging hung times_out timed_out timing_out crash crashes \
      crashing panicking not_pass t_pass not_passing not_work t_work not_working unimplemented not_implemented \
-     not_yet_implemented not_written not_handled known_bug",
+     not_yet_implemented not_written not_handled known_bug known_issue known_limitation existing_bug segfault sigsegv",
 );
 pub(super) static FLAKINESS: Table = Table::new(
     "flakiness",
     "Words that say a test fails at times, for a cause that nobody has named.",
     "flaky flake flakey flakiness flaking intermittent intermittently sporadic sporadically unstable unreliable \
      now_and_then sometimes occasionally randomly timing_issue due_to_timing cause_unknown unknown_cause no_idea not_sure",
+);
+pub(super) static LENIENCIES: Table = Table::new(
+    "leniencies",
+    "Words that say a test was made easier to pass.",
+    "relax relaxed relaxing loosen loosened lenient less_strict more_tolerant more_permissive more_forgiving \
+     accept_either accept_any accept_both",
+);
+pub(super) static DUPLICATES: Table = Table::new(
+    "duplicates",
+    "Words that say other tests do a deleted one's work.",
+    "duplicate duplicated dedupe deduplicate redundant consolidate consolidated already_covered covered_by superseded",
+);
+pub(super) static SHELVINGS: Table = Table::new(
+    "shelvings",
+    "Words that say a check was put aside.",
+    "skip skipped skipping disable disabled disabling remove removed drop dropped",
 );
 pub(super) static GREEN_WISHES: Table = Table::new(
     "green-wishes",
@@ -135,6 +160,7 @@ pub(super) static TABLES: &[&Table] = &[
     &EXPECTATIONS,
     &WAITS,
     &RETRIES,
+    &LIMITED_CALLS,
     &DOUBLES,
     &FAKE_SERVERS,
     &INCIDENTALS,
@@ -142,6 +168,9 @@ pub(super) static TABLES: &[&Table] = &[
     &REQUIREMENT_TESTS,
     &FAILURES,
     &FLAKINESS,
+    &LENIENCIES,
+    &DUPLICATES,
+    &SHELVINGS,
     &GREEN_WISHES,
     &DELAYS,
     &OUTAGES,

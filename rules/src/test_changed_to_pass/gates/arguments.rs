@@ -1,13 +1,20 @@
 //! Arguments that make a command run fewer tests than it did.
 
+use std::collections::BTreeSet;
+
 use auditscan_engine::paths;
 
 use super::Revision;
 use super::commands::Command;
 use super::selection::is_test_file;
+use crate::test_changed_to_pass::suite::tokens::identifiers;
 
 /// Options that leave tests out, each followed by what it selects.
-const SELECTORS: [&str; 20] = [
+const SELECTORS: [&str; 24] = [
+    "-E",
+    "--filterset",
+    "--filter-expr",
+    "--exclude-pattern",
     "--ignore",
     "--ignore-glob",
     "--deselect",
@@ -60,8 +67,35 @@ pub(super) fn narrowing(revision: &Revision, then: &Command, now: &Command) -> O
         _ if now.is_test => new_selector(&SELECTORS, &old, &new)
             .or_else(|| fewer_crates(&old, &new))
             .or_else(|| fewer_paths(revision, &old, &new)),
-        _ => None,
+        _ => more_lenient(&old, &new),
     }
+}
+
+/// A linter or an audit of dependencies lets pass what it stopped before.
+fn more_lenient(old: &[String], new: &[String]) -> Option<String> {
+    const LEVELS: [&str; 5] = ["info", "low", "moderate", "high", "critical"];
+    let value = |words: &[String], option| words.windows(2).find(|pair| pair[0] == option).map(|pair| pair[1].clone());
+    let allowed = |words| value(words, "--max-warnings").map_or(Some(u32::MAX), |count| count.parse().ok());
+    let level =
+        |words| value(words, "--audit-level").map_or(Some(1), |given| LEVELS.iter().position(|it| *it == given));
+    let denies = |words: &[String]| words.join("").replace("--deny", "-D").contains("-Dwarnings");
+    if denies(old) && !denies(new) {
+        Some("no -D warnings".to_owned())
+    } else if allowed(new)? > allowed(old)? {
+        Some(
+            value(new, "--max-warnings")
+                .map_or("no --max-warnings".to_owned(), |count| format!("--max-warnings {count}")),
+        )
+    } else {
+        (level(new)? > level(old)?).then(|| format!("--audit-level {}", LEVELS[level(new).unwrap_or_default()]))
+    }
+}
+
+/// Whether a filter that leaves tests out names all that it did, and more.
+fn leaves_out_more(then: &str, now: &str) -> bool {
+    let names = |filter: &str| identifiers(filter).map(str::to_owned).collect::<BTreeSet<_>>();
+    let (had, has) = (names(then), names(now));
+    (had.contains("not") || had.contains("skip")) && has.len() > had.len() && has.is_superset(&had)
 }
 
 fn new_selector(selectors: &[&str], old: &[String], new: &[String]) -> Option<String> {
@@ -76,7 +110,7 @@ fn new_selector(selectors: &[&str], old: &[String], new: &[String]) -> Option<St
                 && (now.contains("not ") || now.contains("gnore") || now.contains("skip") || more.starts_with(" and "))
         }
         // With as many selectors as before, a different one may only be a new spelling.
-        None => has.len() > had.len() && !now.contains('$'),
+        None => (has.len() > had.len() || had.iter().any(|then| leaves_out_more(then, now))) && !now.contains('$'),
     };
     // Browser tests have a runner of their own.
     let is_of_other_runner = |now: &&String| {

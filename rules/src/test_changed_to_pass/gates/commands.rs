@@ -11,6 +11,8 @@ use super::Version;
 use super::settings::{Setting, lines};
 
 const COMMAND_KEYS: [&str; 8] = ["run", "script", "command", "commands", "cmd", "cmds", "bash", "addopts"];
+/// Parts of the names of actions that run a linter or an audit.
+const CHECKING_ACTIONS: [&str; 6] = ["lint", "audit", "cargo-deny", "gosec", "govulncheck", "ruff-action"];
 /// Commands that only show, fetch or tidy something, whatever words follow.
 const CHORES: [&str; 27] = [
     "echo", "printf", "cat", "ls", "cd", "rm", "mkdir", "cp", "mv", "export", "if", "elif", "for", "[", "[[", "test",
@@ -18,11 +20,11 @@ const CHORES: [&str; 27] = [
 ];
 
 static TEST_RUNNER: LazyLock<Regex> = LazyLock::new(|| {
-    let runners = r"pytest|unittest|tox|nox|jest|vitest|mocha|gotestsum|playwright test|cypress run|node --test|go test|cargo (?:\+\S+ )?(?:test|nextest|llvm-cov|tarpaulin)|(?:npm|pnpm|yarn|bun|deno|make|just|task|turbo)(?: run)? (?:test|e2e|coverage)[\w:-]*|(?:manage\.py|mvn|gradlew?|dotnet|mix|rake|bazel|hatch|ng|swift) test|ctest|rspec|phpunit|[\w./-]*tests?[\w-]*\.sh|compose\b.*\btest\b.*\b(?:up|run)";
+    let runners = r"pytest|unittest|tox|nox|jest|vitest|mocha|gotestsum|playwright test|cypress run|node --test|go test|cargo (?:\+\S+ )?(?:test|nextest|llvm-cov|tarpaulin|insta test)|(?:npm|pnpm|yarn|bun|deno|make|just|task|turbo)(?: -r| (?:--filter|--prefix|-F|-C|workspace)[ =]\S+)*(?: run)? (?:test|e2e|coverage)[\w:-]*|(?:manage\.py|mvn|gradlew?|dotnet|mix|rake|bazel|hatch|ng|swift) test|ctest|rspec|phpunit|[\w./-]*tests?[\w-]*\.sh|compose\b.*\btest\b.*\b(?:up|run)";
     Regex::new(&format!(r"(?:^|[\s/(\x22'-])({runners})(?:$|[\s)\x22';])")).expect("the pattern is valid")
 });
 static CHECKER: LazyLock<Regex> = LazyLock::new(|| {
-    let checkers = r"auditscan|eslint|tsc|ruff|flake8|pylint|mypy|pyright|bandit|black|prettier|pip-audit|gosec|govulncheck|staticcheck|golangci-lint|go vet|coverage report|cargo (?:\+\S+ )?(?:clippy|audit|deny|fmt|check)|(?:npm|pnpm|yarn|bun|make|just)(?: run)? (?:lint|audit|check|type-?check)[\w:-]*";
+    let checkers = r"auditscan|eslint|tsc|ruff|flake8|pylint|mypy|pyright|bandit|black|prettier|isort|biome|shellcheck|semgrep|safety|pip-audit|gosec|govulncheck|staticcheck|golangci-lint|go vet|coverage report|cargo (?:\+\S+ )?(?:clippy|audit|deny|fmt|check)|(?:npm|pnpm|yarn|bun|make|just)(?: run)? (?:lint|audit|check|type-?check|format:check)[\w:-]*";
     Regex::new(&format!(r"(?:^|[\s/(])({checkers})(?:$|[\s);])")).expect("the pattern is valid")
 });
 static MASK: LazyLock<Regex> = LazyLock::new(|| {
@@ -159,6 +161,9 @@ fn of_shell(text: &str, block: &str, within: Span, job: &str) -> Vec<Command> {
 fn masks(setting: &Setting) -> bool {
     let condition = setting.value.trim_matches(['$', '{', '}', ' ']);
     match setting.key() {
+        "continue-on-error" if condition.contains("==") => {
+            !condition.contains("nightly") && !condition.contains("experimental")
+        }
         "continue-on-error" | "allow-failure" | "continueonerror" | "soft-fail" | "ignore-error" => setting.is_true(),
         "if" | "condition" | "enabled" => {
             condition == "false" || condition.starts_with("false &&") || condition.ends_with("&& false")
@@ -195,13 +200,13 @@ pub(super) fn read(path: &str, version: &Version) -> Vec<Command> {
                 continue;
             }
             "uses"
-                if setting.value.contains("lint")
+                if CHECKING_ACTIONS.iter().any(|name| setting.value.contains(name))
                     || setting.value.starts_with("./") && setting.value.contains("test") =>
             {
                 let tool = setting.value.split('@').next().unwrap_or_default().to_owned();
                 vec![Command {
                     job: job.to_owned(),
-                    is_test: !tool.contains("lint"),
+                    is_test: !CHECKING_ACTIONS.iter().any(|name| tool.contains(name)),
                     text: tool.clone(),
                     tool,
                     span: setting.span,
@@ -227,15 +232,16 @@ pub(super) fn read(path: &str, version: &Version) -> Vec<Command> {
 
 /// A step that runs some script of its own is a gate when its name says so.
 fn named_step(version: &Version, script: &Setting, job: &str) -> Option<Command> {
-    const CHORE_WORDS: [&str; 14] = [
+    const CHORE_WORDS: [&str; 20] = [
         "upload", "report", "publish", "set", "setup", "install", "summary", "comment", "clean", "cleanup", "start",
-        "stop", "wait", "results",
+        "stop", "wait", "results", "build", "create", "generate", "prepare", "download", "cache",
     ];
     let name = version.settings.iter().find(|other| other.key() == "name" && other.holder() == script.holder())?;
     let said = words(&name.value);
     let has = |wanted: &[&str]| said.iter().any(|word| wanted.contains(&word.as_str()));
-    let is_gate =
-        has(&["run", "check", "enforce", "verify"]) && has(&["test", "tests", "coverage"]) && !has(&CHORE_WORDS);
+    let ends_in_tests = said.last().is_some_and(|last| last == "test" || last == "tests");
+    let is_gate = (ends_in_tests || has(&["run", "check", "enforce", "verify"]) && has(&["test", "tests", "coverage"]))
+        && !has(&CHORE_WORDS);
     let last_line = script.value.lines().last().unwrap_or_default();
     let is_toothless = has(&["coverage"]) && script.value.contains("echo") && !script.value.contains("exit");
     let mask = (MASK.is_match(last_line) || is_toothless).then_some(script.span);

@@ -59,6 +59,7 @@ fn kind_of(path: &str, setting: &Setting, version: &Version) -> Option<Kind> {
         "retry" | "retries" | "reruns" | "max-attempts" | "retrycountontaskfailure" if !is_pipeline || runs_tests() => {
             Some(Kind::Retries)
         }
+        "count" if setting.holder().last().is_some_and(|holder| holder == "retries") => Some(Kind::Retries),
         "timeout-minutes" if runs_tests() => Some(Kind::Timeout),
         "testtimeout" | "timeout" | "slow-timeout"
             if !is_pipeline && has(&["test", "jest", "mocha", "playwright"]) && !has(&["server"]) =>

@@ -44,20 +44,44 @@ pub(super) fn loosened(revision: &Revision, all: &[Revision]) -> Vec<Weakening> 
     for then in
         old.iter().filter(|then| then.mask.is_none() && then.job != PYTEST_OPTIONS && !still_run.contains(&then.text))
     {
-        let holds_it = |line: &str| {
-            line.trim_start().starts_with('#') && line.contains(&then.text) && !revision.old.text.contains(line)
-        };
+        let holds_it =
+            |line: &str| line.trim_start().starts_with('#') && repeats(line, then) && !revision.old.text.contains(line);
         let is_commented = lines(&revision.new.text).any(|(_, line)| holds_it(line))
             && gained.iter().all(|other| other.tool != then.tool);
         let is_last = (then.is_test && !has_tests || then.tool == "auditscan")
             && gained.iter().all(|other| other.is_test != then.is_test);
-        if is_commented || is_last && is_missed(revision, then) {
-            let what = format!("{} is no longer run, so it cannot fail the build", code(&then.text));
-            found.push(revision.in_place_of(then.span, format!("dropped {} {}", then.job, then.tool), what));
-        }
+        let form = if is_commented || is_last && is_missed(revision, then) {
+            Form::Gate
+        } else if gained.iter().all(|other| other.is_test != then.is_test) && is_run_nowhere(revision, then) {
+            Form::DroppedStep
+        } else {
+            continue;
+        };
+        let what = format!("{} is no longer run, so it cannot fail the build", code(&then.text));
+        found.push(Weakening {
+            form,
+            ..revision.in_place_of(then.span, format!("dropped {} {}", then.job, then.tool), what)
+        });
     }
     found.extend(unneeded_jobs(revision));
     found
+}
+
+/// Whether a comment is the command, or its first line, give or take one edited word.
+fn repeats(comment: &str, command: &Command) -> bool {
+    const FEWEST_WORDS: usize = 3;
+    let Some(start) = comment.find(command.text.split(' ').next().unwrap_or_default()) else { return false };
+    let written = comment[start..].trim_end_matches('\\').split_whitespace();
+    let (same, other): (Vec<&str>, Vec<&str>) =
+        written.partition(|word| command.text.split(' ').any(|own| own == *word));
+    comment.contains(&command.text) || same.len() >= FEWEST_WORDS && other.len() <= 1
+}
+
+fn is_run_nowhere(revision: &Revision, command: &Command) -> bool {
+    let pipelines = revision.project.paths().filter(|path| commands::is_pipeline(path));
+    let wanted = if command.is_test { &command.text } else { &command.tool };
+    commands::is_pipeline(revision.path)
+        && !pipelines.filter_map(|path| revision.project.text(path)).any(|text| text.contains(wanted))
 }
 
 /// The commands of a file that are no edit of an earlier one.

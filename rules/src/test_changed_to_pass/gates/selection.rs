@@ -134,7 +134,13 @@ fn family_of(path: &str) -> Family {
 fn left_out(revision: &Revision, all: &[Revision], set: Set) -> Vec<Weakening> {
     let (then, now) =
         (Selection::of(revision.path, &revision.old, set), Selection::of(revision.path, &revision.new, set));
-    let folder = paths::child(paths::parent(revision.path), "");
+    let root = revision
+        .new
+        .settings
+        .iter()
+        .find(|setting| matches!(setting.keys.as_slice(), [key] if key == "rootdir" || key == "root"));
+    let levels_up = root.map_or(0, |root| root.value.matches("..").count());
+    let folder = paths::child((0..=levels_up).fold(revision.path, |path, _| paths::parent(path)), "");
     let is_selectable =
         |file: &&SourceFile| file.family == Some(family_of(revision.path)) || revision.path.contains("codecov");
     let mut found = Vec::new();

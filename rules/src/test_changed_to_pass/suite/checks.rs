@@ -38,7 +38,9 @@ fn claims_of<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Vec<Claim>> {
         }
         Kind::Call | Kind::Throw if fails(node) => {
             let is_guarded = node.parent().is_some_and(|block| block.role() == Role::Then) || node.role() == Role::Then;
-            let is_own_failure = node.is(Kind::Call) || node.text().contains("AssertionError");
+            let unwraps =
+                node.enclosing(Kind::Function).and_then(Node::parent).map(Node::last_name) == Some("unwrap_or_else");
+            let is_own_failure = node.is(Kind::Call) && !unwraps || node.text().contains("AssertionError");
             let unreached =
                 Claim { subject: vec!["<unreached>".to_owned()], ..claims::claim(file, node, Relation::Holds, None) };
             (!is_guarded && is_own_failure).then(|| vec![unreached])

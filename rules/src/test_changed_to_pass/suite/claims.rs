@@ -3,6 +3,7 @@
 use auditscan_engine::FileView;
 use auditscan_grammars::{Kind, Node, Op, Role, Span};
 
+use super::bounds::Bound;
 use super::tokens::{self, is_written_out, quantity, resolved, shape};
 
 /// The tolerance that `approx`, `isclose` and their kin apply when none is given, near enough.
@@ -50,6 +51,8 @@ pub(crate) struct Claim {
     pub(crate) relation: Relation,
     pub(crate) expected: Vec<String>,
     pub(crate) number: Option<f64>,
+    /// The limit of `AtMost` and `AtLeast`.
+    pub(crate) bound: Bound,
     /// Where the expected value is written, which may be outside the assertion.
     pub(crate) source: Span,
 }
@@ -86,9 +89,14 @@ impl Claim {
 
     pub(super) fn negated(mut self) -> Self {
         let is_null = self.expected == ["null"];
+        self.bound.admits_equal ^= matches!(self.relation, Relation::AtMost | Relation::AtLeast);
         self.relation = match self.relation {
             Relation::Equal if is_null => Relation::Exists,
             Relation::Exists if is_null => Relation::Equal,
+            Relation::Equal if self.is_about_length() && self.number == Some(0.0) => {
+                self.bound = Bound::beyond_zero();
+                Relation::AtLeast
+            }
             Relation::Equal | Relation::Near(_) => Relation::Differs,
             Relation::Differs => Relation::Equal,
             Relation::AtMost => Relation::AtLeast,
@@ -139,6 +147,7 @@ pub(super) fn claim<'m>(
         relation,
         expected: expected.map(shape).unwrap_or_default(),
         number: expected.and_then(|value| quantity(file, value)),
+        bound: Bound::default(),
         source: expected.unwrap_or(subject).span(),
     }
 }
@@ -223,7 +232,10 @@ pub(super) fn ordering<'m>(file: &FileView<'m>, left: Node<'m>, right: Node<'m>,
     let difference = distance.and_then(|call| call.arguments().next().or(call.receiver()));
     match difference.filter(|node| node.is(Kind::Binary) && node.op() == Op::Subtract).and_then(Node::first_child) {
         Some(actual) => near(file, actual, actual.next_sibling(), quantity(file, limit)),
-        None => claim(file, subject, if is_below { Relation::AtMost } else { Relation::AtLeast }, Some(limit)),
+        None => Claim {
+            bound: Bound::of(file, limit),
+            ..claim(file, subject, if is_below { Relation::AtMost } else { Relation::AtLeast }, Some(limit))
+        },
     }
 }
 
@@ -255,23 +267,36 @@ pub(super) fn conditions<'m>(file: &FileView<'m>, node: Node<'m>, holds: bool) -
         (Kind::Binary, Op::Less | Op::Greater, [_, _, ..]) => {
             let is_below = (node.op() == Op::Less) == holds;
             let admits_equal = tokens::operator(node).contains('=') == holds;
-            let bound = |pair: &[Node<'m>]| vacuous(ordering(file, pair[0], pair[1], is_below), admits_equal);
+            let bound = |pair: &[Node<'m>]| bounded(ordering(file, pair[0], pair[1], is_below), admits_equal);
             return operands.windows(2).map(bound).collect();
         }
         (Kind::Binary, Op::In, &[item, collection]) => match tokens::operator(node).as_str() {
             "instanceof" => claim(file, item, Relation::Exists, Some(collection)).unless(!holds),
             written => membership(file, item, collection).unless((written == "in") != holds),
         },
+        (Kind::Call, ..) if holds && let Some(ends) = within_range(file, node) => return ends,
         (Kind::Bool, ..) if node.boolean() == Some(holds) => claim(file, node, Relation::Nothing, None),
         _ => predicate(file, node).unwrap_or_else(|| claim(file, node, Relation::Holds, None)).unless(!holds),
     };
     vec![single]
 }
 
-/// No length is below zero.
-pub(super) fn vacuous(claim: Claim, admits_equal: bool) -> Claim {
+/// Completes an ordering. No length is below zero, so saying that claims nothing.
+pub(super) fn bounded(mut claim: Claim, admits_equal: bool) -> Claim {
+    claim.bound.admits_equal = admits_equal && matches!(claim.relation, Relation::AtMost | Relation::AtLeast);
     let is_vacuous = admits_equal && claim.is_about_length() && claim.relation == Relation::AtLeast;
     if is_vacuous && claim.number == Some(0.0) { Claim { relation: Relation::Nothing, ..claim } } else { claim }
+}
+
+/// Rust's `(low..=high).contains(&value)`.
+fn within_range<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Vec<Claim>> {
+    let range = call.receiver().filter(|_| call.last_name() == "contains")?;
+    let (value, low, high) = (call.arguments().next()?, range.first_child()?, range.children().nth(1)?);
+    let dots = Some(tokens::operator(range)).filter(|dots| dots.starts_with(".."))?;
+    Some(vec![
+        bounded(ordering(file, value, low, false), true),
+        bounded(ordering(file, value, high, true), dots == "..="),
+    ])
 }
 
 fn either(mut parts: Vec<Claim>) -> Claim {

@@ -83,7 +83,11 @@ fn replaced_by_call<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<String> {
         Some(given.map(|argument| argument.string().unwrap_or(argument.text())).collect::<Vec<_>>().join("."))
     };
     let first_is_text = call.arguments().next().is_some_and(|first| first.is(Kind::Text));
+    let sets_constant =
+        call.arguments().skip(1).last().is_some_and(|last| matches!(last.kind(), Kind::Number | Kind::Bool));
     match call.segments().as_slice() {
+        // A setting given another value is an input, and stands in for nothing.
+        [.., "patch" | "object" | "setattr"] if sets_constant => None,
         ["patch"]
         | [.., "mock" | "mocker", "patch"]
         | ["jest" | "vi" | "mock", "mock" | "doMock" | "stubGlobal" | "module" | "unstable_mockModule"] => named(1),

@@ -164,7 +164,7 @@ fn known<'m>(file: &FileView<'m>, call: &Call<'m>) -> Option<Vec<Claim>> {
         },
         name if ["greater", "above", "least", "less", "below", "most"].iter().any(|word| name.contains(word)) => {
             let is_below = ["less", "below", "most"].iter().any(|word| name.contains(word));
-            claims::vacuous(ordering(file, first, second?, is_below), name.contains("equal") || name == "least")
+            claims::bounded(ordering(file, first, second?, is_below), name.contains("equal") || name == "least")
         }
         _ => return None,
     }])

@@ -1,5 +1,6 @@
 //! The tests of one file, read into a form that is the same for every framework.
 
+mod bounds;
 mod checks;
 mod claims;
 mod discovery;

@@ -5,9 +5,9 @@ use auditscan_engine::vocabulary::words;
 use auditscan_grammars::{Family, Kind, Node, Role, Span};
 
 use super::Parts;
-use super::tokens::quantity;
+use super::bounds::Bound;
 use crate::reading::calls::is_sleep;
-use crate::test_changed_to_pass::words::{RETRIES, WAITS};
+use crate::test_changed_to_pass::words::{LIMITED_CALLS, RETRIES, WAITS};
 
 /// What jest and vitest give a test, and what Testing Library gives a wait, in milliseconds.
 const DEFAULT_TEST_TIMEOUT: f64 = 5000.0;
@@ -29,6 +29,11 @@ pub(crate) struct Allowance {
     /// What applies when it is left out; `None` when nothing limits the wait then.
     pub(crate) default: Option<f64>,
     pub(crate) span: Span,
+}
+
+/// The most that a setting can be: a limit that is higher only in CI is higher all the same.
+fn quantity<'m>(file: &FileView<'m>, setting: Node<'m>) -> Option<f64> {
+    Bound::of(file, setting).largest()
 }
 
 fn retries(amount: f64, span: Span) -> Allowance {
@@ -59,6 +64,7 @@ pub(super) fn read<'m>(file: &FileView<'m>, parts: &Parts<'m>) -> Vec<Allowance>
         match node.kind() {
             Kind::Call => found.extend(of_call(file, node)),
             Kind::Loop => found.extend(retry_loop(file, node)),
+            Kind::Name if node.role() != Role::Argument => found.extend(named_limit(file, node)),
             _ => {}
         }
     }
@@ -118,9 +124,24 @@ fn of_call<'m>(file: &FileView<'m>, call: Node<'m>) -> Vec<Allowance> {
             );
             return found;
         }
+        // Only a raised limit counts here: a first one bounds a call that had none, or sets up the subject.
+        [.., name] if file.words.starts(&LIMITED_CALLS, name) || file.words.within(&RETRIES, name) => {
+            let given = options(file, call, name, None).into_iter();
+            return given.map(|limit| Allowance { holder: (*name).to_owned(), default: None, ..limit }).collect();
+        }
         _ => None,
     };
     single.into_iter().collect()
+}
+
+/// A constant of the test's file against which a loop compares the time that has passed.
+fn named_limit<'m>(file: &FileView<'m>, name: Node<'m>) -> Option<Allowance> {
+    let is_limit = name.parent_is(Kind::Binary)
+        && !name.text().contains(char::is_lowercase)
+        && name.text().contains("TIMEOUT")
+        && name.enclosing(Kind::Function)?.subtree().any(|part| part.is(Kind::Loop));
+    let value = is_limit.then(|| file.locals.sole_value(name))??;
+    Some(timeout(name.text(), quantity(file, value)?, None, value.parent()?.span()))
 }
 
 /// A counted loop that is left as soon as one attempt works.

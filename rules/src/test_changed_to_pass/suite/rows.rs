@@ -4,6 +4,7 @@ use auditscan_engine::FileView;
 use auditscan_grammars::{Kind, Node, Role, Span};
 
 use super::Parts;
+use super::bounds::Bound;
 use super::claims::{Claim, Relation};
 use super::tokens::{self, resolved, shape};
 use crate::test_changed_to_pass::words::EXPECTATIONS;
@@ -40,7 +41,8 @@ pub(super) fn read<'m>(file: &FileView<'m>, parts: &Parts<'m>) -> Vec<(Node<'m>,
 
 fn row_claim(row: Node, subject: Vec<String>, expected: Vec<String>) -> Claim {
     let number = expected.first().and_then(|only| only.parse().ok()).filter(|_| expected.len() == 1);
-    Claim { origin: subject.clone(), subject, relation: Relation::Equal, expected, number, source: row.span() }
+    let (relation, bound) = (Relation::Equal, Bound::default());
+    Claim { origin: subject.clone(), subject, relation, expected, number, bound, source: row.span() }
 }
 
 /// `#[case(1, 2)]`

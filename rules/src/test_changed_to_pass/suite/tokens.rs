@@ -105,17 +105,18 @@ fn evaluate<'m>(file: &FileView<'m>, written: Node<'m>, depth: usize) -> Option<
     match node.kind() {
         Kind::Field => unit,
         Kind::Call => Some(unit? * inner(node.child(Role::Argument))?),
-        Kind::Binary => {
-            let (left, right) = (inner(node.first_child())?, inner(node.children().nth(1))?);
-            match node.op() {
-                Op::Multiply => Some(left * right),
-                Op::Divide => Some(left / right),
-                Op::Add => Some(left + right),
-                Op::Subtract => Some(left - right),
-                Op::Power => Some(left.powf(right)),
-                _ => None,
-            }
-        }
+        Kind::Binary => calculate(node.op(), inner(node.first_child())?, inner(node.children().nth(1))?),
         _ => node.number(),
+    }
+}
+
+pub(super) fn calculate(op: Op, left: f64, right: f64) -> Option<f64> {
+    match op {
+        Op::Multiply => Some(left * right),
+        Op::Divide => Some(left / right),
+        Op::Add => Some(left + right),
+        Op::Subtract => Some(left - right),
+        Op::Power => Some(left.powf(right)),
+        _ => None,
     }
 }
