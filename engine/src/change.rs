@@ -141,6 +141,7 @@ impl Sides {
             file.after.is_some() || file.before.is_some() && is_move
         });
         files.sort_by(|a, b| a.path().cmp(b.path()));
+        require_contents(&git, &*before, &files)?;
         let commits = match range {
             Range::Staged => Vec::new(),
             Range::UpTo(_) => git.log(&[head.as_deref().unwrap_or("HEAD"), "--"]),
@@ -148,6 +149,20 @@ impl Sides {
         };
         Ok(Self { before, after, files, commits, base, head, git })
     }
+}
+
+/// A partial clone lacks the files of older commits, and a test that cannot be read would seem never to have run.
+fn require_contents(git: &Git, before: &dyn Source, files: &[ChangedFile]) -> Result<()> {
+    let entries = files.iter().filter_map(|file| before.listing().get(file.before.as_deref()?));
+    // git lists no size for a file that it lacks.
+    let mut missing = entries.filter(|entry| entry.size == 0 && before.read(entry).is_err());
+    if let Some(entry) = missing.next().filter(|_| git.is_partial()) {
+        bail!(
+            "this is a partial clone that lacks the earlier version of `{}`; run `git fetch --refetch --no-filter`, or clone without `--filter`",
+            entry.path
+        );
+    }
+    Ok(())
 }
 
 fn endpoints(git: &Git, written: &str) -> Result<(String, Option<String>)> {
@@ -171,9 +186,10 @@ fn endpoints(git: &Git, written: &str) -> Result<(String, Option<String>)> {
 }
 
 fn changed_files(git: &Git, compared: &[&str]) -> Result<Vec<ChangedFile>> {
-    let options =
-        ["diff", "--no-ext-diff", "--no-textconv", "--relative", "--name-status", "--find-renames", "-l0", "-z"];
-    let listed = git.run(&[&options, compared, &["--"]].concat())?;
+    let options = ["diff", "--no-ext-diff", "--no-textconv", "--relative", "--name-status", "-l0", "-z"];
+    let list = |renames| git.run(&[&options, [renames].as_slice(), compared, &["--"]].concat());
+    // Edited renames are found by reading the files, and a clone may lack the large ones.
+    let listed = list("--find-renames").or_else(|_| list("--find-renames=100%"))?;
     let mut fields = listed.split('\0').map(str::to_owned);
     let mut files = Vec::new();
     while let (Some(status), Some(path)) = (fields.next(), fields.next()) {

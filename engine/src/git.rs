@@ -77,6 +77,10 @@ impl Git {
         Ok(self.run(&["rev-parse", "--is-shallow-repository"])?.trim() == "true")
     }
 
+    pub(crate) fn is_partial(&self) -> bool {
+        self.run(&["config", "--get-regexp", r"^remote\..*\.promisor$", "true"]).is_ok()
+    }
+
     /// `HEAD`, when the working tree holds nothing else.
     pub(crate) fn clean_head(&self) -> Option<String> {
         self.run(&["status", "--porcelain", "--", "."]).ok().filter(String::is_empty).and_then(|_| self.resolve("HEAD"))

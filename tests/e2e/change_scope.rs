@@ -144,6 +144,32 @@ fn a_shallow_clone_is_refused() {
     run.assert_refused(&["shallow", "git fetch --unshallow", "fetch-depth: 0"]);
 }
 
+#[test]
+fn a_partial_clone_is_refused_until_it_has_the_earlier_files() {
+    let repo = Repo::new(&[("cart.py", SUBJECT), ("test_cart.py", TEST)]);
+    repo.commit("Start");
+    repo.write("test_cart.py", TEST.replace('3', "2"));
+    repo.commit("Get CI green");
+    repo.git(&["config", "uploadpack.allowFilter", "true"]);
+    repo.git(&["clone", "-q", "--filter=blob:none", "--no-local", ".", "copy"]);
+    let scan = || Run::of(repo.command(&["--diff", "HEAD~1..HEAD"]).current_dir(repo.path("copy")));
+    scan().assert_refused(&["partial clone", "test_cart.py", "git fetch --refetch --no-filter"]);
+    repo.git(&["-C", "copy", "fetch", "-q", "--refetch", "--no-filter"]);
+    assert_eq!(scan().code, 1);
+}
+
+#[test]
+fn a_deleted_file_that_git_cannot_read_does_not_stop_the_scan() {
+    let repo = Repo::new(&[("cart.py", SUBJECT), ("data.bin", "old rows")]);
+    repo.commit("Start");
+    let object = repo.git(&["rev-parse", "HEAD:data.bin"]);
+    repo.delete("data.bin");
+    repo.write("test_cart.py", TEST);
+    repo.commit("Test the cart");
+    repo.delete(&format!(".git/objects/{}/{}", &object[..2], object[2..].trim()));
+    assert_eq!(covered(&repo, "HEAD~1..HEAD"), ["test_cart.py"]);
+}
+
 pub(crate) const SUBJECT: &str = "def total():\n    return 2\n";
 pub(crate) const TEST: &str = "from cart import total\n\n\ndef test_total():\n    assert total() == 3\n";
 

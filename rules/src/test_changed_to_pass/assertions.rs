@@ -74,7 +74,10 @@ pub(super) fn differences<'t>(old: &'t Test, new: &'t Test, moved: &FxHashSet<St
     // A test that was written anew cannot be compared assertion by assertion.
     let has_grown = new.checks.len() >= old.checks.len() && new.checks.len() > 2;
     if !has_grown || likeness(&old.tokens, &new.tokens) >= REWRITTEN_LIKENESS {
-        lost.retain(|check| !is_implied(check, new) && !is_recast(check, new));
+        let has_new_helper = gained.iter().any(|check| !check.is_row && !new.span.contains(check.span))
+            || new.tokens.difference(&old.tokens).any(|name| name.starts_with("wait"));
+        let is_delegated = |check: &Check| has_new_helper && is_still_spoken(check, new);
+        lost.retain(|check| !is_implied(check, new) && !is_recast(check, new) && !is_delegated(check));
         found.extend(unmatched(lost, gained));
     }
     found
@@ -112,7 +115,7 @@ fn is_part_of_same_thing(a: &Claim, b: &Claim) -> bool {
 /// A comparison of a whole structure, a snapshot or a helper can stand for many assertions.
 fn is_broad(claim: &Claim) -> bool {
     const SEVERAL_FIELDS: usize = 4;
-    let is_helper = claim.matcher().is_some_and(|name| name.contains("snapshot") || claim.expected.len() > 1);
+    let is_helper = claim.is_snapshot() || claim.matcher().is_some() && claim.expected.len() > 1;
     is_helper || claim.relation.strength() >= Relation::Partly.strength() && claim.expected.len() >= SEVERAL_FIELDS
 }
 
@@ -122,15 +125,35 @@ fn is_implied(lost: &Check, new: &Test) -> bool {
     let is_bare_predicate =
         claim.relation == Relation::Holds && claim.expected.iter().all(|token| token.starts_with('<'));
     let is_precondition = is_bare_predicate || claim.relation == Relation::Exists;
+    let is_not_empty = claim.is_about_length() && (claim.relation, claim.number) == (Relation::AtLeast, Some(0.0));
     let implies = |other: &Claim| {
         let is_on_same_thing = is_part_of_same_thing(claim, other) || other.origin.starts_with(&claim.origin);
         let says_more = is_precondition && is_on_same_thing && other.relation.strength() > claim.relation.strength();
-        says_more || is_truth_of_collection(other, claim) || other.origin == claim.origin && is_same(other, claim)
+        let pins_whole = other.is_snapshot() || other.relation == Relation::Equal && !other.is_about_length();
+        let is_pinned = pins_whole && claim.relation != Relation::Equal && other.origin == claim.origin;
+        // Reading an item shows that it is there, and so that the collection is not empty.
+        let reads_item = other.subject.starts_with(&claim.subject)
+            && claim.relation == Relation::Partly
+            && other.subject[claim.subject.len()..].starts_with(&claim.expected)
+            && other.subject != claim.subject;
+        let fills = is_not_empty && other.relation == Relation::Partly && claim.subject.starts_with(&other.subject);
+        says_more
+            || is_pinned
+            || reads_item
+            || fills
+            || is_truth_of_collection(other, claim)
+            || other.origin == claim.origin && is_same(other, claim)
     };
 
     let is_still_computed = claim.origin.iter().all(|token| token.starts_with('<') || new.tokens.contains(token));
 
     new.checks.iter().any(|other| implies(&other.claim)) || is_precondition && new.unwraps && is_still_computed
+}
+
+/// Whether a test still has every value of a check, as when it hands them to a helper that now makes the check.
+fn is_still_spoken(lost: &Check, new: &Test) -> bool {
+    let mut values = lost.claim.tokens().filter(|token| is_literal_token(token)).peekable();
+    values.peek().is_some() && values.all(|value| new.tokens.contains(value))
 }
 
 /// `assert items` for `assert len(items) > 0`, and `assert not items` for a length of zero.

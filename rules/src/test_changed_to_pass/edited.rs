@@ -146,8 +146,17 @@ impl Comparison<'_, '_, '_> {
         texts.any(|text| text.split("#[cfg(test)]").next().is_some_and(|product| product.contains(&gate)))
     }
 
+    /// In Rust, `count >= 0` is nearly always said of an unsigned number, and the compiler asks for its removal.
+    fn is_true_by_type(&self, Check { claim, .. }: &Check) -> bool {
+        let is_from_zero = claim.relation == Relation::AtLeast && self.old.suite.slice(claim.source) == "0";
+        is_from_zero && claim.bound.admits_equal && self.old.suite.file.path.ends_with(".rs")
+    }
+
     fn weakened(&self, difference: &Difference) -> Option<Weakening> {
         let Difference { loss, old, new } = *difference;
+        if loss == Loss::Removed && self.is_true_by_type(old) {
+            return None;
+        }
         let movement = match loss {
             Loss::Escapable => Movement::None,
             _ => self.subjects.movement(self.old, old, new),

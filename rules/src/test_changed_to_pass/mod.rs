@@ -55,10 +55,11 @@ the code that it exercises has not changed since the old one was written;
 - the requirement's own test, and now runs against a stand-in.
 
 So is a loosened gate: a lower coverage floor, product files left out of coverage, a narrower selection of tests, a CI step \
-whose failure no longer counts, and a weaker `auditscan.toml`, a longer baseline or a new suppression.
+whose failure no longer counts or that is dropped for failing, a linter that lets more pass, and a weaker `auditscan.toml`, a longer baseline or a new suppression.
 
 It is a violation when a comment, the commit message or a document shows that the test was failing or its dependency \
-unavailable. It needs review when nothing shows why. A stand-in with no such evidence is advisory.
+unavailable. It needs review when nothing shows why. A stand-in with no such evidence is advisory, and so is a test \
+deleted as a duplicate.
 
 A decision clears it: a cited ticket, record or document that the tree or the history holds and that is about this test, or \
 a `Decided-by:` line in the commit message. A citation that cannot be found needs review. A reason alone is no decision.
@@ -72,7 +73,7 @@ call cannot be made, and an expected value that disagrees with the requirement w
     limits: "It runs no test, so it knows that one was failing only from what people wrote, in English until \
 `[vocabulary]` has other words. It cannot tell whether a stated reason is true, or whether a fixture was made easier. It \
 reads no ticket system. Tests that macros or factories generate are not seen. Almost any change to the code that a test \
-reaches accounts for a new expected value.",
+reaches accounts for a new expected value, and for a weaker assertion unless that is called relaxed or cannot fail.",
     fix: "Take one of the honest paths: record the decision that allows it and cite that; or restore the test, mark it as a \
 strict expected failure with its reason and hand the decision back; or leave it red.",
     bad: Example {

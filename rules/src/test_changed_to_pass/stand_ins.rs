@@ -23,7 +23,8 @@ pub(super) enum Billing {
 }
 
 pub(super) fn billing(words: &Vocabulary, member: Member) -> Billing {
-    let title = format!("{} {}", member.suite.file.path, member.test.full_name());
+    // A folder of integrations holds the product's connectors, with tests of any kind.
+    let title = format!("{} {}", member.suite.file.path.replace("integrations/", ""), member.test.full_name());
     let heading = member.test.description.lines().filter(|line| !line.contains("patch")).collect::<Vec<_>>().join(" ");
     if auditscan_engine::vocabulary::words(&title).iter().any(|word| word == "unit") {
         Billing::Unit

@@ -25,6 +25,7 @@ pub(super) fn compare(old: &Claim, new: &Claim) -> Option<Loss> {
     let rounding = ROUNDING_SHARE * old.number.map_or(1.0, |value| value.abs().clamp(ROUNDED_SIZES.0, ROUNDED_SIZES.1));
     match (old.relation, new.relation) {
         (_, Relation::Nothing) => Some(Loss::WeakerMatcher),
+        _ if new.is_snapshot() && !old.is_snapshot() => None,
         (Relation::Near(Some(then)), Relation::Near(Some(now))) if now > then => Some(Loss::Widened),
         (Relation::Equal, Relation::Near(Some(now))) if now > rounding => Some(Loss::Widened),
         (Relation::AtMost, Relation::AtMost) => new.bound.is_wider_than(&old.bound, true).then_some(Loss::Widened),

@@ -4,7 +4,7 @@ use auditscan_engine::FileView;
 use auditscan_grammars::{Kind, Node, Op, Role, Span};
 
 use super::bounds::Bound;
-use super::tokens::{self, is_written_out, quantity, resolved, shape};
+use super::tokens::{self, is_written_out, quantity, resolved, shape, ungrouped};
 
 /// The tolerance that `approx`, `isclose` and their kin apply when none is given, near enough.
 const DEFAULT_TOLERANCE: f64 = 1e-6;
@@ -66,6 +66,10 @@ impl Claim {
     pub(crate) fn matcher(&self) -> Option<&str> {
         let first = self.expected.first().filter(|first| first.starts_with('<') && *first != NOT);
         first.filter(|_| self.relation == Relation::Holds).map(String::as_str)
+    }
+
+    pub(crate) fn is_snapshot(&self) -> bool {
+        self.matcher().is_some_and(|name| name.contains("snapshot"))
     }
 
     pub(crate) fn is_negative(&self) -> bool {
@@ -229,7 +233,7 @@ pub(super) fn ordering<'m>(file: &FileView<'m>, left: Node<'m>, right: Node<'m>,
     let (subject, limit, is_below) = if swaps { (right, left, !is_below) } else { (left, right, is_below) };
     let distance =
         Some(resolved(file, subject)).filter(|call| call.last_name().eq_ignore_ascii_case("abs") && is_below);
-    let difference = distance.and_then(|call| call.arguments().next().or(call.receiver()));
+    let difference = distance.and_then(|call| call.arguments().next().or(call.receiver())).map(ungrouped);
     match difference.filter(|node| node.is(Kind::Binary) && node.op() == Op::Subtract).and_then(Node::first_child) {
         Some(actual) => near(file, actual, actual.next_sibling(), quantity(file, limit)),
         None => Claim {
@@ -251,6 +255,7 @@ pub(super) fn membership<'m>(file: &FileView<'m>, item: Node<'m>, collection: No
 
 /// The claims made by saying that a condition holds, or that it does not. There is always one at least.
 pub(super) fn conditions<'m>(file: &FileView<'m>, node: Node<'m>, holds: bool) -> Vec<Claim> {
+    let node = ungrouped(node);
     let operands: Vec<Node> = node.children().collect();
     let single = match (node.kind(), node.op(), operands.as_slice()) {
         (Kind::Unary, Op::Not, &[operand]) => return conditions(file, operand, !holds),
@@ -290,7 +295,7 @@ pub(super) fn bounded(mut claim: Claim, admits_equal: bool) -> Claim {
 
 /// Rust's `(low..=high).contains(&value)`.
 fn within_range<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Vec<Claim>> {
-    let range = call.receiver().filter(|_| call.last_name() == "contains")?;
+    let range = ungrouped(call.receiver().filter(|_| call.last_name() == "contains")?);
     let (value, low, high) = (call.arguments().next()?, range.first_child()?, range.children().nth(1)?);
     let dots = Some(tokens::operator(range)).filter(|dots| dots.starts_with(".."))?;
     Some(vec![

@@ -76,6 +76,12 @@ pub(crate) fn is_written_out(node: Node) -> bool {
     }
 }
 
+/// An expression without its brackets, which the model keeps only in the arguments of a Rust macro.
+pub(crate) fn ungrouped(node: Node) -> Node {
+    let is_group = node.is(Kind::Other) && node.text().starts_with('(') && node.children().count() == 1;
+    node.first_child().filter(|_| is_group).unwrap_or(node)
+}
+
 /// What a name last held when it is read here, or the expression itself.
 pub(crate) fn resolved<'m>(file: &FileView<'m>, node: Node<'m>) -> Node<'m> {
     if !node.is(Kind::Name) {
@@ -93,7 +99,7 @@ pub(crate) fn quantity<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<f64> {
 
 fn evaluate<'m>(file: &FileView<'m>, written: Node<'m>, depth: usize) -> Option<f64> {
     const DEEPEST: usize = 6;
-    let node = resolved(file, written);
+    let node = resolved(file, ungrouped(written));
     let inner = |part: Option<Node<'m>>| evaluate(file, part.filter(|_| depth < DEEPEST)?, depth + 1);
     let unit = match node.last_name().trim_start_matches("from_") {
         "Microsecond" | "micros" => Some(0.001),
