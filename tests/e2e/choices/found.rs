@@ -102,6 +102,7 @@ fn numbers_that_only_lay_out_or_count_decide_nothing() {
                 "src/lib.rs",
                 "fn format_age(s: u64) -> String { if s < 60 { String::with_capacity(64) } else { long(s) } }\n",
             ),
+            ("page.js", "setTimeout(() => document.body.focus(), 250);\n"),
             ("scripts/release.py", "TIMEOUT = 40\n"),
             ("routes.gen.ts", "export const MAX_DEPTH = 8;\n"),
         ],
@@ -141,6 +142,25 @@ fn probes_and_results_that_are_no_errors_are_not_swallowed() {
               \tif _, err := os.Stat(head); err != nil {\n\t\treturn \"\"\n\t}\n\treturn head\n}\n";
     let python = "def is_up():\n    try:\n        return ping()\n    except OSError:\n        return False\n";
     assert_nothing(&[], &[("a.go", go), ("b.py", python)]);
+}
+
+#[test]
+fn a_go_function_that_returns_another_error_swallows_nothing() {
+    let go = "package a\nfunc set(s string) (int, error) {\n\tn, err := parse(s)\n\
+              \tif err != nil {\n\t\treturn 0, usage(s)\n\t}\n\treturn n, nil\n}\n";
+    assert_nothing(&[], &[("a.go", go)]);
+    let result = change(&[], &[("a.go", &go.replace("usage(s)", "nil"))], "");
+    assert_eq!(column(&result, "choice"), ["Swallow errors of `parse` in `set` (fallback `0, nil`)"]);
+}
+
+#[test]
+fn one_decision_made_in_several_files_is_one_entry() {
+    let handler = |name: &str| {
+        format!("def {name}():\n    try:\n        store.save_draft()\n    except OSError:\n        pass\n")
+    };
+    let result = change(&[], &[("cli/a.py", &handler("quit")), ("web/b.py", &handler("leave"))], "");
+    assert_eq!(result["kept"], 1);
+    assert_eq!(result["entries"][0]["provenance"]["files"], json!(["cli/a.py", "web/b.py"]));
 }
 
 #[test]

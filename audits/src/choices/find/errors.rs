@@ -4,7 +4,7 @@ use auditscan_engine::code;
 use auditscan_engine::vocabulary::{Vocabulary, words};
 use auditscan_grammars::{Family, Flags, Kind, Node, Op, Role};
 
-use super::words::{CARRYING_ON, CLEANUP, FAILURE, FALLIBLE, HARMLESS, LOGGING, OUTPUT, PROBES};
+use super::words::{CARRYING_ON, CLEANUP, DISPLAY, FAILURE, FALLIBLE, HARMLESS, LOGGING, OUTPUT, PROBES};
 use super::{Decision, Topic};
 use crate::diff::{Diff, Site, Version, cancel, unformatted};
 use crate::prose::{Prose, Statement, stem};
@@ -61,6 +61,13 @@ pub(super) fn decisions(diff: &Diff, plan: &Prose) -> Vec<Decision> {
     new.into_iter().filter(|it| !plan.says(|statement| it.is_stated_in(statement))).map(Swallowed::decision).collect()
 }
 
+/// Whatever it is called, a last result other than `nil` is an error where the function declares one.
+fn returns_go_error(handler: Node) -> bool {
+    let results = handler.enclosing(Kind::Function).and_then(|function| function.children_as(Role::Type).last());
+    results.is_some_and(|results| results.text().trim_end_matches(')').ends_with("error"))
+        && handler.statements().last().is_some_and(|last| last.is(Kind::Return) && !last.text().ends_with("nil"))
+}
+
 /// It only gathers the details of a failure that is already being handled.
 fn is_reporting_failure(node: Node) -> bool {
     let holders = node.lineage().skip(1).filter(|it| it.is(Kind::Assign));
@@ -95,10 +102,11 @@ impl Reader<'_> {
         let is_customary = self.vocabulary.is(&PROBES, call.last_name())
             || match &outcome {
                 // The caller is told that it did not work.
-                Outcome::Fallback(value) => value.eq_ignore_ascii_case("false"),
+                Outcome::Fallback(value) => value.eq_ignore_ascii_case("false") || value.ends_with(", false"),
                 _ => self.vocabulary.is(&CLEANUP, call.last_name()),
             }
             || is_reporting_failure(node)
+            || node.named_function().and_then(Node::name).is_some_and(|name| self.vocabulary.starts(&DISPLAY, name))
             || matches!(node.model().language.family(), Family::Go | Family::Rust)
                 && self.vocabulary.is(&OUTPUT, call.last_name());
         let segments = call.segments();
@@ -174,7 +182,8 @@ impl Reader<'_> {
                 let test = node.child(Role::Condition).filter(|test| test.op() == Op::NotEqual)?;
                 let error = test.first_child().filter(|it| it.text().to_ascii_lowercase().ends_with("err"))?;
                 let attempt = node.first_child().filter(|it| it.is(Kind::Assign)).or(node.previous_sibling())?;
-                Some((attempt.value()?, self.outcome(node.child(Role::Then)?, Some(error.text()))?))
+                let handler = node.child(Role::Then).filter(|handler| !returns_go_error(*handler))?;
+                Some((attempt.value()?, self.outcome(handler, Some(error.text()))?))
             }
             Kind::Assign if node.children_as(Role::Target).last()?.text() == "_" => {
                 // The last of several results is often no error.

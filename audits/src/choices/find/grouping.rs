@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use auditscan_engine::paths;
+use auditscan_engine::vocabulary::words;
 
 use super::Decision;
 use super::topic::Topic;
@@ -31,12 +32,14 @@ pub(super) fn entries(mut decisions: Vec<Decision>, diff: &Diff, subject: &Subje
     decisions.sort_by(|a, b| (a.topic, &a.site).cmp(&(b.topic, &b.site)));
     let narrowest = |topic: Topic| (topic, if topic.is_one_list() { Width::Project } else { Width::File });
     let mut widths: BTreeMap<Topic, Width> = decisions.iter().map(|decision| narrowest(decision.topic)).collect();
+    let homes = homes(&decisions);
     loop {
         let mut groups: BTreeMap<(Topic, bool, &str), Vec<&Decision>> = BTreeMap::new();
         for decision in &decisions {
+            let home = homes[&(decision.topic, &*decision.site.path)];
             let place = match widths[&decision.topic] {
-                Width::File => &decision.site.path,
-                Width::Folder => paths::parent(&decision.site.path),
+                Width::File => home,
+                Width::Folder => paths::parent(home),
                 Width::Project => "",
             };
             groups.entry((decision.topic, decision.proof.is_none(), place)).or_default().push(decision);
@@ -48,6 +51,22 @@ pub(super) fn entries(mut decisions: Vec<Decision>, diff: &Diff, subject: &Subje
             None => return groups.values().map(|group| entry(group, diff, subject)).collect(),
         }
     }
+}
+
+/// The file that each file's decisions are told with: its own, or an earlier one that decides about the same name.
+fn homes(decisions: &[Decision]) -> BTreeMap<(Topic, &str), &str> {
+    let (mut homes, mut home_of_name) = (BTreeMap::new(), BTreeMap::new());
+    for in_file in decisions.chunk_by(|a, b| (a.topic, &a.site.path) == (b.topic, &b.site.path)) {
+        let (topic, path) = (in_file[0].topic, &*in_file[0].site.path);
+        let quoted = in_file.iter().flat_map(|decision| decision.gist.split('`').skip(1).step_by(2));
+        // A single word, such as `run` or `timeout`, is shared by unrelated code.
+        let names = quoted.map(|name| words(name.rsplit('.').next().unwrap_or(name))).filter(|name| name.len() > 1);
+        let names: Vec<_> = names.map(|name| (topic, name)).collect();
+        let home = names.iter().find_map(|name| home_of_name.get(name).copied()).unwrap_or(path);
+        home_of_name.extend(names.into_iter().map(|name| (name, home)));
+        homes.insert((topic, path), home);
+    }
+    homes
 }
 
 /// Whether an entry came from the diff, and nobody has judged it since.

@@ -162,12 +162,19 @@ impl<'m> Literal<'m> {
             "min" | "max" if call.arguments().any(|it| it.last_name().starts_with("len")) => return None,
             "min" | "max" if node.number().is_some_and(|bound| bound > 2.0 && bound != 100.0) => Form::Clamp,
             "min" | "max" => return None,
-            "settimeout" if draws(node.model().root()) => return None,
+            "settimeout" | "setinterval" if self.paces_a_page() => return None,
             _ if self.is_tuning(callee) || self.vocabulary.is(&WAITS, callee) => Form::Argument,
             _ => return None,
         };
         let name = if form == Form::Clamp { format!("{callee} {}", subject_of(call)) } else { callee.to_owned() };
         Some((name, form, self.is_number()))
+    }
+
+    /// A short timer in a browser hides a notice or moves a countdown; a long one polls or expires something.
+    fn paces_a_page(&self) -> bool {
+        const LONGEST_MILLISECONDS: f64 = 5_000.0;
+        let is_page = |it: Node| it.is(Kind::Markup) || it.is(Kind::Name) && matches!(it.text(), "document" | "window");
+        self.amount.is_some_and(|delay| delay <= LONGEST_MILLISECONDS) && self.node.model().nodes().any(is_page)
     }
 
     fn operand(&self) -> Option<Meaning> {

@@ -79,8 +79,10 @@ pub(super) fn entries(diff: &Diff, scan: &Report, subject: &Subject, plan: &Pros
 
     let versions = diff.edits.iter().filter_map(|edit| edit.after.as_ref()).filter(|version| version.is_production);
     // SQL is read as text, and shell scripts are glue in projects of every language.
-    let is_program =
-        |path: &str| diff.after.file_at(path).is_some() && ![".sql", ".sh"].iter().any(|it| path.ends_with(it));
+    let is_program = |path: &str| {
+        diff.after.file_at(path).is_some_and(|file| file.not_read() != Some("generated"))
+            && ![".sql", ".sh"].iter().any(|it| path.ends_with(it))
+    };
     let sources = versions.filter(|version| is_program(&version.path));
     let partly_read = sources.filter(|it| it.model.as_ref().is_none_or(|model| model.first_error.is_some()));
     let unread: Vec<String> =
@@ -97,7 +99,7 @@ fn dependency(dependency: &dependencies::Dependency) -> Decision {
     let (package, site) = (&dependency.package, &dependency.site);
     let version = if package.version.is_empty() { "at any version".to_owned() } else { code(&package.version) };
     let gist = format!("{} {version}", code(&package.name));
-    let item = format!("{gist} from {}", package.registry);
+    let item = format!("{gist} ({})", package.registry);
     let topic = if package.is_for_development { Topic::Tool } else { Topic::Dependency };
     Decision::new(topic, site.clone(), gist, "now requires", item)
 }

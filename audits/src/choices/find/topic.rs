@@ -68,8 +68,8 @@ impl Topic {
             ],
             Self::Setting => [
                 "Set",
-                "Anything just past such a value is treated differently from anything just short of it. \
-                 Another value, or a setting, would have done as well.",
+                "Every run that meets such a value gets the behaviour that it selects. \
+                 Another value could have been chosen, or the user could have been given a setting.",
                 "which value to use",
                 "Every run is bound by these values, and to change one takes a change to the project.",
             ],

@@ -26,7 +26,7 @@ pub(super) static NO_TUNING: Table = Table::new(
 
 pub(super) static DISPLAY: Table = Table::new(
     "choices-display",
-    "Names of functions and values whose numbers only shape what is shown.",
+    "Names of functions and values that only shape what is shown.",
     "render draw paint layout style theme spinner animate animation format human humanize pretty print display",
 );
 
@@ -53,7 +53,7 @@ pub(super) static CLEANUP: Table = Table::new(
 pub(super) static OUTPUT: Table = Table::new(
     "choices-output",
     "Go and Rust calls that fail only when nobody is listening any more.",
-    "write write_string writeln fprintf fprintln fprint encode send try_send",
+    "write write_string writeln fprintf fprintln fprint encode serve render send try_send",
 );
 
 pub(super) static FALLIBLE: Table = Table::new(
