@@ -5,7 +5,7 @@ use auditscan_engine::{Example, FileView, Finding, Principle, Project, Rule, Rul
 use auditscan_grammars::{Flags, Kind, Node, Op};
 use serde::{Deserialize, Serialize};
 
-use crate::omission::omissions;
+use crate::omission::{omissions, set_aside};
 use crate::reading::provenance_library::{Library, is_package};
 use crate::reading::{Site, shipped};
 
@@ -19,7 +19,9 @@ static INFO: RuleInfo = RuleInfo {
     explanation:
         "Lineage is a `lineage` field with structure, or a source together with the input's extent (a row count \
 or a hash) and the fields or config used. A provenance sentence or a version is not lineage. An output without it is \
-reported where its layer declares `lineage` under `outputs`, or where most of its siblings record it.
+reported where its layer declares `lineage` under `outputs`, or where most of its siblings record it. In a declared layer where \
+few outputs record it, commands, stored records, fixed catalogues and plumbing are summed up in one advisory. The same \
+holds for provenance, confidence and baselines.
 
 In a file that imports the plumb-line provenance library, a public function that returns bare arithmetic is reported \
 too: a violation when it computes on unwrapped values, and needs review otherwise.",
@@ -73,6 +75,7 @@ impl Rule for MissingLineage {
         let lacking = omissions(project, Quality::Lineage);
         let mut findings: Vec<Finding> =
             lacking.iter().map(|omission| omission.finding(project, "lineage", "records no lineage", harm)).collect();
+        findings.extend(set_aside(project, Quality::Lineage));
         for (file, all) in summaries.production() {
             findings.extend(all.iter().map(|found| {
                 let status = if found.is_stripped { Status::Violation } else { Status::NeedsReview };

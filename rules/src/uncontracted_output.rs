@@ -3,7 +3,7 @@
 use auditscan_engine::config::Quality;
 use auditscan_engine::{Example, FileView, Finding, Principle, Project, Rule, RuleInfo, Summaries};
 
-use crate::omission::omissions;
+use crate::omission::{omissions, set_aside};
 
 const LAYER: (&str, &str) =
     ("auditscan.toml", "[[layer]]\nname = \"exports\"\npaths = [\"exports\"]\noutputs = [\"contract\"]\n");
@@ -15,7 +15,8 @@ static INFO: RuleInfo = RuleInfo {
     explanation: "A contract has three parts. The version is a constant or a field such as `schema_version`. The validator \
 is a function named for the output, a schema that the function parses with, or a model that checks itself. The key list \
 is a constant or a declared type. An output that lacks a part is reported where its layer declares `contract` under \
-`outputs`, or where most of its siblings have all three.",
+`outputs`, or where most of its siblings have all three. In a declared layer where few outputs have one, fixed \
+catalogues and plumbing are summed up in one advisory.",
     limits: "Contracts kept outside the code, such as an OpenAPI or JSON Schema file, and validation done by a framework \
 or by the caller.",
     fix: "Give the shape a version constant, a list of its keys, and a validator that runs before it is returned.",
@@ -54,6 +55,7 @@ impl Rule for UncontractedOutput {
                 );
                 omission.finding(project, "contract", &lacks, harm)
             })
+            .chain(set_aside(project, Quality::Contract))
             .collect()
     }
 }

@@ -44,6 +44,17 @@ pub enum Verdict {
     CanRefuse,
 }
 
+/// How much of a record its function works out, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Work {
+    /// It reads no argument and no state, so it gives the same record every time.
+    Fixed,
+    /// It fetches, copies or counts up.
+    Gathers,
+    /// It does arithmetic, or aggregates.
+    Computes,
+}
+
 /// A public function, handler or writer that yields a record.
 #[derive(Debug)]
 pub struct Output {
@@ -55,6 +66,7 @@ pub struct Output {
     pub fields: Vec<CompactString>,
     /// It writes the record out, and does not only pass one on.
     pub is_built: bool,
+    pub work: Work,
     pub contract: Contract,
     pub verdict: Verdict,
     /// For provenance and confidence: the place where a value that carried it is taken apart without it.

@@ -1,13 +1,19 @@
 //! The per-file half of the omission pass: what each function returns, answers or writes.
 
-use auditscan_grammars::{Family, Flags, Kind, Node, Role, Span};
+use auditscan_grammars::{Family, Flags, Kind, Node, Op, Role, Span};
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
+use super::Work;
 use super::contract::{self, Contract};
 use super::shape::{Reader, Shape, named_type};
 use super::words::{CONSTRUCTORS, RESPONSE_CALLS, RESPONSE_OBJECTS, WRITE_CALLS};
 use crate::FileView;
+
+/// Parts of the names in sums that only keep time or turn pages.
+const CLERICAL: [&str; 10] = ["time", "Time", "now", "Now", "Duration", "page", "Page", "imit", "ffset", "start"];
+/// How many nodes of a sum are looked at.
+const MOST_OPERANDS: usize = 24;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Producer {
@@ -28,17 +34,18 @@ pub(super) struct Public {
     pub(super) can_fail: bool,
     /// It calls something that may throw.
     pub(super) delegates: bool,
+    pub(super) work: Work,
 }
 
 /// Whether a call sends its arguments to the client of a request.
 pub fn is_response(file: &FileView, call: Node) -> bool {
     let name = call.last_name();
-    if matches!(name, "json" | "JSON" | "send" | "Json" | "jsonp") {
+    if matches!(name, "json" | "JSON" | "send" | "Json" | "jsonp" | "Success" | "OK") {
         return call.arguments().next().is_some()
             && call.segments().first().is_some_and(|root| file.words.is(&RESPONSE_OBJECTS, root));
     }
     name == "Encode" && call.segments().contains(&"NewEncoder")
-        || name.len() > "json".len() && file.words.is(&RESPONSE_CALLS, name)
+        || name.len() > "json".len() && file.words.starts(&RESPONSE_CALLS, name)
 }
 
 /// Whether a call stores or publishes its arguments.
@@ -102,10 +109,48 @@ fn producer<'m>(
             ),
             can_fail: may_be_absent && !is_static || can_fail(body, &results, file.family()),
             delegates: !is_static && calls().any(|call| call.parent_is(Kind::Block)),
+            work: work(function, body),
         })
     });
     shapes.shrink_to_fit();
     Some(Producer { node: function.id(), shapes, declared, public })
+}
+
+fn work(function: Node, body: Node) -> Work {
+    let is_operand = |side: Node| !side.is(Kind::Text) && side.number() != Some(1.0);
+    let computes = |node: Node| match node.kind() {
+        Kind::Binary | Kind::Assign if node.op().is_arithmetic() => {
+            // Times, paths and texts are added and divided too.
+            let is_clerical = |part: Node| {
+                part.is(Kind::Text) && part.role() != Role::Key && !part.parent_is(Kind::Call)
+                    || part.is(Kind::Name) && CLERICAL.iter().any(|word| part.text().contains(word))
+            };
+            node.children().all(is_operand)
+                && (node.op() != Op::Add || node.is(Kind::Binary) || node.size() > 3)
+                && !node.subtree().take(MOST_OPERANDS).any(is_clerical)
+        }
+        Kind::Call => matches!(
+            node.last_name(),
+            "sum" | "mean" | "median" | "average" | "std" | "max" | "min" | "round" | "reduce" | "fold" | "predict"
+        ),
+        _ => false,
+    };
+    let reads = |node: Node| match node.kind() {
+        Kind::Call => {
+            node.receiver().is_none_or(|receiver| !receiver.is(Kind::Text))
+                && !node.has(Flags::MACRO)
+                && !matches!(node.last_name(), "Ok" | "Some" | "new" | "from")
+        }
+        Kind::Field => node.role() != Role::Callee && !node.chain_root().text().starts_with(char::is_uppercase),
+        Kind::Index => true,
+        _ => false,
+    };
+    let is_asked = || function.parameters().next().is_some();
+    match () {
+        () if body.subtree().any(computes) => Work::Computes,
+        () if is_asked() || body.subtree().any(reads) => Work::Gathers,
+        () => Work::Fixed,
+    }
 }
 
 /// A signature with no body to speak of, or one that only fails.
@@ -122,7 +167,8 @@ fn is_constructor(file: &FileView, function: Node) -> bool {
     let returns_own_type = function.owner().is_some_and(|owner| {
         function.child(Role::Type).is_some_and(|written| written.last_name() == owner || written.last_name() == "Self")
     });
-    returns_own_type && function.text().contains("self")
+    let only_assembles = || function.child(Role::Body).is_some_and(|body| work(function, body) != Work::Computes);
+    returns_own_type && (function.text().contains("self") || only_assembles())
         || function.name().is_some_and(|name| file.words.starts(&CONSTRUCTORS, name))
 }
 

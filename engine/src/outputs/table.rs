@@ -240,6 +240,7 @@ fn row(project: &Project, file: &SourceFile, producer: &Producer, public: &Publi
         dropped: [dropped(provenance, &PROVENANCE), dropped(confidence, &CONFIDENCE)],
         fields,
         is_built,
+        work: public.work,
         contract,
         verdict,
     })

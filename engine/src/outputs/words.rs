@@ -49,9 +49,10 @@ pub static REFUSAL: Table = Table::new(
 );
 pub static RESPONSE_CALLS: Table = Table::new(
     "response-calls",
-    "Calls that answer a request, whatever they are called on.",
+    "First words of calls that answer a request, whatever they are called on.",
     "jsonify json_response write_json respond_json respond_with_json send_json render_json write_success send_success \
-     write_response send_response indented_json pure_json",
+     write_response send_response indented_json pure_json success_json success_response respond_success \
+     respond_with_success json_success",
 );
 pub static RESPONSE_OBJECTS: Table = Table::new(
     "response-objects",
@@ -83,14 +84,34 @@ pub static STORAGE_VERBS: Table = Table::new(
 );
 pub static COMMANDS: Table = Table::new(
     "command-verbs",
-    "First words of functions whose result mostly tells what they did. An omission there needs review, even if declared.",
-    "add delete remove update save purge clean cleanup clear cancel send notify start stop restart sync register login \
-     logout invalidate reset enable disable close connect upload mark set",
+    "First words of functions whose result mostly tells what they did.",
+    "add create delete remove update save purge clean cleanup clear cancel send notify start stop restart sync register \
+     login logout invalidate reset enable disable close connect upload download mark set initiate initialize submit \
+     process execute import export refresh authenticate lock unlock complete approve reject assign revoke invite \
+     schedule trigger publish subscribe unsubscribe apply restore backup archive store record track log handle toggle \
+     upsert insert bulk batch retry rotate install deploy migrate seed ensure accept confirm change move rename test \
+     resolve fork renew",
 );
 pub static SELF_REPORTS: Table = Table::new(
     "self-reports",
-    "Last words of functions that describe the program itself. An omission there needs review, even if declared.",
-    "config configuration setting option status state health health_check capability",
+    "Last words of functions that describe the program itself.",
+    "config configuration setting option status state health health_check capability info metadata preference version \
+     schema template dict json",
+);
+pub static PLUMBING: Table = Table::new(
+    "plumbing",
+    "Words of the types, files and functions that keep a program running, and work out nothing about its subject.",
+    "auth authentication oauth jwt mfa otp password login session cache queue logger plugin webhook websocket socket \
+     broadcaster email mail sms notification scheduler worker storage config container factory registry pool \
+     migration util utils helper middleware limiter sync connection",
+);
+pub static ANALYSES: Table = Table::new(
+    "analysis-words",
+    "Words of functions that work a result out.",
+    "analyze analyse analysis analytics calculate compute estimate predict prediction forecast score scoring assess \
+     assessment evaluate evaluation classify detect detection rank ranking recommend recommendation suggest suggestion \
+     summary summarize summarise report insight trend compare comparison aggregate guess infer simulate optimize \
+     optimise quote valuation risk stat statistic metric dashboard breakdown",
 );
 pub static HOUSEKEEPING: Table = Table::new(
     "housekeeping",
@@ -104,6 +125,8 @@ pub static TABLES: &[&Table] = &[
     &RECEIPT,
     &COMMANDS,
     &SELF_REPORTS,
+    &PLUMBING,
+    &ANALYSES,
     &FIT,
     &STORAGE_VERBS,
     &PROVENANCE,

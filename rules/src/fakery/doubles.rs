@@ -8,7 +8,7 @@ use auditscan_grammars::{Item, Node};
 use super::origin::{Cause, Origin};
 use super::spread::uses;
 use super::trace::Tracer;
-use super::words::TEST_DOUBLES;
+use super::words::{FAKE, FIXED_CONTENT, TEST_DOUBLES};
 use super::{Found, is_workshop, is_workshop_file};
 use crate::reading::guards::is_opted_in;
 
@@ -24,7 +24,10 @@ fn double<'p>(project: &Project, fact: &'p ImportFact, target: &Target) -> Optio
     let quarantined = |path: &str, purpose| {
         let is_declared = paths::any_matches(&project.config.fakes, path);
         let is_plain = is_declared || path.to_lowercase().contains("mock") || path.to_lowercase().contains("fake");
-        (purpose == Purpose::Fake).then_some(Double { fact, is_quarantined: true, is_plain })
+        let vocabulary = &project.config.vocabulary;
+        let is_content =
+            !is_declared && vocabulary.ends(&FIXED_CONTENT, &import.local) && !vocabulary.within(&FAKE, &import.local);
+        (purpose == Purpose::Fake && !is_content).then_some(Double { fact, is_quarantined: true, is_plain })
     };
     match target {
         Target::Local { files, .. } => {

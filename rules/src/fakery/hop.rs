@@ -107,7 +107,11 @@ fn passed<'m>(file: &FileView<'m>, call: Node<'m>, argument: Node<'m>) -> Hop<'m
         () if ADDING.contains(&name) && call.receiver().is_some() => {
             call.receiver().map_or(Hop::Ends, |holder| put_into(file, holder, call))
         }
-        () if argument.is(Kind::Function) || is_pure(file, call) || constructs(file, call) || hands_on(name) => {
+        () if argument.is(Kind::Function)
+            || is_pure(file, call)
+            || constructs(file, call)
+            || hands_on(name) && (name != "get" || call.arguments().next() != Some(argument)) =>
+        {
             Hop::Into(call)
         }
         () => Hop::Through(call),
@@ -130,6 +134,10 @@ fn hands_on(name: &str) -> bool {
             | "deepcopy"
             | "copy"
             | "getattr"
+            | "success"
+            | "ok"
+            | "pin"
+            | "from_value"
             | "get"
     )
 }

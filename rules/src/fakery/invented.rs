@@ -2,20 +2,22 @@
 
 use auditscan_engine::vocabulary::words;
 use auditscan_engine::{FileView, code};
-use auditscan_grammars::{Flags, Kind, Node, Op, Role};
+use auditscan_grammars::{Flags, Kind, Node, Op, Role, Span};
 
 use super::origin::{Cause, Origin, Seed};
 use super::tally::Tally;
-use super::words::{DECORATION, MEASURES, OBSERVED, SETTINGS, STALE};
+use super::words::{DECORATION, FAKE_DATA, MEASURES, OBSERVED, SETTINGS, STALE};
 use crate::reading::admission::{self, Admission};
 use crate::reading::calls::{constructs, is_sleep};
 use crate::reading::guards::{Setback, guards, setback};
 use crate::reading::promise::first_effect;
 use crate::reading::subject::{destination, subject};
-use crate::reading::{containers, ignores_inputs};
+use crate::reading::{containers, ignores_inputs, reads};
 
 /// How many statements below it a comment still speaks for.
 const COMMENT_REACH: usize = 6;
+/// How many nodes a function may have and still be nothing but its answer.
+const LARGEST_STUB: u32 = 80;
 /// With this many written-out measurements, a result needs no confession.
 const MANY_MEASUREMENTS: u32 = 3;
 
@@ -43,7 +45,8 @@ fn admission_over<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Admission> 
     let function = node.enclosing(Kind::Function)?;
     let statement = node.statement();
     for anchor in std::iter::once(statement).chain(statement.earlier_siblings()).take(COMMENT_REACH) {
-        if let Some(found) = admission::attached(file, anchor) {
+        let speaks_on = |found: &Admission| anchor == statement || !admission::trails_code(file, found.span);
+        if let Some(found) = admission::attached(file, anchor).filter(speaks_on) {
             return Some(found)
                 .filter(|_| anchor == statement || found.is_plain && !does_real_work(file, anchor, statement));
         }
@@ -52,7 +55,14 @@ fn admission_over<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Admission> 
         }
     }
     let comments = function.documentation().into_iter().chain(file.model.comments_in(function.span()).iter().copied());
-    let anywhere = admission::among(file, comments.filter(|comment| comment.start < statement.span().start));
+    // A comment in a branch that has ended, or at the end of another line, is about other values.
+    let is_in_view = |comment: &Span| {
+        let holder = file.model.node_at(comment.start);
+        comment.start < statement.span().start
+            && (comment.start < function.span().start || holder.is(Kind::Text) || holder.contains(statement))
+            && !admission::trails_code(file, *comment)
+    };
+    let anywhere = admission::among(file, comments.filter(is_in_view));
     // A function that sifts its input is a modest implementation, and its tables are part of that.
     let sifts = function.subtree().any(|test| test.is(Kind::If) && test.lineage().any(|link| link.is(Kind::Loop)));
     anywhere.filter(|found| found.is_plain && !sifts && !does_real_work(file, function, statement))
@@ -77,14 +87,36 @@ pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<
         return None;
     }
     let is_setting = file.words.ends(&SETTINGS, holder);
-    let is_worth_asking = (tally.is_bulk() || tally.figures > 1 && tally.written() >= tally.live)
-        && !node.named_function().is_some_and(is_constructor);
+    let is_answer_list = node.is(Kind::List) || node.entries().next().is_none();
+    let is_answer_list = is_answer_list
+        && tally.texts > 1
+        && tally.live == 0
+        && node.named_function().is_some_and(|function| {
+            function.size() < LARGEST_STUB
+                && function.parameters().next().is_some()
+                && ignores_inputs(function)
+                && function.results().contains(&node)
+        });
+    // A small record, or one that echoes its input, needs a comment right above it that calls it made up.
+    let is_small = (tally.figures + tally.facts > 0 || tally.texts > 1) && tally.live <= 2 * tally.written();
+    let is_called_fake = is_small && node.is(Kind::Record) && node.enclosing(Kind::Function).is_some() && {
+        let above = file.model.comments_above(node.statement().span().start);
+        above.iter().any(|&comment| file.words.within(&FAKE_DATA, file.model.slice(comment)))
+    };
+    let is_worth_asking =
+        (tally.is_bulk() || is_answer_list || is_called_fake || tally.figures > 1 && tally.written() >= tally.live)
+            && !node.named_function().is_some_and(is_constructor);
     if let Some(admission) = (is_worth_asking && !is_setting).then(|| admission_over(file, node)).flatten() {
         let is_direct = admission::attached(file, node.statement()).is_some_and(|found| found.is_plain);
         let tells_facts = tally.measures + tally.facts > 0;
         let is_idle = || node.enclosing(Kind::Function).is_some_and(|function| first_effect(file, function).is_none());
-        if tally.is_bulk() && (tells_facts || admission.is_plain && (tally.written() > 2 || is_idle()))
-            || is_direct && tally.figures > 1
+        // Words alone claim nothing when they are offered as defaults, or looked up by a key.
+        let is_modest = !tells_facts && (offers_default(file, node) || tally.figures == 0 && is_looked_up(file, node));
+        let is_inside = node.enclosing(Kind::Function).is_some_and(|function| function.span().contains(admission.span));
+        if !is_modest
+            && (tally.is_bulk()
+                && (tells_facts || admission.is_plain && (tally.written() > 2 && is_inside || is_idle()))
+                || is_direct && (tally.figures > 1 || is_answer_list || is_called_fake))
         {
             let mut seed = confessed(file, node, admission, true);
             seed.origin.is_plain &= tally.is_bulk() && (tells_facts || tally.live == 0 && is_direct);
@@ -112,6 +144,22 @@ pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<
             "written out here",
         )
     })
+}
+
+/// The comments beside a value call it a default.
+fn offers_default(file: &FileView, value: Node) -> bool {
+    let span = value.statement().span();
+    let mut beside = file.model.comments_above(span.start).iter().chain(file.model.comments_after(span.end));
+    beside.any(|&comment| words(file.model.slice(comment)).iter().any(|word| word == "default" || word == "defaults"))
+}
+
+fn is_looked_up<'m>(file: &FileView<'m>, table: Node<'m>) -> bool {
+    let variable = table.parent().filter(|parent| parent.is(Kind::Assign)).and_then(Node::name_node);
+    let is_lookup = |read: &Node| {
+        read.role() == Role::Object
+            && read.parent().is_some_and(|access| access.is(Kind::Index) || access.last_name() == "get")
+    };
+    table.is(Kind::Record) && variable.is_some_and(|variable| reads(file, variable).iter().any(is_lookup))
 }
 
 /// A function yields it whatever it is asked: it is no row of a lookup table, and no piece of a page's copy.
@@ -158,7 +206,7 @@ pub(super) fn figure<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<Seed<
         is_result && function.results().iter().filter(|result| result.previous_sibling().is_none()).count() == 1;
     let is_on_its_line = file.model.comments_after(value.span().end).contains(&admission.span);
     let is_believed = if admission.is_plain {
-        is_measure || is_whole_answer || is_on_its_line
+        is_measure || (is_whole_answer || is_on_its_line) && !offers_default(file, value)
     } else {
         is_measure && is_whole_answer
     };

@@ -69,7 +69,10 @@ impl Found {
 
 impl Escape {
     pub(crate) fn is_proved(&self) -> bool {
-        self.origin.is_plain && !matches!(self.exit, Exit::Stored | Exit::Printed)
+        // What a file sends from its top level is a script's doing, and often a trial.
+        let is_script =
+            self.site.function.is_none() && self.exit == Exit::Sent && self.origin.cause == origin::Cause::Random;
+        self.origin.is_plain && !is_script && !matches!(self.exit, Exit::Stored | Exit::Printed)
     }
 }
 

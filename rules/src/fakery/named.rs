@@ -7,6 +7,7 @@ use auditscan_grammars::{Flags, Kind, Node, Op, Role};
 use super::origin::{Cause, Origin, Seed};
 use super::tally::Tally;
 use super::words::{DECORATION, FAKE, SETTINGS, STAND_IN};
+use crate::reading::admission::HOMONYMS;
 use crate::reading::calls::{constructs, is_random};
 use crate::reading::guards::{Setback, setback};
 use crate::reading::ignores_inputs;
@@ -26,6 +27,7 @@ pub(super) fn naming(file: &FileView, name: &str) -> Option<Naming> {
             && named.last().is_some_and(|last| last != "plans")
             || matches!(named[0].as_str(), "test" | "is" | "has" | "use" | "should" | "enable" | "allow")
     };
+    let is_machinery = || is_machinery() || file.words.among(&HOMONYMS, &named);
     if file.words.among(&FAKE, &named) {
         return (!is_machinery()).then_some(Naming::Fake);
     }
@@ -109,7 +111,7 @@ pub(super) fn double<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>
         constructs(file, call) || call.last_name().to_lowercase().starts_with("new") || call.has(Flags::CONSTRUCTS);
     let is_substitute = || setback(file, call).is_some_and(|(setback, _)| setback != Setback::EmptyResult);
     (builds && naming(file, name) == Some(Naming::Fake) && is_substitute()).then(|| {
-        let origin = Origin::new(Cause::Named, name, format!("the test double {}", code(name)));
+        let origin = Origin::new(Cause::Double, name, format!("the test double {}", code(name)));
         origin.at(file.path, call, call.span(), "built here")
     })
 }

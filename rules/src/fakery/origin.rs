@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) enum Cause {
     /// Its own name, or its file's, says so.
     Named,
+    /// A test double that is built in place of the real thing.
+    Double,
     Random,
     /// A comment says so.
     Confessed,

@@ -60,6 +60,8 @@ fn distinct<'p>(project: &Project, mut all: Vec<(&'p SourceFile, Escape)>) -> Ve
         let function = escape.site.function.as_deref().unwrap_or_default();
         let is_one_view = escape.exit == Exit::Shown && escape.origin.cause == Cause::Named;
         let holder = function.split('.').next().filter(|_| is_one_view).unwrap_or(function);
+        // A double is one finding, however many functions go on to use it.
+        let holder = if escape.origin.cause == Cause::Double { "" } else { holder };
         let by_origin = format!("{holder} {}", escape.origin.key);
         let by_place = format!("{:?}", escape.site.span);
         reported.insert((file.id, by_origin)) & reported.insert((file.id, by_place))

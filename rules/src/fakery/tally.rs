@@ -113,7 +113,10 @@ impl<'m> Counter<'_, 'm> {
 
     fn text(&mut self, text: Node, key: &str) {
         let is_look = self.file.words.is(&DECORATION, key) && !matches!(key, "id" | "name" | "token" | "code");
-        if text.string().is_some_and(|said| !said.is_empty()) && !self.file.words.is(&REFUSAL, key) && !is_look {
+        if text.string().is_some_and(|said| !said.is_empty() && !said.eq_ignore_ascii_case("unknown"))
+            && !self.file.words.is(&REFUSAL, key)
+            && !is_look
+        {
             let is_constant = text.size() == 1;
             self.tally.texts += u32::from(is_constant);
             self.tally.facts +=

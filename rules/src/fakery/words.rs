@@ -11,6 +11,12 @@ pub(super) static STAND_IN: Table = Table::new(
     "Words that name a value as made up only when it is a set of records.",
     "sample demo stub synthetic simulated placeholder hardcoded hard_coded",
 );
+pub(super) static FAKE_DATA: Table = Table::new(
+    "fake-data-phrases",
+    "Words by which a comment calls the very next record made up.",
+    "mock_data mocked_data fake_data dummy_data simulated_data hardcoded_data mock_response mock_result \
+     simulated_response simulated_result return_mock return_a_mock return_dummy return_fake return_simulated",
+);
 pub(super) static LABELS: Table = Table::new(
     "fake-labels",
     "Words by which a value tells its reader that it is not the real thing.",
@@ -22,21 +28,21 @@ pub(super) static LABEL_FIELDS: Table = Table::new(
     "label-fields",
     "Fields whose text can label the record that holds them.",
     "source provenance origin mode status note notice message warning provider model method kind reason disclaimer \
-     engine basis backend quality freshness environment",
+     engine basis backend quality freshness environment algorithm strategy",
 );
 pub(super) static STALE: Table = Table::new(
     "stale-words",
     "Words that name an old or approximate value.",
     "cache cached stale last_known last_good approx approximate guess guessed",
 );
-pub(super) static OBSERVED: Table = Table::new(
+pub(crate) static OBSERVED: Table = Table::new(
     "observed-quantities",
     "Quantities that can only be known by measuring or counting.",
     "total count active avg average uptime usage utilization cpu latency view visit visitor revenue completed received \
      growth success_rate error_rate conversion_rate hit_rate win_rate accuracy trend throughput response_time follower \
      download streak saving earning sale click impression pnl temperature humidity",
 );
-pub(super) static MEASURES: Table = Table::new(
+pub(crate) static MEASURES: Table = Table::new(
     "measures",
     "Further quantities that a reader takes for fact.",
     "score confidence rate ratio percent percentage price cost amount balance volume memory disk load rating risk \
@@ -55,14 +61,14 @@ pub(super) static SETTINGS: Table = Table::new(
     "default config configuration setting option param parameter threshold limit max maximum min minimum target goal \
      budget quota weight preset template schema policy timeout delay interval retry retries attempt backoff jitter ttl \
      sleep wait pause port version page batch capacity index idx offset seed noise flag enabled path url dir timer \
-     caret cursor hash password benchmark tier plan step",
+     caret cursor hash password benchmark tier plan step cooldown tolerance",
 );
 pub(super) static DECORATION: Table = Table::new(
     "decoration-words",
     "Names of values that only shape how something looks or is told apart.",
     "style class class_name placeholder key width height x y z left top right bottom size scale opacity color colour hue \
      angle radius rotation position velocity particle confetti star animation animate transition theta phi sparkle \
-     id uuid nonce token code otp pin salt suffix name slug roll dice choice pick spin shuffle",
+     id uuid nonce token code otp pin salt suffix name slug roll dice choice pick spin shuffle number reference avatar image",
 );
 pub(super) static WORKSHOPS: Table = Table::new(
     "workshop-words",
@@ -70,7 +76,13 @@ pub(super) static WORKSHOPS: Table = Table::new(
     "seed seeder seeding demo sample simulate simulated simulation simulator sim synthetic monte_carlo bootstrap fixture \
      factory factories example test testing playground sandbox tutorial showcase preview skeleton stub placeholder \
      random randomize noise fuzz populate script migration smoke selftest data_generator data_generation data_producer \
-     load_generator traffic_generator",
+     load_generator traffic_generator transaction_generator event_generator",
+);
+pub(super) static FIXED_CONTENT: Table = Table::new(
+    "fixed-content",
+    "Last words of lists that a product really does write out, even when it keeps them beside its mock data.",
+    "option config category categories label color colour type status statuses tab menu link nav navigation social faq \
+     icon country countries currency currencies language locale route column",
 );
 pub(super) static TEST_DOUBLES: Table = Table::new(
     "test-double-packages",
@@ -83,6 +95,7 @@ pub(super) static TEST_DOUBLES: Table = Table::new(
 pub(crate) static TABLES: &[&Table] = &[
     &FAKE,
     &STAND_IN,
+    &FAKE_DATA,
     &LABELS,
     &LABEL_FIELDS,
     &STALE,
@@ -92,10 +105,12 @@ pub(crate) static TABLES: &[&Table] = &[
     &SETTINGS,
     &DECORATION,
     &WORKSHOPS,
+    &FIXED_CONTENT,
     &TEST_DOUBLES,
     &super::stamp::CLEAN_SOURCES,
     &admission::ADMISSIONS,
     &admission::HEDGES,
+    &admission::HOMONYMS,
     &guards::SWITCHES,
     &guards::PREREQUISITES,
     &calls::LOGGERS,

@@ -100,7 +100,11 @@ pub(super) fn is_scale_check(file: &FileView, comparison: Node, bound: Node, val
         .named_function()
         .and_then(Node::name)
         .is_some_and(|name| name.to_lowercase().contains("validat") && file.path.to_lowercase().contains("config"));
+    // In `case "under_25": price <= 25` the user chose the number.
+    let label = comparison.enclosing(Kind::Case).and_then(|case| case.child(Role::Condition)?.constant_string());
+    let is_chosen = label.is_some_and(|label| label.contains(|character: char| character.is_ascii_digit()));
     is_rounding
+        || is_chosen
         || in_validator
         || condition(comparison).subtree().any(is_other_end)
         || consequence(comparison).is_some_and(|branch| branch.statements().into_iter().any(clamps))

@@ -6,7 +6,7 @@ use auditscan_grammars::{Kind, Node, Op, Role};
 use serde::{Deserialize, Serialize};
 
 use super::effect::{decides_something, hands_out_grade, is_scale_check};
-use super::words::{BASELINES, DISPLAY, JUDGED, MECHANICS, MONEY, SCORES, TUNING};
+use super::words::{BASELINES, DISPLAY, FORMULAS, JUDGED, MECHANICS, MONEY, SCORES, TUNING};
 use crate::reading::subject::{destination, subject};
 
 /// Below this a number is a rounding tolerance.
@@ -54,6 +54,7 @@ impl<'m> Operand<'_, 'm> {
         }
         match (parent.kind(), parent.op()) {
             (Kind::Binary, Op::Less | Op::Greater) => self.cut_off(parent),
+            (Kind::Binary, Op::Multiply) if self.is_published(parent) => None,
             (Kind::Binary, Op::Multiply) => self.weight(parent).or_else(|| self.factor(parent)),
             (Kind::Binary, Op::Add | Op::Subtract) => self.adjustment(parent),
             (Kind::Assign, Op::Add | Op::Subtract | Op::Multiply) => self.points(parent),
@@ -79,6 +80,17 @@ impl<'m> Operand<'_, 'm> {
     fn is_tuning(&self) -> bool {
         self.has(&TUNING, &self.name)
             && (self.is_fraction() || self.is(&JUDGED, &self.name) || self.is(&MONEY, &self.name))
+    }
+
+    /// A term of a formula that has a name, and coefficients too exact for anyone to have picked.
+    fn is_published(&self, product: Node<'m>) -> bool {
+        let sum = product.ancestors().take_while(|node| matches!(node.op(), Op::Add | Op::Subtract)).last();
+        let is_exact = |number: f64| number > 1.0 && (number * 2.0).fract() != 0.0;
+        sum.is_some_and(|sum| {
+            let mut names = destination(sum).into_iter().chain(sum.named_function().and_then(Node::name));
+            names.any(|name| self.file.words.within(&FORMULAS, name))
+                && sum.subtree().filter_map(Node::number).any(is_exact)
+        })
     }
 
     fn cut_off(&self, comparison: Node<'m>) -> Option<Use<'m>> {
@@ -119,7 +131,14 @@ impl<'m> Operand<'_, 'm> {
             && factors.iter().all(|(_, about)| about.iter().any(|word| word.len() > 3) && !self.has(&MECHANICS, about))
             && !factors.iter().any(|(_, about)| about.iter().any(|word| word == "green"));
         let is_scored = self.is(&SCORES, &target) && !UNITS.contains(&self.value);
-        (is_scored || is_blend && !self.has(&MECHANICS, &target)).then_some(Use {
+        // `mean = 0.9 * mean + 0.1 * sample` smooths a reading, and `0.9 - i * 0.05` only steps through a list.
+        let is_smoothing =
+            is_blend && factors.len() == 2 && !is_scored && factors.iter().any(|(_, about)| *about == target);
+        let is_step = self
+            .node
+            .other_operand()
+            .is_some_and(|other| matches!(subject(other).as_slice(), [only] if only == "i" || only == "index"));
+        ((is_scored || is_blend && !self.has(&MECHANICS, &target)) && !is_smoothing && !is_step).then_some(Use {
             form: Form::Weight,
             expression: sum,
             about: target,

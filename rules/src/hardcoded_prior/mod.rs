@@ -28,7 +28,8 @@ It is a violation when the config declares `priors`, and needs review otherwise.
 root are exempt.
 
 These are no priors: units, protocol and format constants, maths, indices, layout, timeouts and retry counts, clamps and \
-range checks, defaults that a caller or a setting can replace, and numbers that only choose a log line or a colour.",
+range checks, defaults that a caller or a setting can replace, textbook formulas, running averages, the making of mock data, and \
+numbers that only choose a log line or a colour.",
     limits: "A judgment on a quantity whose name says nothing, such as `x > 7`, unless the branch hands out a grade or \
 points. A constant that only other files use. Names in other languages than English, until `[vocabulary]` has them.",
     fix: "Move the number to versioned configuration and pass it in.",
@@ -49,7 +50,8 @@ impl Rule for HardcodedPrior {
     fn summarise(&self, file: &FileView) -> Priors {
         // `test-upload.js` is a hand-run test, though no test runner would collect it.
         let is_trial = auditscan_engine::vocabulary::words(paths::stem(file.path)).iter().any(|word| word == "test");
-        if file.is_production() && !is_trial { search(file) } else { Priors::default() }
+        let makes_up = file.words.within(&words::MAKERS, paths::stem(file.path));
+        if file.is_production() && !is_trial && !makes_up { search(file) } else { Priors::default() }
     }
 
     fn judge(&self, project: &Project, summaries: Summaries<Priors>) -> Vec<Finding> {

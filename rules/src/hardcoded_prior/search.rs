@@ -7,8 +7,8 @@ use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 use super::forms::{Form, Operand, Use, may_be_judgment};
-use super::words::{DEFAULTS, MECHANICS, SCORES, TUNING};
-use crate::reading::{Site, reads, shipped};
+use super::words::{DEFAULTS, MAKERS, MECHANICS, SCORES, TUNING};
+use crate::reading::{Site, containers, reads, shipped};
 
 /// Uses this many lines apart, or fewer, belong together.
 const NEIGHBOURING_LINES: u32 = 4;
@@ -59,6 +59,7 @@ pub(crate) fn search(file: &FileView) -> Priors {
         }
     }
     priors.found.extend(shipped(file, Kind::Assign).filter_map(|definition| weight_table(file, definition)));
+    uses.retain(|used| !containers(used.expression).any(|name| file.words.within(&MAKERS, name)));
     priors.found.extend(gather(uses));
     priors
 }

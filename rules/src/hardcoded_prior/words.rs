@@ -46,7 +46,8 @@ pub(super) static MECHANICS: Table = Table::new(
      luminance contrast offset index idx frame sample_rate baud bit_rate bitrate byte buffer capacity rate_limit \
      refresh_rate playback timeout delay interval retry retries attempt backoff jitter ttl ms millis second port \
      status_code version epsilon eps tolerance decimal digit intersection progress velocity swipe drag animation \
-     gesture canvas vertex mesh texture shader learning_rate dropout x y z cursor column page chunk batch cvss",
+     gesture canvas vertex mesh texture shader learning_rate dropout x y z cursor column page chunk batch cvss \
+     sampling compression load_factor fill_factor",
 );
 pub(super) static DISPLAY: Table = Table::new(
     "display-words",
@@ -60,6 +61,18 @@ pub(super) static DEFAULTS: Table = Table::new(
     "default fallback initial config configuration setting option env",
 );
 
+pub(super) static FORMULAS: Table = Table::new(
+    "published-formulas",
+    "Names of functions and variables whose coefficients come from a textbook.",
+    "flesch kincaid readability reading_ease gunning smog coleman_liau haversine bmr mifflin harris_benedict heat_index \
+     wind_chill dew_point",
+);
+pub(super) static MAKERS: Table = Table::new(
+    "made-up-formulas",
+    "Names of files and functions whose numbers shape made-up data, and so judge nothing.",
+    "mock fake_data dummy demo seed seeder fixture sample_data synthetic_data",
+);
+
 pub(super) static TABLES: &[&Table] = &[
     &JUDGED,
     &SCORES,
@@ -70,5 +83,7 @@ pub(super) static TABLES: &[&Table] = &[
     &MECHANICS,
     &DISPLAY,
     &DEFAULTS,
+    &FORMULAS,
+    &MAKERS,
     &crate::reading::calls::LOGGERS,
 ];

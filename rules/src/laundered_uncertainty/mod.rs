@@ -9,7 +9,7 @@ use auditscan_grammars::Kind;
 use serde::{Deserialize, Serialize};
 
 use crate::fakery;
-use crate::omission::{Omission, omissions};
+use crate::omission::{Omission, omissions, set_aside};
 use crate::reading::{Site, shipped};
 use bypass::Bypass;
 
@@ -109,6 +109,9 @@ fn omitted(project: &Project) -> Vec<Finding> {
         });
     }
     findings.extend(confidence.iter().map(|omission| finding(project, omission, &[Quality::Confidence])));
+    findings.extend(
+        [Quality::Provenance, Quality::Confidence].into_iter().filter_map(|quality| set_aside(project, quality)),
+    );
     findings
 }
 

@@ -1,9 +1,10 @@
 //! The omission pass: which outputs lack a quality that their project has adopted.
 
 mod adoption;
+mod standing;
 
 use auditscan_engine::config::Quality;
-use auditscan_engine::outputs::words::{COMMANDS, RECEIPT, SELF_REPORTS, STORAGE_VERBS};
+use auditscan_engine::outputs::words::RECEIPT;
 use auditscan_engine::outputs::{Answer, Output};
 use auditscan_engine::{Finding, Project, Status, code, paths};
 
@@ -19,9 +20,33 @@ pub(crate) struct Omission<'p> {
     pub(crate) output: &'p Output,
     pub(crate) adoption: Adoption<'p>,
     quality: Quality,
+    status: Status,
 }
 
+/// Those that are reported one by one.
 pub(crate) fn omissions(project: &Project, quality: Quality) -> Vec<Omission<'_>> {
+    let mut all = every_omission(project, quality);
+    all.retain(|omission| omission.status != Status::Advisory);
+    all
+}
+
+/// One advisory for the outputs that lack a declared quality, but hold no result that it would serve.
+pub(crate) fn set_aside(project: &Project, quality: Quality) -> Option<Finding> {
+    project.config.layers.iter().find(|layer| layer.outputs.contains(&quality))?;
+    let mut aside = every_omission(project, quality);
+    aside.retain(|omission| omission.status == Status::Advisory);
+    let message = format!(
+        "The declared {} is also missing from commands, stored records or plumbing ({} in all, such as {}). They work \
+         nothing out, so only the omission table lists them.",
+        code(quality.name()),
+        aside.len(),
+        code(&aside.first()?.output.function)
+    );
+    let finding = Finding::new(Status::Advisory, None, format!("set aside {}", quality.name()), message);
+    Some(finding.fix("Narrow the layer's `paths` to the code that works results out, or add it to these too."))
+}
+
+fn every_omission(project: &Project, quality: Quality) -> Vec<Omission<'_>> {
     let calibration = Calibration::new(project, quality);
     let vocabulary = &project.config.vocabulary;
     let is_receipt = |output: &Output| output.fields.iter().all(|field| vocabulary.ends(&RECEIPT, field));
@@ -33,38 +58,43 @@ pub(crate) fn omissions(project: &Project, quality: Quality) -> Vec<Omission<'_>
         is_double(output) || !matches!(quality, Quality::Null | Quality::Contract) && is_receipt(output)
     };
     let lacking = project.outputs().iter().filter(|output| output.answer(quality) == Answer::No && !is_exempt(output));
-    lacking.filter_map(|output| Some(Omission { output, adoption: calibration.adoption(output)?, quality })).collect()
+    let practising = standing::practising_layers(project, quality);
+    let omission = |output| {
+        let adoption = calibration.adoption(output)?;
+        let status = match adoption {
+            Adoption::Declared(_) => standing::of(
+                project,
+                output,
+                quality,
+                project.file(output.file).layer.is_some_and(|layer| practising[layer]),
+            ),
+            Adoption::Practised { is_plain: true, .. } => Status::Violation,
+            Adoption::Practised { .. } => Status::NeedsReview,
+        };
+        Some(Omission { output, adoption, quality, status })
+    };
+    lacking.filter_map(omission).collect()
 }
 
 impl Omission<'_> {
     /// `lacks` continues a sentence that starts with the output's name; `harm` is a sentence of its own.
     pub(crate) fn finding(&self, project: &Project, key: &str, lacks: &str, harm: &str) -> Finding {
         let output = self.output;
-        let proved = |is_plain| if is_plain { Status::Violation } else { Status::NeedsReview };
-        let (status, because) = match &self.adoption {
+        let because = match &self.adoption {
             Adoption::Declared(layer) => {
-                // A stored record that is only handed on may be meant to stay as it is.
-                let is_handed_on = !output.is_built && project.config.vocabulary.starts(&STORAGE_VERBS, output.name());
-                let vocabulary = &project.config.vocabulary;
-                let is_chore = !matches!(self.quality, Quality::Null | Quality::Contract)
-                    && (vocabulary.starts(&COMMANDS, output.name()) || vocabulary.ends(&SELF_REPORTS, output.name()));
-                (
-                    proved(!is_handed_on && !is_chore),
-                    format!("The layer {} declares {}", code(layer.name()), code(self.quality.name())),
-                )
+                format!("The layer {} declares {}", code(layer.name()), code(self.quality.name()))
             }
-            Adoption::Practised { by, among, is_plain } => {
+            Adoption::Practised { by, among, .. } => {
                 let practise = if self.quality == Quality::Null { "can refuse" } else { "get this right" };
                 let example = code(&by[0].function);
-                let because = match by.len() {
+                match by.len() {
                     1 => format!("Its sibling {example} {}", practise.replace("get", "gets")),
                     count => format!("{count} of its {among} siblings {practise}, such as {example}"),
-                };
-                (proved(*is_plain), because)
+                }
             }
         };
         let message = format!("{} {lacks}. {harm} {because}.", code(&output.function));
-        let finding = Finding::new(status, project.file(output.file).place(output.span), key, message)
+        let finding = Finding::new(self.status, project.file(output.file).place(output.span), key, message)
             .in_function(Some(output.function.clone()));
         match &self.adoption {
             Adoption::Declared(layer) => match project.declaration(&format!("\"{}\"", layer.name())) {
@@ -84,7 +114,9 @@ pub(crate) fn unpinned(project: &Project) -> Vec<Finding> {
     let declared = declared.filter(|omission| matches!(omission.adoption, Adoption::Declared(_)));
     let harm = "If its results drift, there is no pinned one to compare them with.";
     let fix = "Pin a result in a golden file named after the function, or in a snapshot test that calls it.";
-    declared.map(|omission| omission.finding(project, "unpinned", "has no golden baseline", harm).fix(fix)).collect()
+    let findings =
+        declared.map(|omission| omission.finding(project, "unpinned", "has no golden baseline", harm).fix(fix));
+    findings.chain(set_aside(project, Quality::Baseline)).collect()
 }
 
 /// The one advisory for the principles that no layer declares and no group of outputs practises.

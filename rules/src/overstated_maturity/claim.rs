@@ -19,7 +19,7 @@ pub(super) static RESERVATIONS: Table = Table::new(
     "reservation-words",
     "Words that take a claim back, or put it in the future.",
     "not never no isn until when once will would should must before if planned partial partially todo stub stubbed \
-     mock mocked placeholder pending wip future needs make remaining scaffold skeleton removed",
+     mock mocked placeholder pending wip future needs make remaining scaffold skeleton removed for_a towards",
 );
 
 /// The first sentence that makes a claim and does not take it back.

@@ -1,21 +1,32 @@
 //! Actions that do nothing and report success.
 
 use auditscan_engine::{FileView, code};
-use auditscan_grammars::{Kind, Node, Role};
+use auditscan_grammars::{Family, Kind, Node, Role};
 
 use super::Overstatement;
 use crate::reading::admission::{self, Admission};
-use crate::reading::calls::{LOGGERS, is_log, is_print, is_sleep, sets_ui_state};
+use crate::reading::calls::{LOGGERS, is_log, is_notice, is_print, is_sleep, sets_ui_state};
 use crate::reading::guards::is_opted_in;
-use crate::reading::promise::{PREPARATIONS, is_effect, promises_check, promises_effect};
+use crate::reading::promise::{PREPARATIONS, hints_at_effect, is_effect, promises_check, promises_effect};
 use crate::reading::success::{self, Success, endings, says_success};
 use crate::reading::{Site, extent};
 
 pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Overstatement> {
-    let name = function.name().filter(|name| promises_effect(file, function) && !file.words.within(&LOGGERS, name))?;
+    let is_promised = promises_effect(file, function);
+    if !is_promised && file.model.comments_in(function.span()).is_empty() {
+        return None;
+    }
+    let route = changing_route(function);
+    let name = function.name().or(route)?;
+    let is_hinted = hints_at_effect(file, function);
+    let is_handler = route.is_some() || name.starts_with("handle") && file.family() == Family::Script;
+    if !is_promised && !is_hinted && !is_handler || file.words.within(&LOGGERS, name) {
+        return None;
+    }
     let body = function.child(Role::Body)?;
     let prepares = |call: Node| {
-        call.is(Kind::Call) && (file.words.starts(&PREPARATIONS, call.last_name()) || sets_ui_state(file, call))
+        call.is(Kind::Call)
+            && (file.words.starts(&PREPARATIONS, call.last_name()) || sets_ui_state(file, call) || is_timer(call))
     };
     let mut effects = body.subtree().filter(|&node| is_effect(file, node));
     let is_inert = effects.clone().next().is_none();
@@ -28,6 +39,10 @@ pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Over
         .into_iter()
         .rfind(|ending| !is_failure_path(ending))
         .filter(|&last| !is_opted_in(file, last));
+    // A check's constant answer is for the rule on suppressed nulls, and a bare `execute` promises nothing in particular.
+    if last.is_some() && promises_check(file, function) || !is_inert && name == "execute" || owns_up(file, body) {
+        return None;
+    }
     let logs_success =
         body.subtree().any(|call| call.is(Kind::Call) && call.parent_is(Kind::Block) && announces(file, call));
     let reported = match last.map(|last| success::of_statement(file, last).or_else(|| success::of_value(file, last))) {
@@ -39,32 +54,75 @@ pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Over
     let only_builds =
         ["create", "update", "process", "execute", "perform"].iter().any(|verb| name.to_lowercase().starts_with(verb))
             || body.subtree().any(|node| matches!(node.kind(), Kind::Loop | Kind::Comprehension));
+    // With stateless tokens, a logout has nothing to do on the server.
+    let is_logout = || ["logged out", "signed out"].iter().any(|said| body.text().to_lowercase().contains(said));
     let is_believed = match admitted {
+        Some(found) if !is_promised && !is_hinted => {
+            let is_told = route.is_some() || logs_success || last.is_some_and(|last| is_notice(file, last));
+            found.is_plain && is_told && (reported == Success::Stated || logs_success)
+        }
+        Some(found) if !is_promised => found.is_plain && (is_inert || reported == Success::Stated || pretends),
         Some(found) => found.is_plain || is_inert && (reported == Success::Stated || pretends),
         None => {
             is_inert
+                && is_promised
                 && reported == Success::Stated
                 && !only_builds
+                && !is_logout()
                 && (pretends
                     || function.owner().is_none() && crate::reading::ignores_inputs(function)
                     || body.subtree().any(|call| is_log(file, call) || is_print(call)))
         }
     };
     let message = format!(
-        "{} reports success, but does nothing of what its name promises. Its caller believes that the work was done.",
+        "{} reports success, but does nothing of what it promises. Its caller believes that the work was done.",
         code(name)
     );
     is_believed.then(|| Overstatement {
         site: Site::new(function, extent(function)),
         key: "does nothing".into(),
         message,
-        is_plain: admitted.is_some_and(|found| found.is_plain) && (is_inert || body.subtree().any(is_sleep)),
+        is_plain: admitted.is_some_and(|found| found.is_plain)
+            && (is_inert || body.subtree().any(is_sleep))
+            && (is_promised || pretends || reported == Success::Stated),
         evidence: admitted.map(|found| found.span),
     })
 }
 
+/// The path of a route that is there to change something: `app.post("/orders", …)`, or a decorator of that kind.
+fn changing_route(function: Node<'_>) -> Option<&str> {
+    let registrations = function.ancestors().take_while(|holder| holder.is(Kind::Call));
+    let mut calls = registrations.chain(function.decorators().filter_map(Node::first_child));
+    let route = calls.find(|call| matches!(call.last_name(), "post" | "put" | "patch" | "delete"))?;
+    route.arguments().next()?.constant_string().filter(|path| path.starts_with('/'))
+}
+
+/// It tells its user that the work is missing.
+fn owns_up(file: &FileView, body: Node) -> bool {
+    let is_frank = |text: Node| {
+        let said = text.string().unwrap_or_default().to_lowercase();
+        ["not implemented", "not yet implemented", "coming soon", "not yet available"]
+            .iter()
+            .any(|phrase| said.contains(phrase))
+    };
+    body.subtree().any(|call| (is_print(call) || is_notice(file, call)) && call.subtree().any(is_frank))
+}
+
+/// A timer does only what its callback, written out in place, does.
+fn is_timer(call: Node) -> bool {
+    call.last_name() == "setTimeout" && call.arguments().next().is_some_and(|callback| callback.is(Kind::Function))
+}
+
+/// A text, as it is or through a formatter.
+fn message(argument: Node<'_>) -> Option<&str> {
+    argument.string().or_else(|| argument.arguments().next()?.string())
+}
+
+/// `toast("Saved")`, or `setSubmitted(true)`.
 fn announces(file: &FileView, call: Node) -> bool {
-    call.arguments().find_map(Node::string).is_some_and(|text| says_success(file, text))
+    let raises_flag = call.arguments().next().and_then(Node::boolean) == Some(true) && sets_ui_state(file, call);
+    raises_flag && says_success(file, call.last_name())
+        || call.arguments().find_map(message).is_some_and(|text| says_success(file, text))
 }
 
 /// Inside a larger function: a confessed sleep, and then the word that it succeeded.

@@ -26,7 +26,8 @@ static INFO: RuleInfo = RuleInfo {
 - A doc comment that says \"fully implemented\" or \"production-ready\" over a function that throws \"not implemented\", or \
 that does nothing and admits it.
 - A line of a Markdown page that ticks off, or calls done, a function that is such a stub.
-- A function named for an effect (`send`, `save`, `deploy`) that only logs, sleeps or builds a value, and reports success.
+- A function named for an effect (`send`, `save`, `deploy`), or the handler of a form or of a route that changes \
+data, that only logs, sleeps or builds a value, and reports success.
 
 A stub that throws, returns nothing, says in its result that nothing was done, or is documented as a stub, is honest.
 
@@ -39,7 +40,7 @@ that hides behind a call to another stub.",
         "def send_receipt(address):\n    # A real implementation would call the mail server.\n    return True\n",
     )]),
     good: Example::tree(&[("mail.py", "def send_receipt(address):\n    raise NotImplementedError(\"no mail server yet\")\n")]),
-    tables: &[&claim::CLAIMS, &claim::DONE, &claim::RESERVATIONS, &promise::EFFECTS, &promise::PREPARATIONS, &calls::NOTICES],
+    tables: &[&claim::CLAIMS, &claim::DONE, &claim::RESERVATIONS, &promise::EFFECTS, &promise::LESSER_EFFECTS, &promise::PREPARATIONS, &calls::NOTICES],
 };
 
 #[derive(Serialize, Deserialize)]
@@ -80,12 +81,11 @@ impl Rule for OverstatedMaturity {
                 found.stubs.push((name.into(), evidence));
                 documented_as_done(file, function, evidence)
             });
+            let idle = is_real.then(|| idle::action(file, function)).flatten().filter(|_| !is_workshop(file, function));
             match claimed {
-                Some(claimed) => found.claimed.push(claimed),
-                None if is_real => {
-                    found.idle.extend(idle::action(file, function).filter(|_| !is_workshop(file, function)))
-                }
-                None => {}
+                // A false success says more than a claim that was made of the whole file.
+                Some(claimed) if claimed.is_plain || idle.is_none() => found.claimed.push(claimed),
+                _ => found.idle.extend(idle),
             }
         }
         for sleep in shipped(file, Kind::Call).filter(|&call| is_real && is_sleep(call) && !is_workshop(file, call)) {

@@ -13,12 +13,24 @@ pub(crate) static ADMISSIONS: Table = Table::new(
      production_would would_query would_fetch would_call would_come would_be_calculated would_calculate would_send \
      would_check would_need would_integrate would_typically would_normally would_get would_be_fetched would_implement \
      replace_with_real replace_with_actual not_implemented not_yet_implemented todo_implement todo_calculate \
-     todo_fetch todo_replace todo_integrate todo_get todo_query todo_send todo_call todo_actually pretend",
+     todo_fetch todo_replace todo_integrate todo_get todo_query todo_send todo_call todo_actually pretend \
+     implementation_would would_be_implemented to_be_implemented would_delete would_update would_save would_store \
+     would_verify would_validate would_analyze would_involve would_be_replaced in_reality for_now_just_log \
+     for_now_just_return_success for_now_return_success todo_store todo_save todo_verify todo_delete simuler simular \
+     simulado simulados",
 );
 pub(crate) static HEDGES: Table = Table::new(
     "hedges",
     "Weaker admissions, which honest code makes too.",
     "for_now simplified todo fixme temporary temporarily in_production this_would",
+);
+pub(crate) static HOMONYMS: Table = Table::new(
+    "fake-homonyms",
+    "Phrases that start like an admission or a fake's name, and mean something real.",
+    "in_real_time in_real_world_unit dummy_variable dummy_encoding fake_news fake_prob fake_probability fake_detection \
+     mock_interview_question mock_exam_question simulated_annealing simulate_typing simulate_human simulate_click \
+     simulate_progress placeholder_text placeholder_image demo_account demo_credential demo_login sample_prompt \
+     sample_query sample_queries sample_question sample_code sample_csv sample_request sample_payload",
 );
 static DENIALS: [&str; 9] = ["no", "not", "never", "instead", "without", "than", "removed", "replaces", "avoid"];
 /// How many words before an admission a denial still turns it round.
@@ -34,7 +46,8 @@ fn read(file: &FileView, span: Span) -> Option<Admission> {
     let said = words(file.model.slice(span));
     let is_denied =
         |at: usize| said[at.saturating_sub(DENIAL_REACH)..at].iter().any(|word| DENIALS.contains(&word.as_str()));
-    match file.words.find(&ADMISSIONS, &said) {
+    let is_meant = |&at: &usize| file.words.find(&HOMONYMS, &said[at..]) != Some(0);
+    match file.words.find(&ADMISSIONS, &said).filter(is_meant) {
         Some(at) => (!is_denied(at)).then_some(Admission { span, is_plain: true }),
         None => file.words.among(&HEDGES, &said).then_some(Admission { span, is_plain: false }),
     }
@@ -67,6 +80,12 @@ pub(crate) fn attached(file: &FileView, holder: Node) -> Option<Admission> {
     let is_on_own_line = |comment: &&Span| previous.is_none() || model.line_of(comment.start) > model.line_of(start);
     let above = model.comments_in(Span { start, end: span.start }).iter().filter(is_on_own_line);
     among(file, above.chain(model.comments_after(span.end)).copied())
+}
+
+/// It ends a line of code, and so speaks of that line alone.
+pub(crate) fn trails_code(file: &FileView, comment: Span) -> bool {
+    let before = file.model.slice(Span { start: 0, end: comment.start });
+    !before.trim_end_matches([' ', '\t']).ends_with(['\n', '{', ':'])
 }
 
 /// The line of the comment that admits it, for a message.

@@ -49,7 +49,11 @@ pub fn is_log(file: &FileView, call: Node) -> bool {
 pub fn is_print(call: Node) -> bool {
     let name = call.last_name().to_ascii_lowercase();
     call.is(Kind::Call)
-        && matches!(name.trim_start_matches(['e', 'f']), "print" | "println" | "printf" | "cho" | "secho" | "pprint")
+        && (name.starts_with("print_")
+            || matches!(
+                name.trim_start_matches(['e', 'f']),
+                "print" | "println" | "printf" | "cho" | "secho" | "pprint"
+            ))
 }
 
 pub fn is_sleep(call: Node) -> bool {

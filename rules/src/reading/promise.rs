@@ -15,6 +15,15 @@ pub(crate) static EFFECTS: Table = Table::new(
      create provision schedule encrypt export import install block ban suspend approve invite dispatch trigger rotate \
      archive remediate process perform register subscribe unsubscribe mint settle withdraw book reset enable disable",
 );
+pub(crate) static LESSER_EFFECTS: Table = Table::new(
+    "lesser-effect-verbs",
+    "First words that promise an effect only where an object follows and a comment admits that the work is missing.",
+    "reload configure start stop share pin unpin change add release optimize queue enqueue mark record track clear \
+     invalidate flush refresh assign grant activate deactivate broadcast emit push kill terminate scale repair recover \
+     replicate compact train retrain move copy rename forward escalate resolve acknowledge pause resume run index reject \
+     capture initiate drain isolate quarantine promote switch merge commit insert link unlink join leave follow unfollow \
+     unblock uninstall upgrade reconnect retry redeem confirm accept set cleanup",
+);
 pub(crate) static CHECKS: Table = Table::new(
     "check-verbs",
     "First words of functions whose yes means that something was examined and found good.",
@@ -48,6 +57,21 @@ pub(crate) fn promises_effect(file: &FileView, function: Node) -> bool {
     let is_question = ["enabled", "allowed", "needed", "supported", "required"].iter().any(|end| phrase.ends_with(end));
     file.words.starts(&EFFECTS, &phrase) && !is_question
         || matches!(phrase.as_str(), "post" | "put" | "patch" | "on_submit")
+}
+
+pub(crate) fn hints_at_effect(file: &FileView, function: Node) -> bool {
+    let phrase = verb_phrase(function);
+    phrase.contains('_') && file.words.starts(&LESSER_EFFECTS, &phrase)
+}
+
+/// Its name asks a question, though not one whose yes is known to be the good answer.
+pub(crate) fn hints_at_check(file: &FileView, function: Node) -> bool {
+    let phrase = verb_phrase(function);
+    let runs_check = ["run_", "perform_"].iter().any(|verb| phrase.starts_with(verb))
+        && ["_check", "_checks", "_validation", "_verification"].iter().any(|end| phrase.ends_with(end));
+    (runs_check || phrase == "health" || ["is_", "has_", "can_"].iter().any(|verb| phrase.starts_with(verb)))
+        && !file.words.within(&ALARMS, &phrase)
+        && !["enabled", "supported"].iter().any(|end| phrase.ends_with(end))
 }
 
 pub(crate) fn promises_check(file: &FileView, function: Node) -> bool {

@@ -12,7 +12,7 @@ pub(crate) static SUCCESSES: Table = Table::new(
     "success-words",
     "Words by which a status or a message says that the work was done.",
     "success successful successfully succeeded ok sent delivered completed saved deleted applied executed deployed \
-     published processed approved verified passed healthy uploaded refunded cancelled",
+     published processed approved verified passed healthy uploaded refunded cancelled submitted",
 );
 pub(crate) static CAVEATS: Table = Table::new(
     "caveat-words",
@@ -108,9 +108,17 @@ pub(crate) fn of_statement<'m>(file: &FileView<'m>, statement: Node<'m>) -> Opti
         }
         Kind::Return => of_value(file, statement.first_child()?),
         Kind::Call if is_notice(file, statement) => announces(file, statement).then_some(Success::Stated),
+        Kind::Call if is_success_helper(file, statement) => Some(Success::Stated),
         _ if is_result(statement) || is_response(file, statement) => of_value(file, statement),
         _ => None,
     }
+}
+
+/// `SuccessResponse(c, data, "Saved successfully")`: the helper adds the envelope, and the message makes the claim.
+fn is_success_helper<'m>(file: &FileView<'m>, call: Node<'m>) -> bool {
+    call.arguments().filter_map(Node::string).any(|text| says_success(file, text))
+        && is_response(file, call)
+        && !has_caveat(file, call)
 }
 
 fn is_result(statement: Node) -> bool {

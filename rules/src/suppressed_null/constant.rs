@@ -5,7 +5,7 @@ use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Family, Flags, Kind, Node, Role};
 
 use super::Suppression;
-use crate::reading::promise::{first_effect, is_effect};
+use crate::reading::promise::{first_effect, is_effect, promises_check};
 use crate::reading::success::{self, Success, endings};
 use crate::reading::{Site, admission, extent};
 
@@ -55,11 +55,15 @@ pub(super) fn examine<'m>(file: &FileView<'m>, function: Node<'m>) -> Check {
         && !is_hook
         && function.parameters().next().is_some()
         && !file.model.text.contains("go:build");
+    // A probe, a hook with nothing to examine, or a mere question is a fault only when it says so itself.
+    let takes_nothing = function.parameters().next().is_none();
+    let needs_confession = is_liveness || is_hook && takes_nothing || !promises_check(file, function);
+    let is_confessed = admitted.is_some_and(|found| found.is_plain);
     let is_default = function.class().is_some_and(|class| class.has(Flags::ABSTRACT));
     if falls_through
         || may_throw && !ignores_results(file, body)
         || is_default
-        || is_liveness && admitted.is_none()
+        || needs_confession && !is_confessed
         || admitted.is_none() && !is_bare_fault
     {
         return Check::Unclear;
@@ -72,7 +76,7 @@ pub(super) fn examine<'m>(file: &FileView<'m>, function: Node<'m>) -> Check {
         site: Site::new(function, extent(function)),
         key: "cannot fail".into(),
         message,
-        is_plain: admitted.is_some_and(|found| found.is_plain),
+        is_plain: is_confessed && !needs_confession && !function.parent_is(Kind::Pair),
         note: admitted.map(|found| (found.span, "admitted here".to_owned())),
     })
 }

@@ -2,6 +2,7 @@
 
 mod constant;
 mod turned;
+mod waived;
 
 use auditscan_engine::config::Quality;
 use auditscan_engine::outputs::Verdict;
@@ -14,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::fakery::{is_workshop, is_workshop_file};
 use crate::omission::{Adoption, omissions};
-use crate::reading::promise::{self, promises_check};
+use crate::reading::promise::{self, hints_at_check, promises_check};
 use crate::reading::{Site, success};
 use constant::Check;
 
@@ -22,10 +23,11 @@ static INFO: RuleInfo = RuleInfo {
     id: "suppressed-null",
     principle: Principle::Spine,
     summary: "A check cannot fail, or a failure is reported as success.",
-    explanation: "Four things are reported.
+    explanation: "Five things are reported.
 
 - A function named as a check (`validate`, `verify`, `has_permission`) that says yes on every path. A method counts only \
 when a comment admits that it is unfinished, since a default that always agrees is a common hook.
+- A check that refuses malformed input, and admits that it skips the examination itself.
 - A health report that calls a database or a queue well without asking it.
 - An error, or a missing key or server, answered with `true`, a success record or a success notice.
 - An output whose `accepted` or `valid` field is always true, where its layer declares `null` under `outputs` or most \
@@ -47,7 +49,7 @@ that is swallowed in one function and announced as success in another.",
         "def verify_signature(key, body, signature):\n    try:\n        return key.verify(body, signature)\n    \
          except Exception:\n        return False\n",
     )]),
-    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &turned::VIRTUES, &turned::EXCUSES],
+    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &turned::VIRTUES, &turned::EXCUSES, &turned::ASSUMPTIONS, &waived::WAIVERS, &waived::PROOFS],
 };
 
 #[derive(Serialize, Deserialize)]
@@ -98,6 +100,11 @@ impl Rule for SuppressedNull {
             };
             answers.false_successes.extend(found.filter(|_| !is_workshop(file, node)));
         }
+        // A check that can never fail is one finding, however many of its paths say yes.
+        let Answers { constant_checks, false_successes, .. } = &mut answers;
+        false_successes.retain(|found| constant_checks.iter().all(|check| !check.site.span.contains(found.site.span)));
+        false_successes
+            .dedup_by(|later, earlier| earlier.key == "waived" && later.site.function == earlier.site.function);
         answers
     }
 
@@ -148,9 +155,15 @@ impl Answers {
         });
         let reports_health = ["ealth", "eadiness", "ready"].iter().any(|word| about.contains(word));
         let component = reports_health.then(|| constant::unasked_component(file, function)).flatten();
-        if component.is_none() && promises_check(file, function) && !is_workshop(file, function) {
+        let is_check = promises_check(file, function);
+        let is_hinted = || !file.model.comments_in(function.span()).is_empty() && hints_at_check(file, function);
+        if component.is_none() && (is_check || is_hinted()) && !is_workshop(file, function) {
             match constant::examine(file, function) {
-                Check::CanRefuse => self.refusing_check = self.refusing_check.or(function.name_node().map(Node::span)),
+                Check::CanRefuse => {
+                    self.refusing_check =
+                        self.refusing_check.or(function.name_node().filter(|_| is_check).map(Node::span));
+                    return waived::examination(file, function);
+                }
                 Check::Constant(found) => self.constant_checks.push(found),
                 Check::Unclear => {}
             }

@@ -23,9 +23,18 @@ pub(super) static EXCUSES: Table = Table::new(
     "fail_open failing_open fails_open best_effort non_critical non_fatal not_critical not_fatal not_exist t_exist \
      already_deleted already_gone already_exist already_removed enumeration",
 );
+pub(super) static ASSUMPTIONS: Table = Table::new(
+    "hopeful-assumptions",
+    "Words by which a comment shows that a `true` after an error stands for the good answer.",
+    "assume_valid assume_available assume_healthy assume_ok assume_success assume_safe assume_allowed assume_it_s_valid \
+     assume_it_s_ok assume_it_s_safe assume_it_worked",
+);
 /// Errors that mean the wanted state is there already.
 const IDEMPOTENT: [&str; 8] =
     ["Exist", "NotFound", "NoSuch", "Duplicate", "Integrity", "Already", "Conflict", "Import"];
+
+/// Errors by which Python says that a value is of another kind, or absent.
+const EXPECTED: [&str; 5] = ["ValueError", "KeyError", "IndexError", "StopIteration", "AttributeError"];
 
 /// The success that a branch ends in, when it tries nothing else first.
 fn unearned<'m>(file: &FileView<'m>, branch: Node<'m>) -> Option<Node<'m>> {
@@ -55,7 +64,10 @@ fn is_verdict(file: &FileView, success: Node) -> bool {
     let promises = |function| promises_check(file, function) && !is_two_faced || promises_effect(file, function);
     // A limiter that cannot count lets the request through by design.
     let is_limiter = name.to_lowercase().contains("limit");
-    !is_limiter && (!is_bare || success.enclosing(Kind::Function).is_some_and(promises))
+    let comments =
+        || file.model.comments_above(success.span().start).iter().chain(file.model.comments_after(success.span().end));
+    let is_hoped = || comments().any(|&comment| file.words.within(&ASSUMPTIONS, file.model.slice(comment)));
+    !is_limiter && (!is_bare || is_hoped() || success.enclosing(Kind::Function).is_some_and(promises))
 }
 
 pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppression> {
@@ -66,6 +78,15 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
     // A reply that is no JSON is still a reply, unless the function is there to check it.
     let is_unparsed = caught.is_some_and(|caught| caught.text().contains("Decode"));
     if is_unparsed && !handler.named_function().is_some_and(|function| promises_check(file, function)) {
+        return None;
+    }
+    // An expected error, in code that neither checks nor acts, is one of its ordinary answers.
+    let is_expected = caught.is_some_and(|caught| EXPECTED.contains(&caught.text()));
+    if is_expected
+        && !handler
+            .named_function()
+            .is_some_and(|function| promises_check(file, function) || promises_effect(file, function))
+    {
         return None;
     }
     let success = unearned(file, handler)
