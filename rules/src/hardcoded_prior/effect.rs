@@ -1,9 +1,9 @@
 //! What hangs on a comparison: a result, or only a log line, a look or a range check.
 
 use auditscan_engine::FileView;
-use auditscan_grammars::{Kind, Node, Op, Role};
+use auditscan_grammars::{Flags, Kind, Node, Op, Role};
 
-use super::words::{DISPLAY, GRADES, MECHANICS, SCORES};
+use super::words::{ADVICE, DISPLAY, GRADES, MECHANICS, SCORES, TUNING};
 use crate::reading::calls::{is_log, is_print, is_sleep};
 use crate::reading::subject::{destination, subject};
 
@@ -63,12 +63,23 @@ fn is_styling(text: &str) -> bool {
         || text.split(['-', '.']).next().is_some_and(|first| COLOURS.contains(&first))
 }
 
-/// The branch names a grade, or adds points to a score.
+/// The branch names a grade, gives advice, or sets or changes a score.
 pub(super) fn hands_out_grade(file: &FileView, comparison: Node) -> bool {
     let grades = |statement: Node| {
         let value = statement.value().unwrap_or(statement);
         let adds = statement.is(Kind::Assign) && matches!(statement.op(), Op::Add | Op::Subtract);
+        let value = if value.has(Flags::TUPLE) { value.first_child().unwrap_or(value) } else { value };
+        let is_given = || statement.is(Kind::Return) || statement.has(Flags::TAIL);
         match value.kind() {
+            Kind::Call if matches!(value.last_name(), "push" | "append") => {
+                let list = value.receiver().or(value.arguments().next());
+                list.is_some_and(|list| file.words.ends(&ADVICE, list.last_name())) && !is_about_size(comparison)
+            }
+            Kind::Number if is_given() => {
+                let name = statement.named_function().and_then(Node::name);
+                name.is_some_and(|name| file.words.ends(&SCORES, name) || file.words.ends(&TUNING, name))
+                    && value.number() != Some(0.0)
+            }
             Kind::Text | Kind::Field => file.words.is(&GRADES, value.last_name()),
             Kind::Name => value.text().starts_with(char::is_uppercase) && file.words.ends(&GRADES, value.text()),
             Kind::Number if adds => {
@@ -78,6 +89,11 @@ pub(super) fn hands_out_grade(file: &FileView, comparison: Node) -> bool {
         }
     };
     consequence(comparison).is_some_and(|branch| branch.statements().into_iter().any(grades))
+}
+
+/// It asks whether there is enough of something to work with.
+fn is_about_size(comparison: Node) -> bool {
+    comparison.children().any(|side| matches!(side.last_name(), "len" | "length" | "size"))
 }
 
 /// A clamp, or a check that a value lies on its scale.

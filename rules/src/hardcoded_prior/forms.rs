@@ -99,14 +99,17 @@ impl<'m> Operand<'_, 'm> {
         let source = self.file.locals.resolved(measured);
         let is_chance =
             source.subtree().take(12).any(|part| part.is(Kind::Name) && part.text().to_lowercase().contains("rand"));
-        if is_chance || self.has(&MECHANICS, &about) {
+        // `velocity_risk` is a risk, whatever it is a risk of.
+        let is_score = about.last().is_some_and(|last| matches!(last.as_str(), "score" | "risk" | "confidence"));
+        if is_chance || !is_score && self.has(&MECHANICS, &about) {
             return None;
         }
         let is_share = source.op() == Op::Divide
             && self.is_fraction()
             && source.children().all(|side| subject(side).iter().any(|word| word.len() > 2))
             && !self.has(&MECHANICS, &subject(source));
-        let is_judged = self.is(&JUDGED, &about)
+        let is_judged = is_score
+            || self.is(&JUDGED, &about)
             || self.is(&MONEY, &about) && self.value.abs() > 1.0
             || is_share
             || self.is_tuning()
@@ -168,8 +171,9 @@ impl<'m> Operand<'_, 'm> {
         }
         if let Some(comparison) = product.parent().filter(|parent| parent.op().is_ordering()) {
             let both = subject(comparison);
-            let is_judged =
-                self.is_tuning() || [&JUDGED, &MONEY, &BASELINES].iter().any(|table| self.has(table, &both));
+            let is_judged = self.is_tuning()
+                || [&JUDGED, &MONEY, &BASELINES].iter().any(|table| self.has(table, &both))
+                || hands_out_grade(self.file, comparison);
             return (is_judged && !self.has(&MECHANICS, &both) && decides_something(self.file, comparison))
                 .then_some(Use { form: Form::CutOff, expression: comparison, about });
         }

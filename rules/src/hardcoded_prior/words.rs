@@ -9,7 +9,7 @@ pub(super) static JUDGED: Table = Table::new(
      sentiment polarity volatility drawdown sharpe sortino rsi adx pct percent percentage utilization utilisation usage \
      coverage quality severity strength momentum reliability trust rating p_value pvalue zscore deviation \
      uptime availability efficiency compliance completeness consistency profit_factor risk_reward roi growth churn \
-     toxicity urgency certainty overlap jaccard engagement gpa anomaly drift",
+     toxicity urgency certainty overlap jaccard engagement gpa anomaly drift congestion effectiveness readability skewness",
 );
 pub(super) static SCORES: Table = Table::new(
     "scores",
@@ -37,7 +37,14 @@ pub(super) static GRADES: Table = Table::new(
     "grades",
     "Verdicts that a ladder of cut-offs hands out.",
     "high medium low critical severe moderate excellent good fair poor healthy unhealthy degraded gold silver bronze \
-     platinum strong weak suspicious expert advanced intermediate beginner bullish bearish",
+     platinum strong weak suspicious expert advanced intermediate beginner bullish bearish \
+     increasing decreasing improving declining minor major very_high very_low",
+);
+pub(super) static ADVICE: Table = Table::new(
+    "advice-lists",
+    "Lists of verdicts, so that a cut-off which adds to one is a judgment.",
+    "recommendation suggestion insight alert anomaly anomalies flag red_flag risk risk_factor concern strength weakness \
+     weaknesses opportunity opportunities advantage improvement bottleneck",
 );
 pub(super) static MECHANICS: Table = Table::new(
     "mechanical-quantities",
@@ -80,6 +87,7 @@ pub(super) static TABLES: &[&Table] = &[
     &TUNING,
     &BASELINES,
     &GRADES,
+    &ADVICE,
     &MECHANICS,
     &DISPLAY,
     &DEFAULTS,

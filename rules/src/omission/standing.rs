@@ -28,7 +28,11 @@ pub(super) fn of(project: &Project, output: &Output, quality: Quality, is_practi
     let is_quantity = |field: &str| vocabulary.ends(&MEASURES, field) || vocabulary.ends(&OBSERVED, field);
     let has_quantity = output.fields.iter().any(|field| is_quantity(field));
     match () {
-        () if is_practised && (computes || quality == Quality::Contract) => proved,
+        () if is_practised
+            && (computes && (has_quantity || !is_plumbing && !is_chore) || quality == Quality::Contract) =>
+        {
+            proved
+        }
         () if is_plumbing || output.work == Work::Fixed && !is_analysis && !is_practised => Status::Advisory,
         () if quality == Quality::Contract && is_chore && !computes => Status::NeedsReview,
         () if quality == Quality::Contract => proved,

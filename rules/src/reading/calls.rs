@@ -35,8 +35,11 @@ pub fn is_log(file: &FileView, call: Node) -> bool {
     let name = segments.last().copied().unwrap_or_default();
     let is_level = ["debug", "info", "warn", "warning", "error", "trace"].iter().any(|l| name.eq_ignore_ascii_case(l));
     let is_maths = matches!(segments.first(), Some(&("Math" | "math" | "np" | "numpy")));
+    // `warnings.push(…)` fills a list that somebody gets.
+    let is_list = matches!(name, "push" | "append") && segments.contains(&"warnings");
     call.has(Flags::MACRO) && is_level
         || !is_maths
+            && !is_list
             && segments.iter().enumerate().any(|(at, part)| match segments.len() - at {
                 1 => {
                     file.words.starts(&LOGGERS, part)

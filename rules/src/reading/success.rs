@@ -131,7 +131,8 @@ fn announces(file: &FileView, notice: Node) -> bool {
     let mut texts = notice.subtree().filter(|part| part.is(Kind::Text)).filter_map(Node::string);
     (says_success(file, notice.last_name()) && texts.clone().any(|text| !text.is_empty())
         || texts.clone().any(|text| says_success(file, text)))
-        && !texts.any(|text| file.words.within(&CAVEATS, text))
+        // "Opening the form..." claims nothing yet.
+        && !texts.any(|text| file.words.within(&CAVEATS, text) || text.ends_with("..."))
 }
 
 /// The statements by which a function ends, or answers its request.
