@@ -33,8 +33,7 @@ impl Outcome {
     }
 }
 
-pub(crate) fn run(cli: Cli) -> Result<Outcome> {
-    let catalogue = auditscan_rules::catalogue().with_tables(auditscan_audits::choices::TABLES);
+pub(crate) fn run(cli: Cli, catalogue: Catalogue) -> Result<Outcome> {
     match cli.command.unwrap_or(Command::Scan(cli.scan)) {
         Command::Scan(options) => return run_scan(&options, &catalogue),
         Command::CheckReport { file, print } => return check_report(&file, &print),

@@ -37,6 +37,11 @@ impl PathSet {
         self.included().next().is_none()
     }
 
+    /// What messages call the set.
+    pub fn first(&self) -> &str {
+        self.included().next().map_or("", Pattern::as_str)
+    }
+
     pub fn contains(&self, path: &str) -> bool {
         self.deciding(path).is_some()
     }
@@ -64,6 +69,10 @@ pub struct Packages(Texts);
 impl Packages {
     pub fn is_empty(&self) -> bool {
         self.0.as_slice().is_empty()
+    }
+
+    pub fn names(&self) -> &[String] {
+        self.0.as_slice()
     }
 
     /// The package that an import takes from.
@@ -236,7 +245,7 @@ pub(crate) fn notices(project: &Project) -> Vec<String> {
             })
         };
         if !project.files().iter().filter(|file| exception.from.contains(&file.path)).any(makes_use) {
-            let from = code(exception.from.included().next().map_or("", Pattern::as_str));
+            let from = code(exception.from.first());
             notices.push(format!("An exception for {from} matches no import; remove it, or it will hide the next."));
         }
     }

@@ -53,6 +53,7 @@ fn paths_can_be_taken_out_again_and_the_forbidden_files_may_import_one_another()
     let repo = shop();
     assert_eq!(leaks(&repo, "[[forbid]]\nfrom = ['.', '!util']\nto = 'db'"), ["domain/price.py:1"]);
     assert_eq!(leaks(&repo, "[[forbid]]\nfrom = '.'\nto = ['db', '!db/pool.py']"), ["db/pool.py:1"]);
+    assert_eq!(leaks(&repo, "[[forbid]]\nfrom = ['db', 'util']\nto = ['db', 'util']"), ["util/text.py:2"]);
 }
 
 #[test]

@@ -42,7 +42,11 @@ const INI: &str = "[importlinter]\nroot_package = shop\n\n[importlinter:contract
 #[test]
 fn layers_come_from_each_of_import_linters_files() {
     let windows = format!("\u{feff}{}", INI.replace('\n', "\r\n"));
-    for declaration in [(".importlinter", INI), ("setup.cfg", INI), (".importlinter", &windows)] {
+    let flat = "root_package = 'shop'\n[[contracts]]\ntype = 'layers'\nlayers = ['shop.web : shop.cli', 'shop.data']\n\
+        ignored_imports = ['shop.data.legacy -> shop.cli']";
+    for declaration in
+        [("importlinter.toml", flat), (".importlinter", INI), ("setup.cfg", INI), (".importlinter", &windows)]
+    {
         let repo = shop(declaration);
         assert_eq!(leaks(&repo), ["src/shop/data/store.py:1"]);
         assert_eq!(not_carried_over(&repo), [""; 0]);

@@ -9,8 +9,14 @@ use super::{Draft, DraftLayer};
 use crate::source::Source;
 use crate::{code, paths};
 
+const EXCEPTION_LISTS: [&str; 3] = ["ignore_imports", "ignored_imports", "allowed_imports"];
+/// The other options that are carried over, or that do not bear on which imports are allowed.
+const KNOWN_OPTIONS: &str = "id name type layers containers exhaustive exhaustive_ignores modules source_modules \
+    forbidden_modules protected_modules allowed_importers allow_indirect_imports as_packages broken_contract_guidance \
+    unmatched_ignore_imports_alerting unmatched_ignored_imports_alerting";
+
 pub(super) fn may_hold(name: &str) -> bool {
-    matches!(name, ".importlinter" | "setup.cfg" | "pyproject.toml")
+    matches!(name, ".importlinter" | "setup.cfg" | "pyproject.toml" | "importlinter.toml")
 }
 
 /// The options of the session or of one contract, each as a list.
@@ -53,7 +59,8 @@ fn from_ini(text: &str) -> Result<Sections, String> {
     Ok((session, contracts))
 }
 
-fn from_toml(text: &str) -> Result<Sections, String> {
+/// In a file of its own, the options may stand at the top.
+fn from_toml(text: &str, is_own_file: bool) -> Result<Sections, String> {
     let manifest: serde_json::Value = toml::from_str(text).map_err(|error| error.message().to_owned())?;
     let options = |table: &serde_json::Value| {
         let word =
@@ -63,22 +70,27 @@ fn from_toml(text: &str) -> Result<Sections, String> {
         };
         Some(Options(table.as_object()?.iter().map(|(key, value)| (key.clone(), list(value))).collect()))
     };
-    let session = &manifest["tool"]["importlinter"];
+    let session = Some(&manifest["tool"]["importlinter"])
+        .filter(|nested| !is_own_file || nested.is_object())
+        .unwrap_or(&manifest);
     Ok((options(session), session["contracts"].as_array().into_iter().flatten().filter_map(options).collect()))
 }
 
 pub(super) fn read(source: &dyn Source, file: &str, draft: &mut Draft) {
-    let Some(text) = source.text(file).filter(|text| text.to_ascii_lowercase().contains("importlinter")) else {
+    let is_own_file = paths::file_name(file).contains("importlinter");
+    let Some(text) = source.text(file).filter(|text| is_own_file || text.to_ascii_lowercase().contains("importlinter"))
+    else {
         return;
     };
-    let (session, contracts) = match if file.ends_with(".toml") { from_toml(&text) } else { from_ini(&text) } {
-        Ok((Some(session), contracts)) => (session, contracts),
-        Ok((None, contracts)) if contracts.is_empty() => return,
-        Ok(_) => return draft.leave(file, "its contracts, because no section names the root package".to_owned()),
-        Err(cause) => {
-            return draft.leave(file, format!("its contracts, because it cannot be parsed: {}", code(&cause)));
-        }
-    };
+    let (session, contracts) =
+        match if file.ends_with(".toml") { from_toml(&text, is_own_file) } else { from_ini(&text) } {
+            Ok((Some(session), contracts)) => (session, contracts),
+            Ok((None, contracts)) if contracts.is_empty() => return,
+            Ok(_) => return draft.leave(file, "its contracts, because no section names the root package".to_owned()),
+            Err(cause) => {
+                return draft.leave(file, format!("its contracts, because it cannot be parsed: {}", code(&cause)));
+            }
+        };
     let roots = [session.list("root_package"), session.list("root_packages")].concat();
     let modules = Modules::new(source, paths::parent(file), &roots);
     if let Some(missing) = roots.iter().find(|root| !modules.has_root(root)) {
@@ -112,6 +124,10 @@ impl<'a> Contract<'a> {
         if boundaries.is_empty() {
             return self.leave("too few of its modules exist for it to forbid anything");
         }
+        let is_known = |key: &&String| KNOWN_OPTIONS.split(' ').chain(EXCEPTION_LISTS).any(|known| known == *key);
+        for key in self.options.0.keys().filter(|key| !is_known(key)) {
+            self.leave(&format!("the option {} has no counterpart", code(key)));
+        }
         self.exceptions(&boundaries);
         self.draft.take(self.file, format!("the {kind} contract {}", code(self.name)));
     }
@@ -127,6 +143,10 @@ impl<'a> Contract<'a> {
             }
         }
         self.modules.paths(expressions, as_packages)
+    }
+
+    fn reason(&self) -> (&'static str, toml::Value) {
+        ("reason", self.options.list("broken_contract_guidance").join(" ").into())
     }
 
     fn as_packages(&self) -> bool {
@@ -192,6 +212,7 @@ impl<'a> Contract<'a> {
             ("within", within.to_vec().into()),
             ("paths", paths.into()),
             ("indirect", true.into()),
+            self.reason(),
         ];
         self.draft.add(self.file, "independent", entries);
         self.name
@@ -213,6 +234,7 @@ impl<'a> Contract<'a> {
             ("to", to.into()),
             ("packages", packages.into()),
             ("indirect", indirect.into()),
+            self.reason(),
         ];
         self.draft.add(self.file, "forbid", entries);
         vec![self.name]
@@ -241,7 +263,9 @@ impl<'a> Contract<'a> {
     }
 
     fn exceptions(&mut self, boundaries: &[&str]) {
-        for line in self.options.list("ignore_imports") {
+        let options = self.options;
+        for (key, line) in EXCEPTION_LISTS.iter().flat_map(|key| options.list(key).iter().map(move |line| (key, line)))
+        {
             let Some((importer, imported)) = line.split_once("->") else {
                 self.leave(&format!("the ignored import {} has no arrow", code(line)));
                 continue;
@@ -259,7 +283,7 @@ impl<'a> Contract<'a> {
                     ("to", to.into()),
                     ("packages", packages.into()),
                     ("boundary", boundaries.to_vec().into()),
-                    ("reason", format!("Listed under ignore_imports in {}", self.file).into()),
+                    ("reason", format!("Listed under {key} in {}", self.file).into()),
                 ];
                 self.draft.add(self.file, "exception", entries);
             }

@@ -12,8 +12,8 @@ pub(super) enum Wall<'p> {
     Forbid {
         table: &'p Forbid,
         folder: &'p str,
-        /// The importer is itself among the forbidden files.
-        is_member: bool,
+        /// The forbidden folder or file that holds the importer itself, if one does.
+        own: Option<&'p str>,
     },
     Siblings {
         table: &'p Independent,
@@ -33,26 +33,25 @@ pub(super) enum Way {
 }
 
 /// Equal for walls that bar the same files.
-pub(super) type Identity<'p> = (usize, usize, &'p str, &'p str);
+pub(super) type Identity<'p> = (usize, usize, &'p str, Option<&'p str>);
 
 impl<'p> Wall<'p> {
     pub(super) fn around(config: &'p Config, file: &'p SourceFile) -> Vec<(Identity<'p>, Self)> {
         let mut walls = Vec::new();
         let is_root = paths::any_matches(&config.composition_root, &file.path);
-        walls.extend(file.layer.filter(|_| !is_root).map(|layer| ((0, layer, "", ""), Self::Layer(layer))));
+        walls.extend(file.layer.filter(|_| !is_root).map(|layer| ((0, layer, "", None), Self::Layer(layer))));
         let locate =
             |within| container(within, &file.path).and_then(|folder| Some((folder, inside(folder, &file.path)?)));
         for (position, table) in config.forbidden.iter().map(|table| table.get_ref()).enumerate() {
             if let Some((folder, path)) = locate(&table.within).filter(|(_, path)| table.from.contains(path)) {
-                let is_member = table.to.contains(path);
-                let identity = (1 + usize::from(is_member), position, folder, "");
-                walls.push((identity, Self::Forbid { table, folder, is_member }));
+                let own = table.to.member(path);
+                walls.push(((1, position, folder, own), Self::Forbid { table, folder, own }));
             }
         }
         for (position, table) in config.independent.iter().map(|table| table.get_ref()).enumerate() {
             let found = locate(&table.within).and_then(|(folder, path)| Some((folder, table.sibling(path)?)));
             if let Some((folder, own)) = found.filter(|_| !is_root) {
-                walls.push(((3, position, folder, own), Self::Siblings { table, folder, own }));
+                walls.push(((2, position, folder, Some(own)), Self::Siblings { table, folder, own }));
             }
         }
         walls
@@ -73,15 +72,13 @@ impl<'p> Wall<'p> {
                 Some(reached) if reached < layer => Way::Barred,
                 reached => beyond(reached.is_none()),
             },
-            Self::Forbid { table, folder, is_member } => {
+            Self::Forbid { table, folder, own } => {
                 let path = inside(folder, &file.path);
-                let [is_restricted, is_forbidden] =
-                    [&table.from, &table.to].map(|set| path.is_some_and(|path| set.contains(path)));
-                // Where `from` and `to` overlap, the files in both may import one another.
-                if is_forbidden && !(is_member && is_restricted) {
-                    Way::Barred
-                } else {
-                    beyond(table.indirect && !is_restricted)
+                let is_restricted = path.is_some_and(|path| table.from.contains(path));
+                match path.and_then(|path| table.to.member(path)) {
+                    // Where `from` overlaps a path of `to`, the files in both may import one another.
+                    Some(member) if !is_restricted || own != Some(member) => Way::Barred,
+                    _ => beyond(table.indirect && !is_restricted),
                 }
             }
             Self::Siblings { table, folder, own } => {

@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod limits;
 mod own;
+mod own_boundaries;
 mod pipeline;
 mod selection;
 mod settings;
@@ -134,6 +135,7 @@ pub(super) fn loosened(project: &Project, change: &Change) -> Vec<Weakening> {
     }
     found.extend(own::baselines(project, change));
     found.extend(own::suppressions(project, change));
+    found.extend(own_boundaries::deleted_rules(project, change));
     found
 }
 

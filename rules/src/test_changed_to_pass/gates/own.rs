@@ -63,6 +63,7 @@ pub(super) fn config(revision: &Revision) -> Vec<Weakening> {
         found.push(revision.at(Form::Gate, setting.span, format!("config {} {}", keys.join("."), setting.value), what));
     }
     found.extend(withdrawn(revision, &old, &new));
+    found.extend(super::own_boundaries::narrowed(revision, &old, &new));
     found
 }
 
