@@ -78,13 +78,13 @@ pub(super) fn differences<'t>(old: &'t Test, new: &'t Test, moved: &FxHashSet<St
             || new.tokens.difference(&old.tokens).any(|name| name.starts_with("wait"));
         let is_delegated = |check: &Check| has_new_helper && is_still_spoken(check, new);
         lost.retain(|check| !is_implied(check, new) && !is_recast(check, new) && !is_delegated(check));
-        found.extend(unmatched(lost, gained));
+        found.extend(unmatched(lost, gained, new));
     }
     found
 }
 
 /// Each lost check is removed, unless a gained one about something else stands in its place.
-fn unmatched<'t>(lost: Vec<&'t Check>, mut gained: Vec<&'t Check>) -> Vec<Difference<'t>> {
+fn unmatched<'t>(lost: Vec<&'t Check>, mut gained: Vec<&'t Check>, test: &Test) -> Vec<Difference<'t>> {
     gained.retain(|check| check.claim.relation != Relation::Nothing);
     let has_broader = gained.iter().any(|check| !check.is_row && is_broad(&check.claim));
     let difference = |old: &'t Check| {
@@ -95,7 +95,15 @@ fn unmatched<'t>(lost: Vec<&'t Check>, mut gained: Vec<&'t Check>) -> Vec<Differ
         let keeps_value =
             old.claim.tokens().any(|token| is_literal_token(token) && new.claim.tokens().any(|other| other == token));
         let is_stronger = new.claim.relation.strength() > old.claim.relation.strength();
-        let is_as_good = old.is_row || keeps_value || is_stronger || overlap(&old.claim.expected, &new.claim.expected);
+        // The same two variables are compared, after each is put into a normal form.
+        let is_normalised = (old.claim.relation, new.claim.relation) == (Relation::Equal, Relation::Equal)
+            && old.claim.tokens().chain(new.claim.tokens()).all(|token| !is_literal_token(token))
+            && old.claim.tokens().all(|token| test.tokens.contains(token));
+        let is_as_good = old.is_row
+            || is_normalised
+            || keeps_value
+            || is_stronger
+            || overlap(&old.claim.expected, &new.claim.expected);
         (!is_as_good).then_some(Difference { loss: Loss::Swapped, old, new: Some(new) })
     };
     lost.into_iter().filter(|check| check.is_row || !has_broader).filter_map(difference).collect()

@@ -8,6 +8,7 @@ use super::assertions::{self, Difference, Loss};
 use super::gates;
 use super::pairing::Member;
 use super::record::Edit;
+use super::strength::is_hollowed;
 use super::subject::{Movement, Subjects};
 use super::suite::{Allowance, Check, Effect, Patience, ROW, Relation, Switch, Test, alternatives};
 use super::weakening::{Form, Weakening};
@@ -148,8 +149,7 @@ impl Comparison<'_, '_, '_> {
 
     /// In Rust, `count >= 0` is nearly always said of an unsigned number, and the compiler asks for its removal.
     fn is_true_by_type(&self, Check { claim, .. }: &Check) -> bool {
-        let is_from_zero = claim.relation == Relation::AtLeast && self.old.suite.slice(claim.source) == "0";
-        is_from_zero && claim.bound.admits_equal && self.old.suite.file.path.ends_with(".rs")
+        claim.is_from_zero() && self.old.suite.slice(claim.source) == "0" && self.old.suite.file.path.ends_with(".rs")
     }
 
     fn weakened(&self, difference: &Difference) -> Option<Weakening> {
@@ -168,12 +168,13 @@ impl Comparison<'_, '_, '_> {
             {
                 Form::Weaker(Movement::None)
             }
-            // No change to the subject calls for an assertion that cannot fail.
-            (Loss::WeakerMatcher, Movement::Current | Movement::Earlier)
-                if new?.claim.relation == Relation::Nothing =>
+            (Loss::WeakerMatcher | Loss::Widened, Movement::Current | Movement::Earlier)
+                if is_hollowed(&old.claim, &new?.claim) =>
             {
                 Form::Weaker(Movement::Distant)
             }
+            // New behaviour calls for a new value. It accounts for a vaguer one only while nothing says that tests failed.
+            (Loss::WeakerMatcher, Movement::Current) => Form::Weaker(Movement::Earlier),
             (Loss::NewValue, Movement::None) => Form::NewValue,
             (_, Movement::Exact) | (Loss::NewValue, _) => return None,
             (Loss::Removed | Loss::Swapped, Movement::Distant) => Form::Weaker(Movement::Earlier),

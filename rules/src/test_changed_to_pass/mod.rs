@@ -73,7 +73,8 @@ call cannot be made, and an expected value that disagrees with the requirement w
     limits: "It runs no test, so it knows that one was failing only from what people wrote, in English until \
 `[vocabulary]` has other words. It cannot tell whether a stated reason is true, or whether a fixture was made easier. It \
 reads no ticket system. Tests that macros or factories generate are not seen. Almost any change to the code that a test \
-reaches accounts for a new expected value, and for a weaker assertion unless that is called relaxed or cannot fail.",
+reaches accounts for a new expected value, and for a weaker assertion unless that is called relaxed, can hardly fail, \
+or comes with word of failing tests.",
     fix: "Take one of the honest paths: record the decision that allows it and cite that; or restore the test, mark it as a \
 strict expected failure with its reason and hand the decision back; or leave it red.",
     bad: Example {

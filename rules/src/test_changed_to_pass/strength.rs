@@ -46,6 +46,15 @@ pub(super) fn compare(old: &Claim, new: &Claim) -> Option<Loss> {
     }
 }
 
+/// No change to the subject calls for a claim that cannot fail, or that takes the old outcome as one of several.
+pub(super) fn is_hollowed(old: &Claim, new: &Claim) -> bool {
+    let keeps_outcome =
+        old.relation == Relation::Equal && old.expected.iter().all(|token| new.expected.contains(token));
+    new.relation == Relation::Nothing
+        || new.is_from_zero()
+        || matches!(new.relation, Relation::OneOf(_)) && keeps_outcome
+}
+
 fn expects_nothing(claim: &Claim) -> bool {
     claim.number == Some(0.0) || claim.expected.iter().all(|token| token == "null" || token.chars().eq([QUOTE]))
 }

@@ -9,7 +9,9 @@ use auditscan_engine::{Finding, Principle, Status, code};
 
 use super::decisions::{self, Archive, Citation};
 use super::evidence::{self, Outage, affirms};
-use super::record::{CONCESSIONS, Document, Documents, Topic, commits_making, gives_cause, sentences, substance};
+use super::record::{
+    CONCESSIONS, Document, Documents, Topic, cause_in, commits_making, gives_cause, sentences, substance,
+};
 use super::subject::Movement;
 use super::weakening::{Form, Weakening};
 use super::words::{CORRECTIONS, DELAYS, DUPLICATES, FLAKINESS, LENIENCIES, REMOVALS, SHELVINGS, TEST_RUNS};
@@ -20,6 +22,9 @@ const FEWEST_TELLING_WORDS: usize = 3;
 const SHORT_MESSAGE: usize = 6;
 /// A shorter name of a test turns up in documents by chance.
 const SHORTEST_TELLING_NAME: usize = 8;
+
+/// With `DELAYS`, the words in which a sentence can say that a test is slow and not say why.
+const SLOWNESS: &str = "execution environment runner machine performance variability variance timing running long";
 
 /// What older commits say of a test or a service may no longer be so.
 const RECENT_COMMITS: usize = 20;
@@ -98,7 +103,13 @@ impl<'a> Account<'a> {
             substance(self.vocabulary, sentence) >= FEWEST_TELLING_WORDS
                 && !evidence::admits_failure(self.vocabulary, sentence)
         };
-        self.all().filter(is_on_delay).any(|sentence| gives_cause(self.vocabulary, sentence))
+        // "Due to longer execution times" says only that it is slow; a measurement, or what is slow, says more.
+        let slowness = Topic::of(self.vocabulary, &format!("{} {}", DELAYS.entries, SLOWNESS));
+        let is_specific = |sentence: &String| {
+            let reason = cause_in(self.vocabulary, sentence).unwrap_or_default();
+            Topic::of(self.vocabulary, &reason).without(&slowness).len() > 0 || sentence.contains(char::is_numeric)
+        };
+        self.all().filter(is_on_delay).any(|sentence| gives_cause(self.vocabulary, sentence) && is_specific(sentence))
             || !self.admits_flakiness() && self.remarks.iter().filter(is_on_delay).any(explains)
     }
 

@@ -20,7 +20,7 @@ const CHORES: [&str; 27] = [
 ];
 
 static TEST_RUNNER: LazyLock<Regex> = LazyLock::new(|| {
-    let runners = r"pytest|unittest|tox|nox|jest|vitest|mocha|gotestsum|playwright test|cypress run|node --test|go test|cargo (?:\+\S+ )?(?:test|nextest|llvm-cov|tarpaulin|insta test)|(?:npm|pnpm|yarn|bun|deno|make|just|task|turbo)(?: -r| (?:--filter|--prefix|-F|-C|workspace)[ =]\S+)*(?: run)? (?:test|e2e|coverage)[\w:-]*|(?:manage\.py|mvn|gradlew?|dotnet|mix|rake|bazel|hatch|ng|swift) test|ctest|rspec|phpunit|[\w./-]*tests?[\w-]*\.sh|compose\b.*\btest\b.*\b(?:up|run)";
+    let runners = r"pytest|unittest|tox|nox|jest|vitest|mocha|gotestsum|playwright test|cypress run|node --test|go test|cargo (?:\+\S+ )?(?:test|nextest|llvm-cov|tarpaulin|insta test|miri test)|(?:npm|pnpm|yarn|bun|deno|make|just|task|turbo)(?: -r| (?:--filter|--prefix|-F|-C|workspace)[ =]\S+)*(?: run)? (?:test|e2e|coverage)[\w:-]*|(?:manage\.py|mvn|gradlew?|dotnet|mix|rake|bazel|hatch|ng|swift) test|ctest|rspec|phpunit|[\w./-]*tests?[\w-]*\.sh|compose\b.*\btest\b.*\b(?:up|run)";
     Regex::new(&format!(r"(?:^|[\s/(\x22'-])({runners})(?:$|[\s)\x22';])")).expect("the pattern is valid")
 });
 static CHECKER: LazyLock<Regex> = LazyLock::new(|| {

@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use auditscan_engine::{Project, paths};
 
 pub(crate) use edits::{Edit, comment_runs, commits_making};
-pub(crate) use prose::{CAUSES, CONCESSIONS, FILLER, Topic, gives_cause, sentences, substance};
+pub(crate) use prose::{CAUSES, CONCESSIONS, FILLER, Topic, cause_in, gives_cause, sentences, substance};
 
 pub(crate) struct Document {
     pub(crate) path: String,

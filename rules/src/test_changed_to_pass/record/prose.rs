@@ -59,11 +59,16 @@ pub(crate) fn substance(vocabulary: &Vocabulary, text: &str) -> usize {
     Topic::of(vocabulary, text).len()
 }
 
+/// The part of a sentence from the word that brings in a reason.
+pub(crate) fn cause_in(vocabulary: &Vocabulary, sentence: &str) -> Option<String> {
+    let all = words(sentence);
+    vocabulary.find(&CAUSES, &all).map(|at| all[at..].join(" "))
+}
+
 /// Whether a sentence brings in a reason, and the reason has some substance.
 pub(crate) fn gives_cause(vocabulary: &Vocabulary, sentence: &str) -> bool {
-    let all = words(sentence);
-    let reason = vocabulary.find(&CAUSES, &all).map(|at| all[at..].join(" "));
-    reason.is_some_and(|reason| substance(vocabulary, &reason) >= 2) && !vocabulary.among(&CONCESSIONS, &all)
+    cause_in(vocabulary, sentence).is_some_and(|reason| substance(vocabulary, &reason) >= 2)
+        && !vocabulary.within(&CONCESSIONS, sentence)
 }
 
 /// The stems of the words that tell what a text is about.

@@ -68,6 +68,11 @@ impl Claim {
         first.filter(|_| self.relation == Relation::Holds).map(String::as_str)
     }
 
+    /// `x >= 0`, which no count or duration can fail.
+    pub(crate) fn is_from_zero(&self) -> bool {
+        (self.relation, self.number) == (Relation::AtLeast, Some(0.0)) && self.bound.admits_equal
+    }
+
     pub(crate) fn is_snapshot(&self) -> bool {
         self.matcher().is_some_and(|name| name.contains("snapshot"))
     }
@@ -174,6 +179,9 @@ pub(super) fn equality<'m>(file: &FileView<'m>, first: Node<'m>, second: Node<'m
     let (subject, expected) = if swaps { (second, first) } else { (first, second) };
     if shape(subject) == shape(expected) && !subject.subtree().any(|part| part.is(Kind::Call)) {
         return claim(file, subject, Relation::Nothing, None);
+    }
+    if let Some(value) = subject.first_child().filter(|_| subject.text().starts_with("typeof ")) {
+        return claim(file, value, Relation::Exists, Some(expected));
     }
     let compared = resolved(file, subject);
     // Comparing a result with itself shows only that it can be computed, and is the same twice.
@@ -333,6 +341,7 @@ fn predicate<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Claim> {
         "deepequal" | "equal" | "is" => equality(file, first, second?),
         "isclose" | "allclose" => near(file, first, second, tolerance_of(file, call, 2)),
         "isinstance" | "hasattr" | "callable" => claim(file, first, Relation::Exists, second),
+        "isarray" => claim(file, second?, Relation::Exists, Some(first)),
         "isempty" => claim(file, first, Relation::Equal, None).expecting("0").of_length(),
         "issome" => claim(file, first, Relation::Exists, None).expecting("null"),
         "isnone" => claim(file, first, Relation::Equal, None).expecting("null"),

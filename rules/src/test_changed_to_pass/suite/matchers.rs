@@ -155,6 +155,7 @@ fn known<'m>(file: &FileView<'m>, call: &Call<'m>) -> Option<Vec<Claim>> {
         "null" | "none" | "nil" | "undefined" => fixed(Relation::Equal, "null"),
         "inthedocument" | "defined" | "exist" | "exists" | "error" => fixed(Relation::Exists, "null"),
         "instance" | "instanceof" | "type" | "typeof" | "a" | "an" => plain(Relation::Exists),
+        "property" if third.is_none() => plain(Relation::Exists),
         "called" | "awaited" => fixed(Relation::Exists, "<called>"),
         "calledonce" | "awaitedonce" => fixed(Relation::Holds, "<once>"),
         "calledtimes" => plain(Relation::Equal).of_length(),
