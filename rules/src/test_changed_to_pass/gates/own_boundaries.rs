@@ -7,6 +7,7 @@ use auditscan_engine::change::Change;
 use auditscan_engine::config::Config;
 use auditscan_engine::{Place, Project, code, paths, rule_files};
 use auditscan_grammars::Span;
+use toml::Spanned;
 
 use super::Revision;
 use crate::test_changed_to_pass::weakening::{Form, Weakening};
@@ -64,12 +65,19 @@ pub(super) fn narrowed(revision: &Revision, old: &Config, new: &Config) -> Vec<W
         !reach.files(&table.within, &table.paths).is_empty()
             && !new.independent.iter().any(|now| reach.keeps_apart(table, now.get_ref()))
     });
-    let lost = unforbidden.map(|table| ("forbid", table.span(), &table.get_ref().from));
-    let lost = lost.chain(joined.map(|table| ("independent", table.span(), &table.get_ref().paths)));
+    let forbid_head = |table: &Spanned<Forbid>| ("forbid", table.get_ref().from.first().to_owned(), span(table.span()));
+    let siblings_head =
+        |table: &Spanned<Independent>| ("independent", table.get_ref().paths.first().to_owned(), span(table.span()));
+    let heads: Vec<_> =
+        new.forbidden.iter().map(forbid_head).chain(new.independent.iter().map(siblings_head)).collect();
     let mut found = Vec::new();
-    for (kind, range, paths) in lost {
-        let what = format!("The `[[{kind}]]` table for {} now allows imports that it did not", code(paths.first()));
-        found.push(revision.in_place_of(span(range), format!("config {kind} {}", paths.first()), what));
+    for (kind, path, former) in unforbidden.map(forbid_head).chain(joined.map(siblings_head)) {
+        let what = format!("The `[[{kind}]]` table for {} now allows imports that it did not", code(&path));
+        let key = format!("config {kind} {path}");
+        found.push(match heads.iter().find(|head| (head.0, &head.1) == (kind, &path)) {
+            Some(&(.., edited)) => revision.at(Form::Gate, edited, key, what),
+            None => revision.in_place_of(former, key, what),
+        });
     }
     // Exceptions that come with a project's first boundaries loosen nothing.
     for table in new.exceptions.iter().filter(|_| old.restricts_imports()) {
