@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use auditscan_engine::baseline::{self, Baseline};
 use auditscan_engine::branches::Branches;
 use auditscan_engine::change::Range;
@@ -168,6 +168,7 @@ fn record_baseline(options: &arguments::Baseline, catalogue: &Catalogue) -> Resu
     let (file, report, earlier) = within(&options.place, catalogue, |workspace| {
         let file = options.output.clone().map_or_else(|| store::inside(&workspace.root, baseline::FILE_NAME), Ok)?;
         let is_new = std::fs::metadata(&file).map_or(true, |metadata| metadata.len() == 0) && !options.prune;
+        ensure!(file.is_file() || !file.exists(), "`{}` is not a regular file", file.display());
         let earlier = if is_new { Baseline::default() } else { Baseline::read(&file)? };
         let request = Request { baseline: Some(earlier), ..Request::default() };
         Ok((file, scan::scan(workspace, catalogue, &request, &Bar::new())?, request.baseline))

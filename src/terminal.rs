@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anstream::adapter::strip_str;
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result};
-use auditscan_engine::Progress;
+use auditscan_engine::{Progress, printable};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 const ESCAPE: char = '\u{1b}';
@@ -41,8 +41,10 @@ pub(crate) fn without_colour(text: &str) -> Cow<'_, str> {
     if text.contains(ESCAPE) { Cow::Owned(strip_str(text).to_string()) } else { Cow::Borrowed(text) }
 }
 
+/// A message may quote a project's files, so nothing in it is left for a terminal to obey.
 pub(crate) fn complain(message: &str) {
-    let _ = writeln!(anstream::stderr(), "auditscan: {message}");
+    let lines: Vec<String> = message.lines().map(printable).collect();
+    let _ = writeln!(anstream::stderr(), "auditscan: {}", lines.join("\n"));
 }
 
 /// Numbers the finished steps of a long run, a line each, so that a CI log shows them as a terminal does.

@@ -43,13 +43,19 @@ pub(crate) struct Directive {
 
 pub(crate) fn directives(model: &Model) -> Vec<Directive> {
     let mut found = Vec::new();
+    // A run of comments shares its next code, which is looked for once.
+    let mut next = 0;
     for &span in &model.comments {
         let text = model.slice(span);
         let Some(parts) = DIRECTIVE.captures(text) else { continue };
         let reason = text[parts[0].len()..].trim_matches(|c: char| c.is_whitespace() || "*/:-—".contains(c));
-        let before = model.text[..span.start as usize].rsplit('\n').next().unwrap_or_default();
-        let trails_code = !before.trim_matches(|c: char| c.is_whitespace() || c == '{').is_empty();
-        let line = if trails_code { model.line_of(span.start) } else { next_code_line(model, span) };
+        let before =
+            model.text[..span.start as usize].trim_end_matches(|c: char| c != '\n' && c.is_whitespace() || c == '{');
+        let trails_code = !before.is_empty() && !before.ends_with('\n');
+        if !trails_code && next < span.end {
+            next = next_code(model, span);
+        }
+        let line = model.line_of(if trails_code { span.start } else { next });
         let rules = parts[1].split(',').map(|rule| rule.trim().to_ascii_lowercase());
         found.extend(rules.map(|rule| Directive { span, rule, reason: reason.to_owned(), line }));
     }
@@ -57,7 +63,7 @@ pub(crate) fn directives(model: &Model) -> Vec<Directive> {
 }
 
 /// Past further comments, and past decorators to the definition that they decorate.
-fn next_code_line(model: &Model, comment: Span) -> u32 {
+fn next_code(model: &Model, comment: Span) -> u32 {
     let mut offset = comment.end;
     loop {
         let rest = &model.text[offset as usize..];
@@ -66,7 +72,7 @@ fn next_code_line(model: &Model, comment: Span) -> u32 {
         let decorator = node.is(auditscan_grammars::Kind::Decorator).then(|| node.span());
         match model.comments_in(Span { start: offset, end: offset + 1 }).first().copied().or(decorator) {
             Some(passed) => offset = passed.end,
-            None => return model.line_of(offset),
+            None => return offset,
         }
     }
 }

@@ -14,6 +14,8 @@ pub const MAX_DEPTH: usize = 2_000;
 /// The parser reports progress every hundred operations. Real code needs well under one operation a byte; error
 /// recovery on junk can need far more. Counting work, not seconds, keeps the outcome the same on every machine.
 const PROGRESS_REPORTS_PER_KIB: usize = 100;
+/// However long the file. This bounds a parse's memory, and is five times the most that the benchmark corpus needs.
+const MOST_PROGRESS_REPORTS: usize = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unparsed {
@@ -68,7 +70,7 @@ pub fn parse_only(language: Language, text: &str) -> bool {
 fn syntax_tree(language: Language, text: &[u8]) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&language.grammar()).expect("the bundled grammars match the bundled tree-sitter");
-    let mut allowance = (text.len() / 1024 + 10) * PROGRESS_REPORTS_PER_KIB;
+    let mut allowance = ((text.len() / 1024 + 10) * PROGRESS_REPORTS_PER_KIB).min(MOST_PROGRESS_REPORTS);
     let mut spend = |_: &ParseState| {
         allowance = allowance.saturating_sub(1);
         if allowance == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

@@ -54,7 +54,7 @@ impl<'a> Want<'a> {
 }
 
 /// Each marker's name and the text below it. The header comes first, with an empty name.
-fn sections(case: &str) -> Vec<(&str, String)> {
+pub(crate) fn sections(case: &str) -> Vec<(&str, String)> {
     let mut sections = vec![("", String::new())];
     for line in case.lines() {
         match line.strip_prefix("-- ").and_then(|rest| rest.strip_suffix(" --")) {
@@ -65,6 +65,19 @@ fn sections(case: &str) -> Vec<(&str, String)> {
     sections
 }
 
+/// The repository of a case's steps, and its commits. `rewrite` is given each file's path and text.
+pub(crate) fn play(steps: &[(&str, String)], rewrite: impl Fn(&str, &str) -> String) -> (Repo, Vec<String>) {
+    let (repo, mut commits) = (Repo::new(&[]), Vec::new());
+    for (name, body) in steps {
+        match name.strip_prefix("delete ") {
+            Some(path) => repo.delete(path),
+            None if *name == "commit" => commits.push(repo.commit(body)),
+            None => repo.write(name, rewrite(name, body)),
+        }
+    }
+    (repo, commits)
+}
+
 /// How the scan's findings differ from those that the case wants.
 fn differences(case: &str) -> Result<Vec<String>> {
     let sections = sections(case);
@@ -73,15 +86,7 @@ fn differences(case: &str) -> Result<Vec<String>> {
     };
     let rules = header.lines().find_map(|line| line.strip_prefix("rules: ")).context("no `rules:` line")?;
     let rules: Vec<&str> = rules.split(',').map(str::trim).collect();
-    let repo = Repo::new(&[]);
-    let mut commits = Vec::new();
-    for (name, body) in steps {
-        match name.strip_prefix("delete ") {
-            Some(path) => repo.delete(path),
-            None if *name == "commit" => commits.push(repo.commit(body)),
-            None => repo.write(name, body),
-        }
-    }
+    let (repo, commits) = play(steps, |_, text| text.to_owned());
     let rows = wanted.lines().map(str::trim).filter(|row| !row.is_empty());
     let wants = rows.map(|row| Want::parse(row, &repo)).collect::<Result<Vec<_>>>()?;
 
@@ -105,7 +110,7 @@ fn differences(case: &str) -> Result<Vec<String>> {
     Ok(missing.map(|want| format!("missing: {}", want.row)).chain(unwanted.map(describe)).collect())
 }
 
-fn case_files() -> Vec<PathBuf> {
+pub(crate) fn case_files() -> Vec<PathBuf> {
     let list = |folder: PathBuf| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let groups = list(checkout("corpus")).filter(|path| path.is_dir());
     let mut files: Vec<_> = groups.flat_map(list).filter(|path| path.extension() == Some("case".as_ref())).collect();

@@ -25,6 +25,7 @@ mod json;
 mod lsp;
 mod parity;
 mod projects;
+mod robust;
 mod rule_files;
 mod sarif;
 mod spec;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use auditscan_engine::source::read_text_file;
+use auditscan_engine::source::read_project_file;
 use auditscan_engine::{paths, store};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -52,7 +52,7 @@ impl Ledger {
         let file = inside_openspec(root, &path)?;
         let parse = || -> Result<Self> {
             let ledger: Self =
-                serde_path_to_error::deserialize(serde_json::from_str::<Value>(&read_text_file(&file)?)?)?;
+                serde_path_to_error::deserialize(serde_json::from_str::<Value>(&read_project_file(root, &path)?)?)?;
             let version = ledger.header.schema_version;
             ensure!(version == SCHEMA_VERSION, "`header.schema_version` is {version}, not {SCHEMA_VERSION}");
             for (at, entry) in ledger.entries.iter().enumerate() {
@@ -70,7 +70,9 @@ impl Ledger {
         let (ledger, path) = (Self::read(root, folder)?, paths::child(folder, PAGE));
         let file = inside_openspec(root, &path)?;
         ensure!(
-            ledger.is_some() || !file.exists() || read_text_file(&file).is_ok_and(|text| page::is_generated(&text)),
+            ledger.is_some()
+                || !file.exists()
+                || read_project_file(root, &path).is_ok_and(|text| page::is_generated(&text)),
             "`{path}` was not generated from a ledger and is left as it is; rename it to make room"
         );
         Ok(ledger)

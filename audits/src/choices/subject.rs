@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use auditscan_engine::change::Range;
 use auditscan_engine::git::Git;
-use auditscan_engine::source::read_text_file;
+use auditscan_engine::source::read_project_file;
 use auditscan_engine::{Workspace, code, paths, store};
 
 use super::entry::{Entry, is_hex};
@@ -94,8 +94,8 @@ impl Subject {
     /// A file of the change's folder; empty when there is none.
     pub(super) fn document(&self, root: &Path, name: &str) -> Result<String> {
         let Some(folder) = &self.folder else { return Ok(String::new()) };
-        let file = store::inside(root, &paths::child(folder, name))?;
-        if file.is_file() { read_text_file(&file) } else { Ok(String::new()) }
+        let path = paths::child(folder, name);
+        if store::inside(root, &path)?.is_file() { read_project_file(root, &path) } else { Ok(String::new()) }
     }
 
     /// By their paths from the change's folder.
@@ -103,7 +103,9 @@ impl Subject {
         let Some(folder) = &self.folder else { return Ok(BTreeMap::new()) };
         let (mut deltas, mut pending) = (BTreeMap::new(), vec!["specs".to_owned()]);
         while let Some(place) = pending.pop() {
-            for entry in std::fs::read_dir(root.join(folder).join(&place)).into_iter().flatten().flatten() {
+            for entry in
+                std::fs::read_dir(store::inside(root, &paths::child(folder, &place))?).into_iter().flatten().flatten()
+            {
                 let path = paths::child(&place, &entry.file_name().to_string_lossy());
                 if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                     pending.push(path);
@@ -146,7 +148,8 @@ pub(super) fn change_folder(root: &Path, id: &str) -> Result<Option<String>> {
     if !is_name || id.contains("..") || id == "archive" {
         bail!("{} is no change id; give the name of a folder in `{CHANGES}`", code(id));
     }
-    let archived = std::fs::read_dir(root.join(CHANGES).join("archive")).into_iter().flatten().flatten();
+    let archived =
+        std::fs::read_dir(store::inside(root, &paths::child(CHANGES, "archive"))?).into_iter().flatten().flatten();
     let archived = archived.filter_map(|entry| entry.file_name().into_string().ok());
     let is_copy = |name: &String| name == id || name.get("YYYY-MM-DD-".len()..) == Some(id) && name.starts_with('2');
     let archived = archived.filter(is_copy).max().map(|name| format!("{CHANGES}/archive/{name}"));

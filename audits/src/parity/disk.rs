@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use auditscan_engine::source::read_text_file;
+use auditscan_engine::source::read_project_file;
 use auditscan_engine::{code, paths, store};
 
 use super::files::document::Document;
@@ -47,9 +47,7 @@ impl Disk {
         if self.root.join(path).symlink_metadata().is_err() {
             return Ok(None);
         }
-        let file = self.locate(path)?;
-        anyhow::ensure!(file.is_file(), "{} is not a regular file", code(path));
-        Ok(Some(Document::new(path, read_text_file(&file)?)))
+        Ok(Some(Document::new(path, read_project_file(&self.root, path)?)))
     }
 
     pub(super) fn create_folder(&self, path: &str) -> Result<PathBuf> {
@@ -61,7 +59,7 @@ impl Disk {
     pub(super) fn write(&self, path: &str, content: impl AsRef<[u8]>) -> Result<()> {
         self.create_folder(paths::parent(path))?;
         let file = self.locate(path)?;
-        if fs::read(&file).is_ok_and(|old| old == content.as_ref()) {
+        if file.is_file() && fs::read(&file).is_ok_and(|old| old == content.as_ref()) {
             return Ok(());
         }
         // Writing through a link keeps it a link.

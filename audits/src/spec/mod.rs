@@ -104,7 +104,7 @@ fn relative(workspace: &Workspace, path: &Path) -> Result<String> {
 
 /// Keeps two runs from writing at once, where the system can lock a folder.
 fn lock(folder: &Folder) -> Option<File> {
-    File::open(folder.root.join(&folder.path)).ok().filter(|held| held.lock().is_ok())
+    File::open(auditscan_engine::store::inside(folder.root, &folder.path).ok()?).ok().filter(|held| held.lock().is_ok())
 }
 
 impl Site {

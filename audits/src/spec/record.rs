@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use auditscan_engine::source::read_text_file;
+use auditscan_engine::source::read_project_file;
 use auditscan_engine::store;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -66,10 +66,7 @@ pub(super) fn last(root: &Path) -> Option<Earlier> {
     });
     names.into_iter().rev().find_map(|name| {
         let read = |file: &str| {
-            serde_json::from_str::<Value>(
-                &read_text_file(&store::inside(root, &format!("{AUDITS}/{name}/{file}")).ok()?).ok()?,
-            )
-            .ok()
+            serde_json::from_str::<Value>(&read_project_file(root, &format!("{AUDITS}/{name}/{file}")).ok()?).ok()
         };
         let inventory = read("inventory.json").filter(|inventory| inventory["pre_archive"].is_null())?;
         let state = read(STATE)

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use auditscan_engine::store;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -43,7 +44,8 @@ impl Input {
         };
         let [edited, _] = history.uncommitted();
         let edited = edited.iter().filter(|path| !is_bookkeeping(path));
-        let edits: Vec<Vec<u8>> = edited.map(|path| std::fs::read(root.join(path)).unwrap_or_default()).collect();
+        let read = |path: &str| std::fs::read(store::inside(root, path).ok().filter(|file| file.is_file())?).ok();
+        let edits: Vec<Vec<u8>> = edited.map(|path| read(path).unwrap_or_default()).collect();
         Self {
             code: digest(code.map(String::as_bytes).chain(edits.iter().map(Vec::as_slice))),
             tests: files(true),

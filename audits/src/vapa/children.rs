@@ -48,10 +48,13 @@ fn child(root: &Path, parent: &State, record: &ChildRecord, history: &History) -
         None => folder::path_of(&record.issue)?,
     };
     let worktree = record.worktree.as_ref().and_then(|other| root.join(other).canonicalize().ok());
-    let folder = match worktree.map(|other| Folder::open(&other, &path)).transpose()?.flatten() {
-        Some(folder) => Some(folder),
-        None => Folder::open(root, &path)?,
-    };
+    // The state is the project's own word, so a folder outside counts only if git knows it as a checkout.
+    let is_own = |other: &Path| other.starts_with(root) || history.git.checkouts().iter().any(|it| it.root == other);
+    let folder =
+        match worktree.filter(|other| is_own(other)).map(|other| Folder::open(&other, &path)).transpose()?.flatten() {
+            Some(folder) => Some(folder),
+            None => Folder::open(root, &path)?,
+        };
     let state = folder.as_ref().and_then(|folder| folder.state.as_ref());
     let tip = state.and_then(|state| history.branch(state.branch.as_ref()?));
     let tip = tip.or_else(|| history.branch(history.branches_of(&record.issue).first()?));

@@ -1,7 +1,7 @@
 //! The zones of ESLint's `no-restricted-paths`, as far as they are literals. The config is parsed, never run.
 
 use auditscan_grammars::{Family, Kind, Language, Node};
-use saphyr::{LoadableYamlNode, Yaml};
+use saphyr::Yaml;
 use serde_json::Value;
 
 use super::{Draft, matches_any};
@@ -199,9 +199,7 @@ fn yaml_blocks(text: &str) -> Option<Vec<Block>> {
             _ => node.as_str().map(Value::from).or(node.as_integer().map(Value::from)).unwrap_or(false.into()),
         }
     }
-    // Aliases can make a small file expand without end.
-    let aliases = text.split_whitespace().filter(|word| word.trim_start_matches('[').starts_with('*')).count();
-    let config = json(Yaml::load_from_str(Some(text).filter(|_| aliases < MOST_DEPTH)?).ok()?.first()?);
+    let config = json(crate::source::yaml::<Yaml>(text)?.first()?);
     let block = |part: &Value| {
         let (_, setting) = part["rules"].as_object()?.iter().find(|(key, _)| is_rule(key))?;
         Some(Block { setting: setting.clone(), files: part["files"].clone(), ignores: part["excludedFiles"].clone() })

@@ -80,7 +80,8 @@ impl<'p> Expander<'p> {
             }
             return;
         }
-        let producer = found.file.facts().producers.iter().find(|producer| producer.node == found.symbol.node);
+        let producers = &found.file.facts().producers;
+        let producer = producers.binary_search_by_key(&found.symbol.node, |it| it.node).ok().map(|at| &producers[at]);
         let written = producer
             .into_iter()
             .flat_map(|producer| &producer.shapes)

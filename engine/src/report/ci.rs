@@ -4,9 +4,10 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{Report, Reported};
+use crate::printable;
 
 pub(super) fn github(report: &Report) -> String {
-    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let data = |text: &str| printable(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"));
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     // GitHub shows only the first ten of a level, so the worst come first.
     let mut findings: Vec<&Reported> = report.findings.iter().collect();

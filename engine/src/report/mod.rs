@@ -83,6 +83,7 @@ pub struct Report {
     scope: String,
     commit: Option<String>,
     git: Option<Git>,
+    can_ask_git: bool,
     root: std::path::PathBuf,
     /// A file that exists, for formats that need a place for every finding.
     anchor: Option<(String, Region)>,
@@ -159,6 +160,7 @@ impl Report {
             notices: notices(project),
             scope: request.range.as_ref().map_or_else(|| workspace.describe_scope(), ToString::to_string),
             git: workspace.git.clone(),
+            can_ask_git: project.source.listing().pipe_in_gits_way(&workspace.root).is_none(),
             root: workspace.root.clone(),
             anchor: anchor.map(|(path, text)| (path.clone(), first_written_line(project, &path, &text))),
             findings,
@@ -256,6 +258,11 @@ impl Report {
             ));
         }
         remarks
+    }
+
+    /// The commit that was scanned; `None` when the working tree holds more.
+    fn scanned_commit(&self) -> Option<String> {
+        self.commit.clone().or_else(|| self.git.as_ref().filter(|_| self.can_ask_git)?.clean_head())
     }
 
     /// A path from the top of the git repository, as SARIF and CI services want it.

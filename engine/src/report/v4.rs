@@ -48,9 +48,7 @@ fn quoted(path: &str) -> String {
 fn header(report: &Report, text: &mut String) -> Result<()> {
     let date = crate::store::now()?.strftime("%Y-%m-%d");
     let mut commit = match &report.git {
-        Some(git) => {
-            report.commit.clone().or_else(|| git.clean_head()).unwrap_or_else(|| v4_check::UNCOMMITTED.to_owned())
-        }
+        Some(_) => report.scanned_commit().unwrap_or_else(|| v4_check::UNCOMMITTED.to_owned()),
         None => v4_check::NO_REPOSITORY.to_owned(),
     };
     commit.truncate(LONGEST_COMMIT);

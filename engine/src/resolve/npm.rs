@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use oxc_resolver::{FileMetadata, FileSystem, ResolveError};
 use rustc_hash::FxHashMap;
-use saphyr::{LoadableYamlNode, Yaml};
+use saphyr::Yaml;
 use serde_json::Value;
 
 use crate::paths::{self, Pattern};
@@ -144,7 +144,7 @@ fn workspace_packages(source: &dyn Source) -> FxHashMap<String, String> {
     }
     for path in listing.named("pnpm-workspace.yaml") {
         let text = source.text(path).unwrap_or_default();
-        let documents = Yaml::load_from_str(&text).unwrap_or_default();
+        let documents = crate::source::yaml::<Yaml>(&text).unwrap_or_default();
         let globs = documents.first().and_then(|document| document.as_mapping_get("packages")?.as_vec());
         members.extend(
             globs.into_iter().flatten().filter_map(|glob| Some((paths::parent(path), glob.as_str()?.to_owned()))),

@@ -6,6 +6,7 @@ mod objects;
 mod skipping;
 mod unsaved;
 mod work_tree;
+mod yaml;
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -17,6 +18,7 @@ pub(crate) use held::HeldTexts;
 pub(crate) use objects::GitObjects;
 pub(crate) use unsaved::Unsaved;
 pub(crate) use work_tree::WorkTree;
+pub use yaml::yaml;
 
 use crate::{MAX_FILE_BYTES, code, store};
 
@@ -89,6 +91,14 @@ impl Listing {
     /// The paths of the files that have this name, in any folder.
     pub fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
         self.paths().filter(move |path| crate::paths::file_name(path) == name)
+    }
+
+    /// A pipe in the place of a file that git opens unasked, and would wait on for ever.
+    pub(crate) fn pipe_in_gits_way(&self, root: &Path) -> Option<&str> {
+        let special = self.files.iter().filter(|entry| !entry.is_regular).map(|entry| entry.path.as_str());
+        let mut opened =
+            special.filter(|path| matches!(crate::paths::file_name(path), ".gitignore" | ".gitattributes"));
+        opened.find(|path| root.join(path).symlink_metadata().is_ok_and(|found| !found.is_symlink()))
     }
 
     /// The files at any depth below a folder.

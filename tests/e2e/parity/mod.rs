@@ -129,7 +129,7 @@ fn lending_files() -> Vec<(String, String)> {
     files
 }
 
-fn lending() -> Repo {
+pub(crate) fn lending() -> Repo {
     let repo = Repo::new(&[]);
     for (path, text) in lending_files() {
         repo.write(&path, text);

@@ -48,7 +48,7 @@ fn spec(requirements: &str) -> String {
 }
 
 /// Two capabilities and four modules, committed.
-fn shop() -> Repo {
+pub(crate) fn shop() -> Repo {
     let repo = Repo::new(&[
         (LOGIN_SPEC, &spec(LOCKOUT)),
         ("openspec/specs/sales/billing/spec.md", &spec(INVOICE)),

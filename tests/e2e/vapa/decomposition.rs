@@ -19,7 +19,7 @@ const PAGE: &str = "# Decomposition — #42: Export
 - Decision: approved
 ";
 
-fn split() -> Task {
+pub(super) fn split() -> Task {
     let task = Task::begin(honest::BASE);
     let child = |id: &str, needs: &[&str]| json!({"workspace": format!(".vapa/vapa-exec-{id}/"), "phase": "plan-ready", "audit": null, "depends_on": needs});
     task.describe().write("decomposition.md", PAGE).edit(DRAFT, "Closes #42", "Closes #42\nCloses #43\nCloses #44");

@@ -26,6 +26,16 @@ const AUDIT: &str = "VAPA_AUDIT.md";
 const STATE: &str = "state.json";
 const ISSUE: &str = "issue.json";
 
+/// A sound task, whole or split into sub-issues.
+pub(crate) fn sample(is_split: bool) -> Repo {
+    if is_split {
+        return decomposition::split().repo;
+    }
+    let task = Task::honest();
+    task.versioned();
+    task.repo
+}
+
 /// A repository on the branch of an issue.
 struct Task {
     repo: Repo,

@@ -118,7 +118,11 @@ impl Operator {
     /// Stores a piece of evidence. A different one of the same name is kept as `earlier-N-NAME`.
     fn keep_evidence(&self, refs: &str, name: &str, content: &[u8]) -> Result<()> {
         let (disk, path) = (&self.site.disk, paths::child(refs, name));
-        if let Some(earlier) = std::fs::read(disk.locate(&path)?).ok().filter(|earlier| earlier != content) {
+        if let Some(earlier) = disk
+            .size(&path)
+            .and_then(|_| std::fs::read(disk.root.join(&path)).ok())
+            .filter(|earlier| earlier != content)
+        {
             let mut names = (1..).map(|count| format!("{refs}/earlier-{count}-{name}"));
             disk.write(&names.find(|name| disk.size(name).is_none()).expect("the names never end"), earlier)?;
         }

@@ -1,7 +1,7 @@
 //! What can be wrong with an active change.
 
 use auditscan_engine::{code, paths};
-use saphyr::{LoadableYamlNode, Yaml};
+use saphyr::Yaml;
 
 use super::delta::Delta;
 use super::validation::{Issue, Level};
@@ -23,7 +23,7 @@ pub(super) struct Metadata {
 impl Metadata {
     pub(super) fn of(folder: &Folder, change: &str) -> Self {
         let text = folder.read(&paths::child(change, METADATA)).unwrap_or_default();
-        let documents = Yaml::load_from_str(&text).unwrap_or_default();
+        let documents = auditscan_engine::source::yaml::<Yaml>(&text).unwrap_or_default();
         let value = |key| documents.first().and_then(|document| document.as_mapping_get(key));
         let is_set = |key| value(key).and_then(Yaml::as_bool) == Some(true);
         Self {

@@ -11,9 +11,9 @@ pub(super) mod validation;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use auditscan_engine::source::read_text_file;
+use auditscan_engine::source::read_project_file;
 use auditscan_engine::{Place, paths, store};
-use saphyr::{LoadableYamlNode, Yaml};
+use saphyr::Yaml;
 
 use outline::{Line, after_label, without_closing_run};
 
@@ -56,9 +56,7 @@ impl Folder<'_> {
     }
 
     pub(super) fn read(&self, path: &str) -> Result<String> {
-        let file = store::inside(self.root, path)?;
-        anyhow::ensure!(file.is_file(), "`{path}` is no regular file");
-        read_text_file(&file).context("cannot read a file of the specs")
+        read_project_file(self.root, path).context("cannot read a file of the specs")
     }
 
     /// The names in a folder that do not start with a dot, sorted, and whether each is a real folder.
@@ -140,7 +138,7 @@ impl Spec {
         let Some((_, rest)) = self.lines.split_first().filter(|(first, _)| is_rule(first)) else { return Vec::new() };
         let matter: Vec<&str> = rest.iter().take_while(|line| !is_rule(line)).map(|line| line.text.as_str()).collect();
         let text = matter.join("\n");
-        let documents = Yaml::load_from_str(&text).unwrap_or_default();
+        let documents = auditscan_engine::source::yaml::<Yaml>(&text).unwrap_or_default();
         let entries = documents.first().and_then(Yaml::as_mapping).into_iter().flatten();
         let mut covers = entries.filter(|(key, _)| key.as_str().is_some_and(|key| key.eq_ignore_ascii_case("covers")));
         let Some((_, listed)) = covers.next() else { return Vec::new() };

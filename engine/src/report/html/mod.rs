@@ -23,7 +23,7 @@ const SHORT_COMMIT: usize = 12;
 
 pub(super) fn render(report: &Report) -> String {
     let filters = filters::Filters::of(report);
-    let commit = report.commit.clone().or_else(|| report.git.as_ref()?.clean_head());
+    let commit = report.scanned_commit();
     let page = html! {
         (DOCTYPE)
         html lang="en" {

@@ -1,12 +1,9 @@
 //! Configuration files as flat lists of keys and values, whatever their syntax.
 
-use auditscan_engine::paths;
+use auditscan_engine::{paths, source};
 use auditscan_grammars::{Kind, Language, Node, Span};
-use saphyr::{LoadableYamlNode, MarkedYaml, Scalar, YamlData};
+use saphyr::{MarkedYaml, Scalar, YamlData};
 use toml::de::{DeTable, DeValue};
-
-/// Aliases can make a small YAML file expand without end.
-const MOST_ALIASES: usize = 200;
 
 /// One scalar. The items of a list are several settings with the same keys.
 #[derive(Clone, Debug)]
@@ -159,9 +156,9 @@ pub(super) fn read(path: &str, text: &str) -> Option<Vec<Setting>> {
     let name = paths::file_name(path).to_ascii_lowercase();
     let mut flat = Flat::default();
     match name.rsplit('.').next()? {
-        "yml" | "yaml" if text.matches(": *").count() + text.matches("- *").count() <= MOST_ALIASES => {
+        "yml" | "yaml" => {
             let offsets: Vec<usize> = text.char_indices().map(|(at, _)| at).chain([text.len()]).collect();
-            MarkedYaml::load_from_str(text).ok()?.iter().for_each(|document| flat.yaml(document, &offsets));
+            source::yaml::<MarkedYaml>(text)?.iter().for_each(|document| flat.yaml(document, &offsets));
         }
         "toml" => flat.toml(&DeValue::Table(DeTable::parse(text).ok()?.into_inner()), Span::default(), text),
         "ini" | "cfg" | "coveragerc" => flat.ini(text),
