@@ -208,7 +208,8 @@ fn item(version: &Version, node: Node) -> Option<Item> {
         name: name.to_owned(),
         kind: if node.is(Kind::Enum) { Kind::Class } else { node.kind() },
         family: node.model().language.family(),
-        parameters: own.flat_map(parameters).collect(),
+        // Python's `**rest` always stands last, so a parameter added before it displaces nothing.
+        parameters: own.filter(|part| !part.text().starts_with("**")).flat_map(parameters).collect(),
         written_type: result.as_deref().map(unformatted),
         shown,
         site: Site { function: None, ..version.site(node.name_node()?) },

@@ -9,6 +9,10 @@ use super::surface::{Addition, Opening};
 use super::{Site, Version};
 
 pub(super) fn fields(version: &Version) -> Vec<Addition> {
+    // A rollback only restores what was stored before.
+    if version.path.rsplit(['/', '.', '_']).take(2).eq(["sql", "down"]) {
+        return Vec::new();
+    }
     let mut fields: Vec<Addition> = version.nodes().filter_map(|node| declared(version, node)).collect();
     if version.model.is_some() || version.path.ends_with(".sql") || version.path.ends_with(".prisma") {
         fields.extend(columns(version));

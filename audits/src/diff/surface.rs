@@ -88,7 +88,7 @@ fn reads_variable(text: &str, name: &str) -> bool {
 
 fn variable(version: &Version, node: Node) -> Option<Addition> {
     const AMBIENT: &str = "NODE_ENV HOME PATH USER PWD TMPDIR CI DEV PROD MODE SHELL TERM APPDATA LOCALAPPDATA \
-                           USERPROFILE OUT_DIR GITHUB_ACTIONS";
+                           USERPROFILE OUT_DIR GITHUB_ACTIONS OS EXPO_OS SSR NEXT_RUNTIME";
     let is_environment = |object: Node| matches!(object.last_name(), "env" | "environ");
     let (name, default) = match node.kind() {
         Kind::Field | Kind::Index if node.role() != Role::Target && is_environment(node.child(Role::Object)?) => {

@@ -103,6 +103,8 @@ fn numbers_that_only_lay_out_or_count_decide_nothing() {
                 "fn format_age(s: u64) -> String { if s < 60 { String::with_capacity(64) } else { long(s) } }\n",
             ),
             ("page.js", "setTimeout(() => document.body.focus(), 250);\n"),
+            ("grid.tsx", "const COLUMNS = 8;\nexport const Grid = () => <ul />;\n"),
+            ("migrations/2.down.sql", "ALTER TABLE users ADD COLUMN old text;\n"),
             ("scripts/release.py", "TIMEOUT = 40\n"),
             ("routes.gen.ts", "export const MAX_DEPTH = 8;\n"),
         ],
@@ -161,6 +163,29 @@ fn one_decision_made_in_several_files_is_one_entry() {
     let result = change(&[], &[("cli/a.py", &handler("quit")), ("web/b.py", &handler("leave"))], "");
     assert_eq!(result["kept"], 1);
     assert_eq!(result["entries"][0]["provenance"]["files"], json!(["cli/a.py", "web/b.py"]));
+}
+
+#[test]
+fn an_application_has_no_public_interface() {
+    let before = [
+        ("Cargo.toml", "[package]\nname = 'tool'\n"),
+        ("src/main.rs", "fn main() {}\n"),
+        ("core/Cargo.toml", "[package]\nname = 'tool-core'\n"),
+        ("core/src/lib.rs", "pub fn inner() {}\n"),
+        ("web/package.json", r#"{"private": true}"#),
+        ("web/api.ts", "export function load() {}\n"),
+        ("sdk/package.json", "{}"),
+        ("sdk/api.ts", "export function list() {}\n"),
+    ];
+    let result = change(&before, &["core/src/lib.rs", "web/api.ts", "sdk/api.ts"].map(|path| (path, "\n")), "");
+    assert_eq!(column(&result, "choice"), ["Remove public `list`"]);
+}
+
+#[test]
+fn an_optional_parameter_breaks_no_call() {
+    let before = [(SOURCE, "def send(to, **rest):\n    pass\n")];
+    let result = change(&before, &[(SOURCE, "def send(to, copy=None, **rest):\n    pass\n")], "");
+    assert!(column(&result, "scenario")[0].contains("to `send(to, copy=None, **rest)` (existing calls still work)"));
 }
 
 #[test]

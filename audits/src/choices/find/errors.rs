@@ -68,10 +68,11 @@ fn returns_go_error(handler: Node) -> bool {
         && handler.statements().last().is_some_and(|last| last.is(Kind::Return) && !last.text().ends_with("nil"))
 }
 
-/// It only gathers the details of a failure that is already being handled.
+/// It only gathers or passes on the details of a failure that is already being handled.
 fn is_reporting_failure(node: Node) -> bool {
     let holders = node.lineage().skip(1).filter(|it| it.is(Kind::Assign));
-    holders.filter_map(Node::name).any(|name| Statement::new(name).has_stem("err"))
+    node.lineage().skip(1).any(|it| it.is(Kind::Catch))
+        || holders.filter_map(Node::name).any(|name| Statement::new(name).has_stem("err"))
 }
 
 struct Reader<'v> {
@@ -99,19 +100,27 @@ impl Reader<'_> {
             _ => None,
         }?;
         let call = self.main_call(attempt)?;
-        let is_customary = self.vocabulary.is(&PROBES, call.last_name())
-            || match &outcome {
-                // The caller is told that it did not work.
-                Outcome::Fallback(value) => value.eq_ignore_ascii_case("false") || value.ends_with(", false"),
-                _ => self.vocabulary.is(&CLEANUP, call.last_name()),
-            }
-            || is_reporting_failure(node)
-            || node.named_function().and_then(Node::name).is_some_and(|name| self.vocabulary.starts(&DISPLAY, name))
-            || matches!(node.model().language.family(), Family::Go | Family::Rust)
-                && self.vocabulary.is(&OUTPUT, call.last_name());
+        let is_customary = self.is_customary(node, call, &outcome);
         let segments = call.segments();
         let attempt = segments[segments.len().saturating_sub(2)..].join(".");
         (!is_customary && !attempt.is_empty()).then(|| Swallowed { attempt, outcome, site: version.site(node) })
+    }
+
+    /// Nobody would expect this error to be passed on.
+    fn is_customary(&self, handler: Node, call: Node, outcome: &Outcome) -> bool {
+        let (words, callee) = (self.vocabulary, call.last_name());
+        let function = handler.named_function().and_then(Node::name).unwrap_or_default();
+        let is_to_disk = call.segments().iter().any(|part| matches!(*part, "fs" | "os"));
+        let returns_errors = matches!(handler.model().language.family(), Family::Go | Family::Rust);
+        words.is(&PROBES, callee)
+            || words.starts(&DISPLAY, function)
+            || returns_errors && words.is(&OUTPUT, callee) && !is_to_disk
+            || is_reporting_failure(handler)
+            || match outcome {
+                // The caller is told that it did not work.
+                Outcome::Fallback(value) => value.eq_ignore_ascii_case("false") || value.ends_with(", false"),
+                _ => words.is(&CLEANUP, callee) || words.ends(&CLEANUP, function),
+            }
     }
 
     /// The call that is most likely to fail: one that is awaited, else one known to fail, else the first of any weight.
@@ -198,7 +207,8 @@ impl Reader<'_> {
         let error_in = |pattern: Node<'m>| pattern.text().strip_prefix("Err(")?.strip_suffix(')');
         match node.kind() {
             Kind::Assign if node.text().starts_with("let _ =") => {
-                Some((node.value().filter(|value| value.is(Kind::Call))?, Outcome::Ignored))
+                let can_fail = |call: &Node| node.text().contains(".await") || self.can_fail(*call);
+                Some((node.value().filter(|value| value.is(Kind::Call) && can_fail(value))?, Outcome::Ignored))
             }
             Kind::Case => {
                 let error = error_in(node.child(Role::Condition)?)?;

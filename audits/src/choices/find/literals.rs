@@ -108,7 +108,7 @@ impl<'m> Literal<'m> {
         let function = self.parent.enclosing(Kind::Function)?;
         let is_offered = function.has(Flags::PUBLIC) && !draws(function);
         let is_word = self.node.constant_string().is_some_and(|text| text.contains(char::is_alphabetic));
-        let is_notable = self.is_chosen_number() || is_offered && (is_word || self.node.boolean() == Some(true));
+        let is_notable = self.is_chosen_number() || is_offered && is_word;
         Some((self.parent.child(Role::Target)?.last_name().to_owned(), Form::Default, is_notable))
     }
 
@@ -124,8 +124,9 @@ impl<'m> Literal<'m> {
         let is_field_default = class.is_some() && holder.child(Role::Type).is_some() && !is_shouted;
         let is_default = is_called_default(name) || is_field_default;
         let is_switch = self.node.is(Kind::Bool) && class.is_none() && is_shouted;
-        let is_notable =
-            self.is_chosen_number() || self.is_number() && self.is_tuning(name) || is_switch || is_called_default(name);
+        let is_notable = self.is_number() && self.is_tuning(name)
+            || is_switch
+            || (self.is_chosen_number() || is_called_default(name)) && !draws(holder.model().root());
         let form = if is_default { Form::Default } else { Form::Named };
         (self.amount.is_some() || is_default || is_switch).then(|| (name.to_owned(), form, is_notable))
     }

@@ -1,5 +1,6 @@
 //! Decisions that the diff shows and the plan does not mention.
 
+mod audience;
 mod errors;
 mod grouping;
 mod literals;
@@ -36,28 +37,6 @@ impl Decision {
     fn new(topic: Topic, site: Site, gist: String, verb: &'static str, item: String) -> Self {
         Self { topic, site, gist, verb, item, proof: None }
     }
-
-    /// Made by a generator, or in code that only the project's own developers run or call.
-    fn is_incidental(&self) -> bool {
-        let path = &self.site.path;
-        let is_generated = [".gen.", ".generated.", "_pb2", ".pb."].iter().any(|mark| path.contains(mark));
-        is_generated
-            || match self.topic {
-                Topic::Error | Topic::Setting | Topic::Default => is_tooling(path),
-                Topic::Signature | Topic::Removal => {
-                    let is_below = |folder: &str| path.split('/').any(|part| part == folder);
-                    let is_internal = path.ends_with(".go") && is_below("internal")
-                        || path.ends_with(".rs") && (is_below("bin") || is_below("main.rs"));
-                    is_internal || is_tooling(path) || path.ends_with(".tsx") || path.ends_with(".jsx")
-                }
-                _ => false,
-            }
-    }
-}
-
-fn is_tooling(path: &str) -> bool {
-    let is_hidden = path.starts_with('.') && path.contains('/');
-    is_hidden || ["scripts/", "docs/"].iter().any(|folder| path.starts_with(folder))
 }
 
 /// The entries, and warnings about what could not be read.
@@ -75,7 +54,7 @@ pub(super) fn entries(diff: &Diff, scan: &Report, subject: &Subject, plan: &Pros
         decision.proof = scan.findings.iter().find(|finding| condemns(finding, decision)).map(proof);
     }
     decisions.extend(scan.findings.iter().filter_map(|finding| weakened_test(finding, plan)));
-    decisions.retain(|decision| decision.proof.is_some() || !decision.is_incidental());
+    decisions.retain(|it| it.proof.is_some() || audience::is_affected(diff.after, it.topic, &it.site.path));
 
     let versions = diff.edits.iter().filter_map(|edit| edit.after.as_ref()).filter(|version| version.is_production);
     // SQL is read as text, and shell scripts are glue in projects of every language.

@@ -29,6 +29,7 @@ pub(super) fn amount(node: Node) -> Option<f64> {
                 "timedelta" => Some(amount(only.value()?)? * seconds_in(only.key()?)?),
                 "Some" | "Duration" | "dec" => amount(only),
                 "Decimal" => amount(only).or_else(|| only.constant_string()?.parse().ok()),
+                "min" => None,
                 unit => Some(amount(only)? * seconds_in(unit.trim_start_matches("from_"))?),
             }
         }
@@ -40,7 +41,7 @@ fn seconds_in(unit: &str) -> Option<f64> {
     Some(match unit.to_ascii_lowercase().trim_end_matches("_f64").trim_end_matches('s') {
         "milli" | "millisecond" => 0.001,
         "sec" | "second" => 1.0,
-        "minute" => 60.0,
+        "min" | "minute" => 60.0,
         "hour" => 3_600.0,
         "day" => 86_400.0,
         "week" => 604_800.0,

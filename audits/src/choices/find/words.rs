@@ -45,9 +45,9 @@ pub(super) static LOGGING: Table = Table::new(
 
 pub(super) static CLEANUP: Table = Table::new(
     "choices-cleanup",
-    "Calls whose failure is customarily ignored.",
+    "Calls and functions that tidy up, where a failure is customarily ignored.",
     "close rollback flush shutdown disconnect kill stop abort cancel unlink remove rm remove_file remove_all remove_dir_all \
-     unlink_sync rm_sync rmtree try_init dotenv",
+     unlink_sync rm_sync rmtree try_init dotenv cleanup clean_up teardown dispose drop",
 );
 
 pub(super) static OUTPUT: Table = Table::new(
@@ -60,7 +60,8 @@ pub(super) static FALLIBLE: Table = Table::new(
     "choices-fallible",
     "First words of calls that are known to fail.",
     "parse read from_str from_slice from_value from_utf8 open load fetch query exec execute decode json unmarshal \
-     atoi run output check_call check_output connect post request save create",
+     atoi run output check_call check_output connect post request save create \
+     write delete store persist rename copy sync commit",
 );
 
 pub(super) static PROBES: Table = Table::new(
