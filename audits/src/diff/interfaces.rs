@@ -189,7 +189,7 @@ fn is_public(node: Node) -> bool {
 
 fn item(version: &Version, node: Node) -> Option<Item> {
     let name = node.name()?;
-    let tidy = |part: Node| part.text().trim_start_matches(':').split_whitespace().collect::<Vec<_>>().join(" ");
+    let tidy = |part: Node| as_written(part).trim_start_matches(':').split_whitespace().collect::<Vec<_>>().join(" ");
     let own = node.children_as(Role::Param).filter(|part| !matches!(part.text(), "self" | "cls"));
     let results: Vec<String> = node.children_as(Role::Type).map(tidy).collect();
     let result = (!results.is_empty()).then(|| results.join(", "));
@@ -209,16 +209,22 @@ fn item(version: &Version, node: Node) -> Option<Item> {
         kind: if node.is(Kind::Enum) { Kind::Class } else { node.kind() },
         family: node.model().language.family(),
         // Python's `**rest` always stands last, so a parameter added before it displaces nothing.
-        parameters: own.filter(|part| !part.text().starts_with("**")).flat_map(parameters).collect(),
+        parameters: own.filter(|part| !as_written(*part).starts_with("**")).flat_map(parameters).collect(),
         written_type: result.as_deref().map(unformatted),
         shown,
         site: Site { function: None, ..version.site(node.name_node()?) },
     })
 }
 
+/// With the stars of Python's `*args` and `**rest`, which the model leaves out of an untyped parameter.
+fn as_written(part: Node<'_>) -> &str {
+    let (text, span) = (&part.model().text, part.span().range());
+    &text[text[..span.start].trim_end_matches('*').len()..span.end]
+}
+
 /// Go declares several parameters at once, and a destructured parameter is still one.
 fn parameters(node: Node) -> Vec<Parameter> {
-    let head = node.text().split(':').next().unwrap_or_default();
+    let head = as_written(node).split(':').next().unwrap_or_default();
     let is_optional = node.value().is_some() || head.ends_with('?') || head.starts_with('*') || head.contains("...");
     let written_type = node.child(Role::Type).map(|written| unformatted(written.text()));
     let mut names: Vec<&str> = node.children_as(Role::Target).map(Node::last_name).collect();

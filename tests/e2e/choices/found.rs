@@ -105,6 +105,8 @@ fn numbers_that_only_lay_out_or_count_decide_nothing() {
             ("page.js", "setTimeout(() => document.body.focus(), 250);\n"),
             ("grid.tsx", "const COLUMNS = 8;\nexport const Grid = () => <ul />;\n"),
             ("migrations/2.down.sql", "ALTER TABLE users ADD COLUMN old text;\n"),
+            ("states.go", "package a\nconst (\n\tempty = 1\n\tfull = 2\n\tidle = 3\n)\n"),
+            ("extras.py", "try:\n    import yaml\n    HAS_YAML = True\nexcept ImportError:\n    HAS_YAML = False\n"),
             ("scripts/release.py", "TIMEOUT = 40\n"),
             ("routes.gen.ts", "export const MAX_DEPTH = 8;\n"),
         ],

@@ -123,10 +123,13 @@ impl<'m> Literal<'m> {
         let is_shouted = name == name.to_uppercase();
         let is_field_default = class.is_some() && holder.child(Role::Type).is_some() && !is_shouted;
         let is_default = is_called_default(name) || is_field_default;
-        let is_switch = self.node.is(Kind::Bool) && class.is_none() && is_shouted;
+        // One that is set under a condition records a fact, such as whether an import worked.
+        let is_switch = self.node.is(Kind::Bool) && is_shouted && holder.parent_is(Kind::Root);
         let is_notable = self.is_number() && self.is_tuning(name)
             || is_switch
-            || (self.is_chosen_number() || is_called_default(name)) && !draws(holder.model().root());
+            || (self.is_chosen_number() || is_called_default(name))
+                && !draws(holder.model().root())
+                && !is_numbering(holder);
         let form = if is_default { Form::Default } else { Form::Named };
         (self.amount.is_some() || is_default || is_switch).then(|| (name.to_owned(), form, is_notable))
     }
@@ -164,7 +167,9 @@ impl<'m> Literal<'m> {
             "min" | "max" if node.number().is_some_and(|bound| bound > 2.0 && bound != 100.0) => Form::Clamp,
             "min" | "max" => return None,
             "settimeout" | "setinterval" if self.paces_a_page() => return None,
-            _ if self.is_tuning(callee) || self.vocabulary.is(&WAITS, callee) => Form::Argument,
+            _ if self.is_tuning(callee) && !draws(node.model().root()) || self.vocabulary.is(&WAITS, callee) => {
+                Form::Argument
+            }
             _ => return None,
         };
         let name = if form == Form::Clamp { format!("{callee} {}", subject_of(call)) } else { callee.to_owned() };
@@ -195,7 +200,8 @@ impl<'m> Literal<'m> {
             _ => {
                 let is_small = self.amount.is_some_and(|it| it.fract() == 0.0 && it <= 4.0);
                 let shortens = |text: Node| text.string().is_some_and(|it| it.ends_with("...") || it.ends_with('…'));
-                let is_mechanical = is_small || self.parent.parent()?.subtree().any(shortens);
+                let is_mechanical =
+                    is_small || draws(self.node.model().root()) || self.parent.parent()?.subtree().any(shortens);
                 Some((other.text().to_owned(), Form::Comparison, !(is_mechanical && other.text().contains("len"))))
             }
         }
@@ -211,6 +217,14 @@ impl<'m> Literal<'m> {
 
 fn draws(code: Node) -> bool {
     code.subtree().any(|it| it.is(Kind::Markup))
+}
+
+/// One of a run of constants that count up, and so only tell cases apart.
+fn is_numbering(constant: Node) -> bool {
+    let number = |it: Option<Node>| it.filter(|it| it.is(constant.kind()))?.value()?.number();
+    let own = number(Some(constant));
+    number(constant.previous_sibling()).is_some_and(|it| own == Some(it + 1.0))
+        || number(constant.next_sibling()).is_some_and(|it| own == Some(it - 1.0))
 }
 
 fn is_called_default(name: &str) -> bool {

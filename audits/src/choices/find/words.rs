@@ -27,7 +27,7 @@ pub(super) static NO_TUNING: Table = Table::new(
 pub(super) static DISPLAY: Table = Table::new(
     "choices-display",
     "Names of functions and values that only shape what is shown.",
-    "render draw paint layout style theme spinner animate animation format human humanize pretty print display",
+    "render draw paint layout style theme spinner animate animation format chart human humanize pretty print display",
 );
 
 pub(super) static WAITS: Table = Table::new(
@@ -46,7 +46,7 @@ pub(super) static LOGGING: Table = Table::new(
 pub(super) static CLEANUP: Table = Table::new(
     "choices-cleanup",
     "Calls and functions that tidy up, where a failure is customarily ignored.",
-    "close rollback flush shutdown disconnect kill stop abort cancel unlink remove rm remove_file remove_all remove_dir_all \
+    "close aclose rollback flush shutdown disconnect kill stop abort cancel unlink remove rm remove_file remove_all remove_dir_all \
      unlink_sync rm_sync rmtree try_init dotenv cleanup clean_up teardown dispose drop",
 );
 
