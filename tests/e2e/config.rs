@@ -81,3 +81,13 @@ fn a_declared_path_that_matches_nothing_is_reported() {
     let notices: Vec<_> = items(&report["coverage"]["notices"]).iter().filter_map(|notice| notice.as_str()).collect();
     assert!(matches!(notices[..], [a, b] if a.contains("`setings`") && b.contains("`dbb`")), "{notices:?}");
 }
+
+#[test]
+fn a_declared_layer_sums_its_commands_up_in_one_advisory() {
+    let repo = Repo::new(&[
+        ("auditscan.toml", "[[layer]]\nname = 'jobs'\npaths = ['jobs']\noutputs = ['lineage']\n"),
+        ("jobs/purge.py", "def purge_drafts(store):\n    return {'removed': store.drop_drafts()}\n"),
+        ("jobs/sync.py", "def sync_plots(store):\n    return {'copied': store.copy_plots()}\n"),
+    ]);
+    assert_eq!(repo.findings(&["--rule", "missing-lineage"]), ["advisory missing-lineage -:0"]);
+}
