@@ -3,14 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use auditscan_engine::store;
+use auditscan_engine::{paths, store};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
+use super::check::key_words;
 use super::history::{History, is_bookkeeping};
-use super::read::document::prose;
 use super::read::folder::{AUDIT, EVENTS, Folder, STATE};
+use super::read::headings::FINDINGS;
 use super::review::{Finding, Review, Verdict};
+use crate::prose::Statement;
 
 const MARK: &str = "<!-- auditscan-vapa/1 ";
 /// A finding that outlives this many revisions goes to a person.
@@ -102,6 +104,13 @@ fn key(finding: &Finding) -> String {
     format!("{:016x}", xxhash_rust::xxh3::xxh3_64(finding.id().as_bytes()))
 }
 
+/// Whether a row of a report that someone else wrote is about this finding.
+fn is_the_same(finding: &Finding, row: &str) -> bool {
+    const SHARED_WORDS: usize = 3;
+    let shared = key_words(&finding.message).intersection(&key_words(row)).count();
+    Statement::new(row).names(paths::file_name(&finding.subject)) || shared >= SHARED_WORDS
+}
+
 /// The phase that counts: on unchanged input, the one that the last audit found.
 pub(super) fn phase(folder: &Folder, earlier: Option<&Memory>, input: &Input) -> Option<String> {
     let phase = &folder.state.as_ref()?.phase;
@@ -128,7 +137,6 @@ pub(super) fn settle(
     let is_stale = earlier.is_some_and(|earlier| earlier.input.code != input.code);
     let is_new_attempt = round == Round::Full || is_stale;
     let foreign = folder.page(AUDIT);
-    let foreign_findings = prose(foreign.section(&["finding"]));
     // Whoever lowers the count in the state grants a new budget.
     let counted = earlier.filter(|earlier| earlier.revision_count <= spent);
     let (mut rounds, mut escalated) = (BTreeMap::new(), Vec::new());
@@ -136,9 +144,9 @@ pub(super) fn settle(
         let key = key(finding);
         let before = match earlier {
             Some(_) => counted.and_then(|it| it.rounds.get(&key).copied()).unwrap_or_default(),
-            // With no report at all, nothing shows that a finding is new.
-            None if !foreign.exists() => spent,
-            None => u64::from(foreign_findings.says(|statement| statement.names(&finding.subject))),
+            // With no earlier findings to read, nothing shows that this one is new.
+            None if !foreign.has(FINDINGS) => spent,
+            None => u64::from(foreign.section(FINDINGS).any(|row| is_the_same(finding, &row.text))),
         };
         let was_escalated = counted.is_some_and(|earlier| earlier.escalated.contains(&key));
         if was_escalated || is_new_attempt && before > 0 && before.max(spent) >= REVISIONS {

@@ -112,3 +112,16 @@ fn a_weakened_test_bars_the_pull_request() {
     assert_eq!(result["verdict"], REVISE);
     assert_eq!(each(&result["findings"], &["rule", "path"]), ["test-changed-to-pass tests/test_orders.py"]);
 }
+
+#[test]
+fn an_assertion_that_went_with_a_change_to_its_subject_is_put_to_a_reader() {
+    let task = Task::honest();
+    task.edit_code(ORDERS, "return sum", "return 1 + sum").edit_code(
+        "tests/test_orders.py",
+        "assert total([]) == 0",
+        "total([])",
+    );
+    let result = task.run(&["--format", "json"]).json();
+    let said = [each(&result["questions"], &["id"]), each(&result["findings"], &["path"])].concat();
+    assert!(said.iter().any(|it| it.ends_with("tests/test_orders.py")), "{said:?}");
+}

@@ -64,7 +64,9 @@ fn test_the_whole(task: &Task) -> &Task {
 
 #[test]
 fn an_integrated_whole_is_ready_and_the_tracker_is_left_to_a_reader() {
-    let result = test_the_whole(&merged()).assert_audit(READY, &[]);
+    let task = merged();
+    task.edit(PLAN, "the guard in `export_csv`", "#44").edit(DRAFT, "`export_csv`", "#44");
+    let result = test_the_whole(&task).assert_audit(READY, &[]);
     assert!(each(&result["questions"], &["id"]).contains(&"tracker".to_owned()));
 }
 

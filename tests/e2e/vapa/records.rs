@@ -144,3 +144,12 @@ fn audited_text_stays_text_in_the_report() {
         "{report}"
     );
 }
+
+#[test]
+fn an_earlier_report_by_another_auditor_counts_towards_the_budget() {
+    for (earlier, verdict) in [("The draft does not link its issue", BLOCKED), ("The log is missing", REVISE)] {
+        let task = unlinked();
+        task.write(AUDIT, format!("## Verdict: NEEDS_REVISION\n\n## Findings\n- P1: {earlier}\n"));
+        task.set(STATE, "revision_count", json!(2)).assert_audit(verdict, LINK);
+    }
+}

@@ -94,3 +94,12 @@ fn a_literal_may_not_repeat_a_design_token() {
         .edit_code(PAGE, "var(--color-brand)", "#1a73e8")
         .assert_audit(REVISE, &["P1 conformance:web/Orders.tsx --color-brand"]);
 }
+
+#[test]
+fn a_specs_descriptions_add_no_screen_viewport_or_state() {
+    let task = rendered();
+    task.edit("ui-spec.md", "- Export dialog", "- Export dialog\n- `TotalsRow`, inside the list");
+    task.edit("ui-spec.md", "1920px.", "1920px.\n- Desktop: two columns, sidebar 240px");
+    task.edit("ui-spec.md", "not applicable", "not applicable\n- Error: the button is disabled")
+        .assert_audit(READY, &[]);
+}

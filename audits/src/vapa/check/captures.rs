@@ -103,7 +103,7 @@ pub(super) fn commands(report: &Document) -> Vec<Command<'_>> {
             Shape::Row => spanned.filter(|_| names_command).or(Some(written)),
             Shape::Code => written.lines().next().map(|line| line.trim_start_matches("$ ")),
             Shape::SubItem => continue,
-            _ => spanned.filter(|_| names_command && written.starts_with('`') || names_command && row.is_entry()),
+            _ => spanned.filter(|_| names_command && (written.starts_with('`') || row.is_entry())),
         };
         match (name, commands.last_mut()) {
             (Some(name), _) => {

@@ -25,8 +25,10 @@ mod trace;
 mod ui;
 mod ui_spec;
 
-use auditscan_engine::Status;
 use auditscan_engine::report::Report;
+use auditscan_engine::{Status, code};
+
+pub(super) use quotes::key_words;
 
 use super::budget::{Input, Memory};
 use super::children::Child;
@@ -35,8 +37,10 @@ use super::read::document::{Block, prose};
 use super::read::folder::Folder;
 use super::read::headings::{DEVIATIONS, HUMAN_DECISIONS, SURVEY};
 use super::review::{Review, Severity};
-use crate::diff::{Diff, Edit};
+use crate::diff::{Diff, Edit, Version};
 use crate::prose::Prose;
+
+const WEAKENED_TEST: &str = "test-changed-to-pass";
 
 /// Everything that the checks may read.
 pub(super) struct Work<'w> {
@@ -92,6 +96,7 @@ pub(super) fn all(work: &Work) -> Review {
     tokens::check(work, &mut review);
     review.ask("patterns", "Does the new code follow the surveyed patterns of naming, error handling and tests?");
     scan_findings(work, &mut review);
+    lost_assertions(work, &mut review);
     let has_passing_run = captures::check(work, &mut review);
     let rendering = ui::check(work, &mut review);
     trace::check(work, &criteria, has_passing_run, rendering, &mut review);
@@ -104,7 +109,7 @@ pub(super) fn all(work: &Work) -> Review {
 fn scan_findings(work: &Work, review: &mut Review) {
     for found in &work.scan.findings {
         let Some(path) = found.path().filter(|path| !is_bookkeeping(path)) else { continue };
-        let severity = match (found.rule.id == "test-changed-to-pass", found.status) {
+        let severity = match (found.rule.id == WEAKENED_TEST, found.status) {
             (true, Status::Violation) => Severity::P0,
             (true, Status::NeedsReview) | (false, Status::Violation) => Severity::P1,
             (true, Status::Advisory) | (false, Status::NeedsReview) => Severity::P2,
@@ -116,9 +121,24 @@ fn scan_findings(work: &Work, review: &mut Review) {
     let sources =
         work.edits().filter_map(|edit| edit.after.as_ref()).filter(|it| work.diff.after.file_at(&it.path).is_some());
     for version in sources.filter(|it| it.model.as_ref().is_none_or(|model| model.first_error.is_some())) {
-        let path = auditscan_engine::code(&version.path);
+        let path = code(&version.path);
         review.notes.push(format!(
             "{path} was not read as code, or only in part, so its interfaces and tests were not checked."
         ));
+    }
+}
+
+/// The scan lets a test follow a change to its subject. Here the same agent wrote both, so a reader should look.
+fn lost_assertions(work: &Work, review: &mut Review) {
+    let count = |side: &Option<Version>| -> usize {
+        let text = side.as_ref().map_or("", |version| &version.text);
+        ["assert", "expect(", "t.Error", "t.Fatal"].iter().map(|call| text.matches(call).count()).sum()
+    };
+    for edit in work.edits().filter(|edit| !edit.latest().is_production && count(&edit.after) < count(&edit.before)) {
+        let path = &edit.latest().path;
+        if !review.findings.iter().any(|it| it.check.id == WEAKENED_TEST && it.path.as_ref() == Some(path)) {
+            let question = format!("{} has fewer assertions than before. Does the issue call for that?", code(path));
+            review.ask(&format!("assertions:{path}"), question);
+        }
     }
 }

@@ -72,7 +72,7 @@ pub(super) fn wording_of<'b>(blocks: impl IntoIterator<Item = &'b Block>) -> Str
 }
 
 /// The stems of the words that carry a text's meaning; for ideographs, each pair of neighbours.
-pub(super) fn key_words(text: &str) -> BTreeSet<String> {
+pub(crate) fn key_words(text: &str) -> BTreeSet<String> {
     const COMMON: &str = "the and for with when that this are was were not must should can has have from into its each \
                           all any only one than then test tests tested unit cover covers covered";
     let lower = text.to_lowercase();

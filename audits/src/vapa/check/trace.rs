@@ -1,6 +1,6 @@
 //! Step 4: each criterion, traced to a place in the diff and to evidence that exists.
 
-use auditscan_engine::code;
+use auditscan_engine::{code, paths};
 
 use super::captures::{Cited, cited, commands, is_image};
 use super::claims::Claim;
@@ -11,8 +11,9 @@ use super::ui::{self, Rendering};
 use super::{Work, gaps};
 use crate::prose::Statement;
 use crate::vapa::catalogue::CRITERION;
+use crate::vapa::children::Child;
 use crate::vapa::read::document::Block;
-use crate::vapa::read::headings::{MANUAL, PLACE, RESULT};
+use crate::vapa::read::headings::{CRITERIA, MANUAL, PLACE, RESULT};
 use crate::vapa::review::{Review, Severity, Standing, Trace};
 
 struct Tracer<'w> {
@@ -80,16 +81,26 @@ impl Tracer<'_> {
     fn implementation(&self, criterion: &Criterion, rows: &Rows) -> Vec<String> {
         let places = rows.places();
         let mut changed: Vec<String> = places.iter().flat_map(|text| changed_files(self.work, text)).collect();
+        // A parent's criterion may be mapped to the sub-issue that built it.
+        let is_named =
+            |child: &&Child| places.iter().any(|text| Statement::new(text).has_text(&format!("#{}", child.issue)));
+        let plans = self.work.children.iter().filter(is_named).filter_map(|child| Some(&child.folder.as_ref()?.plan));
+        if changed.is_empty() {
+            changed.extend(
+                plans
+                    .flat_map(|plan| plan.entries(CRITERIA))
+                    .flat_map(|row| changed_files(self.work, row.cell(PLACE).unwrap_or(&row.text))),
+            );
+        }
         // "It stays as it is" is implemented by leaving a file alone.
         let said = Statement::new(&format!("{} | {}", criterion.text, places.join(" | ")));
         if changed.is_empty()
             && (said.has_stem("unchanged untouched existing remain still 不变 现有 保持") || said.names("no change"))
         {
-            let named = self.work.diff.after.paths().filter(|path| {
-                places
-                    .iter()
-                    .any(|text| text.contains(auditscan_engine::paths::file_name(path)) && mentions(text, path))
-            });
+            let named =
+                self.work.diff.after.paths().filter(|path| {
+                    places.iter().any(|text| text.contains(paths::file_name(path)) && mentions(text, path))
+                });
             changed = named.map(str::to_owned).collect();
         }
         changed.sort();

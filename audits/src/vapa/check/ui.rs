@@ -30,7 +30,12 @@ pub(super) fn is_ui_file(path: &str) -> bool {
 
 pub(super) fn is_about_rendering(text: &str) -> bool {
     let statement = Statement::new(text);
-    [RENDERING, KEYBOARD, "viewport browser 视口 浏览器"].iter().any(|stems| statement.has_stem(stems))
+    [RENDERING, KEYBOARD, "viewport browser loading 视口 浏览器"].iter().any(|stems| statement.has_stem(stems))
+}
+
+fn names_keys(text: &str) -> bool {
+    let statement = Statement::new(text);
+    statement.names("tab") && ["enter", "space", "escape", "esc"].iter().any(|key| statement.names(key))
 }
 
 struct Screenshot<'f> {
@@ -123,7 +128,9 @@ pub(super) fn check(work: &Work, review: &mut Review) -> Rendering {
         let headings: Vec<&str> = stems.split(' ').collect();
         done.iter().any(|block| {
             block.shape != Shape::Heading
-                && (Statement::new(&block.text).has_stem(stems) || block.is_directly_under(&headings))
+                && (Statement::new(&block.text).has_stem(stems)
+                    || block.is_directly_under(&headings)
+                    || stems == KEYBOARD && names_keys(&block.text))
         })
     };
     let is_excused = |gap: &Statement, stems: &str| gap.has_stem(stems) || rendering == Rendering::RecordedGap;

@@ -60,18 +60,25 @@ fn name_of(block: &Block) -> &str {
     code_spans(head).next().filter(|_| head.starts_with('`')).map_or(head, paths::file_name)
 }
 
+/// A component that is listed beside the screens is seen in one of them.
+fn is_part(block: &Block) -> bool {
+    let name = Statement::new(name_of(block));
+    let stands_alone = name.has_stem("page screen view dialog modal 页 界面 对话框");
+    let may_be_part = block.is_directly_under(COMPONENTS) && block.text.starts_with('`')
+        || name.has_stem("button component badge toggle icon 按钮 组件")
+        || Statement::new(&block.text).has_stem("inside within reused unchanged");
+    may_be_part && !stands_alone
+}
+
 pub(super) fn screens(spec: &Document) -> Vec<Screen> {
     const GENERIC: [&str; 9] = ["the", "new", "page", "screen", "view", "component", "src", "tsx", "jsx"];
     let names = if spec.has(SCREENS) { SCREENS } else { COMPONENTS };
     let listed = spec.blocks.iter().filter(|it| it.is_directly_under(names) && !it.is_under(NON_GOALS));
     let has_headings = listed.clone().any(|it| it.shape == Shape::Heading);
-    // A control that is listed beside the screens is part of one.
-    let is_part =
-        |name: &str| names == SCREENS && Statement::new(name).has_stem("button component badge toggle icon 按钮 组件");
-    let is_screen =
-        |name: &&str| !name.is_empty() && !is_part(name) && ![STATES, VIEWPORTS].iter().any(|it| is_called(name, it));
+    let is_screen = |name: &&str| !name.is_empty() && ![STATES, VIEWPORTS].iter().any(|it| is_called(name, it));
     let entries = listed.filter(|it| if has_headings { it.shape == Shape::Heading } else { it.is_entry() });
-    let names: BTreeSet<&str> = entries.map(name_of).filter(is_screen).collect();
+    let names: BTreeSet<&str> =
+        entries.filter(|it| names != SCREENS || !is_part(it)).map(name_of).filter(is_screen).collect();
     let key_words = |name: &str| -> Vec<String> {
         words(name)
             .iter()
@@ -101,6 +108,10 @@ fn in_scope(text: &str) -> Vec<String> {
     parts.flat_map(|it| it.split('/')).flat_map(|it| it.split(" and ")).map(str::to_owned).collect()
 }
 
+fn is_only_size(text: &str) -> bool {
+    text.chars().all(|it| !it.is_alphabetic() || "px".contains(it))
+}
+
 pub(super) fn viewports(spec: &Document) -> Vec<Viewport> {
     static WIDTH: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(\d{3,4})(?:\s*[x×]\s*\d+)?").expect("a valid pattern"));
@@ -109,9 +120,15 @@ pub(super) fn viewports(spec: &Document) -> Vec<Viewport> {
         block.cell(VIEWPORTS).filter(|_| !block.is_under(VIEWPORTS)).or(is_about_them.then_some(&block.text))
     });
     let mut viewports: Vec<Viewport> = Vec::new();
-    for part in texts.flat_map(in_scope) {
-        let device = DEVICES.into_iter().find(|stems| Statement::new(&part).has_stem(stems));
-        // What follows the first width describes the layout there, and "below 600px" is no viewport.
+    let device_in = |text: &str| DEVICES.into_iter().find(|stems| Statement::new(text).has_stem(stems));
+    // In "Desktop (1280px): sidebar 240px" the rest describes the layout.
+    let parts = texts.flat_map(|text| {
+        let names_devices = device_in(text).is_some();
+        in_scope(text).into_iter().filter(move |part| !names_devices || device_in(part).is_some() || is_only_size(part))
+    });
+    for part in parts {
+        let device = device_in(&part);
+        // "Below 600px" is no viewport.
         let is_bound = Statement::new(&part).has_stem("below above under over") || part.contains(['<', '>', '≤', '≥']);
         let width = WIDTH.captures(&part).and_then(|found| found[1].parse().ok()).filter(|_| !is_bound);
         let is_known = viewports.iter().any(|it| {
@@ -124,6 +141,14 @@ pub(super) fn viewports(spec: &Document) -> Vec<Viewport> {
     viewports
 }
 
+/// "Loading: the button is disabled" asks for one state, not two.
+fn subject_of(block: &Block) -> &str {
+    let label = block.first_cell().split([':', '：', '—']).next().unwrap_or_default();
+    let names_state = OTHER_STATES.iter().any(|stems| Statement::new(label).has_stem(stems));
+    let stays = in_scope(&block.text).iter().any(|part| part.contains(label.to_lowercase().trim()));
+    if names_state && stays { label } else { &block.text }
+}
+
 /// The states besides the default one that the spec asks for.
 pub(super) fn other_states(spec: &Document) -> impl Iterator<Item = &'static str> {
     let is_about_states = |it: &&Block| {
@@ -134,7 +159,7 @@ pub(super) fn other_states(spec: &Document) -> impl Iterator<Item = &'static str
         .blocks
         .iter()
         .filter(is_about_states)
-        .flat_map(|it| in_scope(&it.text))
+        .flat_map(|it| in_scope(subject_of(it)))
         .map(|it| Statement::new(&it))
         .collect();
     OTHER_STATES.into_iter().filter(move |stems| parts.iter().any(|it| stems.split(' ').any(|word| it.affirms(word))))

@@ -8,7 +8,7 @@ use auditscan_engine::source::read_text_file;
 use auditscan_engine::{code, paths, store};
 
 use super::document::Document;
-use super::headings::VERDICT;
+use super::headings::{VERDICT, is_called};
 use super::state::State;
 use crate::vapa::review::Verdict;
 use crate::vapa::secrets;
@@ -106,7 +106,11 @@ impl Folder {
     pub(crate) fn verdict(&self) -> Option<Verdict> {
         match &self.state {
             Some(state) if state.is_versioned => state.audit,
-            _ => Verdict::named_in(&self.page(AUDIT).section(VERDICT).next()?.text),
+            _ => {
+                let page = self.page(AUDIT);
+                let mut said = page.blocks.iter().filter(|it| it.is_under(VERDICT) || is_called(&it.text, VERDICT));
+                said.find_map(|block| Verdict::named_in(&block.text))
+            }
         }
     }
 }

@@ -64,6 +64,7 @@ pub(crate) const RESULT: Names = &["result", "status", "outcome", "结果", "状
 pub(crate) const PLACE: Names = &["implement", "location", "where", "实现", "位置"];
 pub(crate) const CRITERION: Names = &["criteri", "quote", "verbatim", "text", "标准", "原文"];
 pub(crate) const VERDICT: Names = &["verdict", "结论"];
+pub(crate) const FINDINGS: Names = &["finding", "发现"];
 pub(crate) const TITLE: Names = &["title", "标题"];
 pub(crate) const SUMMARY: Names = &["summary", "overview", "摘要", "概要", "概述", "总结", "实现说明"];
 pub(crate) const TEST_EVIDENCE: Names = &["test", "evidence", "测试", "证据"];
