@@ -23,6 +23,7 @@ struct Arena {
     /// The offset of the next block's first byte; zero while no parse is under way.
     next: Cell<usize>,
     overflowed: Cell<bool>,
+    requested: Cell<u64>,
     free: [Cell<*mut u8>; REUSED_UNITS],
 }
 
@@ -43,6 +44,7 @@ thread_local! {
             region: Cell::new(null_mut()),
             next: Cell::new(0),
             overflowed: Cell::new(false),
+            requested: Cell::new(0),
             free: [const { Cell::new(null_mut()) }; REUSED_UNITS],
         }
     };
@@ -88,6 +90,11 @@ pub(crate) fn with_tree<S, T>(
     Some(result)
 }
 
+/// The bytes that this thread's parses have asked for so far, freed ones included.
+pub(crate) fn requested() -> u64 {
+    ARENA.with(|arena| arena.requested.get())
+}
+
 impl Arena {
     /// The length in units of a block of the region, or `None` for any other pointer.
     fn units_of(&self, block: *mut u8) -> Option<usize> {
@@ -102,6 +109,7 @@ impl Arena {
         if offset == 0 {
             return None;
         }
+        self.requested.set(self.requested.get() + size as u64);
         let units = size.saturating_add(HEADER).div_ceil(ALIGNMENT);
         if let Some(list) = self.free.get(units).filter(|list| !list.get().is_null()) {
             // SAFETY: a freed block holds the address of the next one in its list.

@@ -1,5 +1,6 @@
 //! Text in, model out.
 
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
@@ -16,6 +17,11 @@ pub const MAX_DEPTH: usize = 2_000;
 const PROGRESS_REPORTS_PER_KIB: usize = 100;
 /// However long the file. This bounds a parse's memory, and is five times the most that the benchmark corpus needs.
 const MOST_PROGRESS_REPORTS: usize = 20_000;
+/// One operation can be costly: error recovery copies stacks, and the lexer reads to the end of the file for each
+/// comment that is never closed. So the bytes that a parse allocates and reads are limited too.
+const MOST_BYTES_HANDLED: u64 = 256 << 20;
+/// The lexer gets the text in pieces, so that reading it again is seen.
+const PIECE_BYTES: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unparsed {
@@ -71,12 +77,19 @@ fn syntax_tree(language: Language, text: &[u8]) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&language.grammar()).expect("the bundled grammars match the bundled tree-sitter");
     let mut allowance = ((text.len() / 1024 + 10) * PROGRESS_REPORTS_PER_KIB).min(MOST_PROGRESS_REPORTS);
+    let (allocated_before, read) = (arena::requested(), Cell::new(0));
     let mut spend = |_: &ParseState| {
         allowance = allowance.saturating_sub(1);
-        if allowance == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        let handled = arena::requested() - allocated_before + read.get();
+        if allowance == 0 || handled > MOST_BYTES_HANDLED { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
     let options = ParseOptions::new().progress_callback(&mut spend);
-    parser.parse_with_options(&mut |offset, _| text.get(offset..).unwrap_or_default(), None, Some(options))
+    let mut piece = |offset: usize, _| {
+        let piece = text.get(offset..text.len().min(offset + PIECE_BYTES)).unwrap_or_default();
+        read.set(read.get() + piece.len() as u64);
+        piece
+    };
+    parser.parse_with_options(&mut piece, None, Some(options))
 }
 
 fn first_error(tree: &Tree) -> Option<Span> {

@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use auditscan_audits::{parity, spec};
 use auditscan_engine::Workspace;
 use auditscan_engine::baseline::Baseline;
 use auditscan_engine::change::Range;
@@ -79,6 +80,15 @@ fn scan_with(repo: &Repo, range: Option<Range>) {
     }
 }
 
+fn read_specs(repo: &Repo) {
+    let Ok(site) = spec::Site::find(Some(repo.root()), &auditscan_rules::catalogue(), true) else { return };
+    let _ = (site.check(), site.map(Some("relax"), &(), &|_| ()));
+}
+
+fn read_parity_tree(repo: &Repo) {
+    let _ = parity::Site::find(Some(repo.root())).and_then(|site| parity::check(&site, &()));
+}
+
 fn text(repo: &Repo, path: &str) -> String {
     decode(&std::fs::read(repo.path(path)).unwrap()).unwrap_or_default()
 }
@@ -101,5 +111,6 @@ macro_rules! targets {
 targets! {
     source: TREE, manifests: TREE, config: TREE, suppressions: TREE, declarations: TREE, rule_files: TREE,
     changes: CHANGE, gates: CHANGE, baseline: BASELINE, v4_report: V4,
-    batch_results: None, openspec: None, parity: None, vapa: None, choices: None, candidates: None,
+    batch_results: None, openspec: Some((read_specs, 10)), parity: Some((read_parity_tree, 10)),
+    vapa: None, choices: None, candidates: None,
 }

@@ -23,13 +23,15 @@ fn report_beside_a_leak(repo: &Repo) -> Value {
 #[test]
 fn deep_nesting_a_giant_line_and_junk_in_one_tree_spare_the_rest() {
     let mut random = random();
-    let files: [(&str, Vec<u8>, &str); 9] = [
+    let files: [(&str, Vec<u8>, &str); 11] = [
         ("deep.py", nest("[", "1", "]").into(), "too large: nested"),
         ("deep.tsx", nest("<a>", "", "</a>").into(), "too large: nested"),
         ("deep.js", format!("x = {}", nest("{a:\n", "1", "}")).into(), "too large: nested"),
         ("deep.go", format!("package a\nfunc f() {}", nest("{", "", "}")).into(), "too large: nested"),
         ("deep.rs", format!("fn f() {}", nest("{", "", "}")).into(), "too large: nested"),
         ("deeper.ts", nest("[", "", "]").repeat(20).into(), "too large: parsing it exceeds the work limit"),
+        ("recovery.py", format!("def f():\n    ret{}", "|---|".repeat(DEEP)).into(), "too large: parsing"),
+        ("unclosed.go", "/* ".repeat(DEEP).into(), "too large: parsing"),
         ("line.ts", vec![b'a'; 50_000_000], "too large: over 2 MiB"),
         ("junk.rs", (0..1 << 20).map(|_| random.u8(..)).collect(), "undecodable"),
         ("nul.go", vec![0; 1 << 20], "undecodable"),
@@ -51,6 +53,14 @@ fn deep_nesting_a_giant_line_and_junk_in_one_tree_spare_the_rest() {
         let file = items(&report["coverage"]["files"]).iter().find(|file| file["path"] == path).unwrap();
         assert!(file["status"] == "not-read" && file["reason"].as_str().unwrap().starts_with(reason), "{file}");
     }
+}
+
+/// The parser is given its text in pieces, which may end inside a character.
+#[test]
+fn a_long_file_of_wide_characters_is_read_whole() {
+    let repo = one_leak();
+    repo.write("names.py", "名前_é = '😀'\n".repeat(10_000));
+    assert_eq!(report_beside_a_leak(&repo)["coverage"]["files"][1]["status"], "read");
 }
 
 #[test]
