@@ -48,6 +48,11 @@ pub(crate) fn compare(diff: &Diff) -> Dependencies {
             known.extend([true, package.is_for_development || !is_production].map(|it| identity(&package, it)));
         }
     }
+    // A Go module that was there for the sake of another is installed already.
+    for text in before.paths().filter(|path| path.ends_with("go.mod")).filter_map(|path| before.text(path)) {
+        let packages = Manifest::GoModule.packages(&text.replace("// indirect", "")).unwrap_or_default();
+        known.extend(packages.iter().map(|package| identity(package, false)));
+    }
     for (version, manifest) in changed {
         let Some(packages) = manifest.packages(&version.text) else {
             result.unreadable.push(version.path.clone());

@@ -28,10 +28,13 @@ fn assert_nothing(before: Files, after: Files) {
 #[test]
 fn a_new_dependency_but_no_new_version() {
     assert_found(
-        &[("package.json", r#"{"dependencies": {"zod": "3"}}"#), ("go.mod", "module m\n")],
+        &[
+            ("package.json", r#"{"dependencies": {"zod": "3"}}"#),
+            ("go.mod", "module m\nrequire example.com/sys v1.0.0 // indirect\n"),
+        ],
         &[
             ("package.json", r#"{"dependencies": {"zod": "4", "ky": "^1.2"}}"#),
-            ("go.mod", "module m\nrequire example.com/chi/v5 v5.1.0\n"),
+            ("go.mod", "module m\nrequire example.com/chi/v5 v5.1.0\nrequire example.com/sys v1.0.0\n"),
         ],
         &["Depend on `example.com/chi/v5` `v5.1.0`", "Depend on `ky` `^1.2`"],
         "Route with chi and fetch with `ky`.",
@@ -107,6 +110,7 @@ fn numbers_that_only_lay_out_or_count_decide_nothing() {
             ("migrations/2.down.sql", "ALTER TABLE users ADD COLUMN old text;\n"),
             ("states.go", "package a\nconst (\n\tempty = 1\n\tfull = 2\n\tidle = 3\n)\n"),
             ("extras.py", "try:\n    import yaml\n    HAS_YAML = True\nexcept ImportError:\n    HAS_YAML = False\n"),
+            ("schema.ts", "const count = number(minValue(1));\n"),
             ("scripts/release.py", "TIMEOUT = 40\n"),
             ("routes.gen.ts", "export const MAX_DEPTH = 8;\n"),
         ],
@@ -177,7 +181,8 @@ fn an_application_has_no_public_interface() {
         ("web/package.json", r#"{"private": true}"#),
         ("web/api.ts", "export function load() {}\n"),
         ("sdk/package.json", "{}"),
-        ("sdk/api.ts", "export function list() {}\n"),
+        ("sdk/index.ts", "export { list } from './api';\n"),
+        ("sdk/api.ts", "export function list() {}\nexport function helper() {}\n"),
     ];
     let result = change(&before, &["core/src/lib.rs", "web/api.ts", "sdk/api.ts"].map(|path| (path, "\n")), "");
     assert_eq!(column(&result, "choice"), ["Remove public `list`"]);

@@ -142,7 +142,7 @@ impl Reader<'_> {
     }
 
     fn caught<'m>(&self, catch: Node<'m>) -> Option<(Node<'m>, Outcome)> {
-        const NO_FAILURES: [&str; 5] = ["ImportError", "KeyboardInterrupt", "Cancelled", "StopIteration", "Disconnect"];
+        const NO_FAILURES: [&str; 5] = ["ImportError", "KeyboardInterrupt", "Cancelled", "Iteration", "Disconnect"];
         let kinds: String = catch.children().filter(|it| it.role() != Role::Body).map(Node::text).collect();
         let attempt = catch.parent()?;
         // A loop that tries again and throws at last passes the error on.

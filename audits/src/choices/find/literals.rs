@@ -8,7 +8,7 @@ use auditscan_grammars::{Flags, Kind, Node, Op, Role};
 use regex::Regex;
 
 use super::quantity::amount;
-use super::words::{DISPLAY, NO_TUNING, RETRY, TUNING, WAITS};
+use super::words::{DISPLAY, NO_TUNING, RETRY, TIME, TUNING, WAITS};
 use crate::diff::{Site, Version};
 use crate::prose::Statement;
 
@@ -76,6 +76,12 @@ impl<'m> Literal<'m> {
         self.is_number() && self.amount.is_some_and(|amount| amount.abs() != 1.0)
     }
 
+    /// One second or one retry is chosen; a minimum of one is not.
+    fn is_chosen_for(&self, name: &str) -> bool {
+        let name = Statement::new(name);
+        self.is_chosen_number() || self.is_number() && (name.has_stem(TIME) || name.has_stem(RETRY))
+    }
+
     fn is_tuning(&self, name: &str) -> bool {
         self.vocabulary.within(&TUNING, name)
     }
@@ -138,7 +144,7 @@ impl<'m> Literal<'m> {
         let (key, holder) = (self.parent.key()?, self.parent.parent()?);
         if key != "default" {
             let is_setting = self.amount.is_some() && self.is_tuning(key);
-            return is_setting.then(|| (key.to_owned(), Form::Named, self.is_number()));
+            return is_setting.then(|| (key.to_owned(), Form::Named, self.is_chosen_for(key)));
         }
         let last_text = holder.arguments().filter_map(Node::constant_string).last();
         let subject = last_text.or_else(|| holder.parent().filter(|_| holder.role() == Role::Value)?.name())?;
@@ -173,7 +179,7 @@ impl<'m> Literal<'m> {
             _ => return None,
         };
         let name = if form == Form::Clamp { format!("{callee} {}", subject_of(call)) } else { callee.to_owned() };
-        Some((name, form, self.is_number()))
+        Some((name, form, self.is_chosen_for(callee)))
     }
 
     /// A short timer in a browser hides a notice or moves a countdown; a long one polls or expires something.

@@ -54,7 +54,7 @@ pub(super) fn entries(diff: &Diff, scan: &Report, subject: &Subject, plan: &Pros
         decision.proof = scan.findings.iter().find(|finding| condemns(finding, decision)).map(proof);
     }
     decisions.extend(scan.findings.iter().filter_map(|finding| weakened_test(finding, plan)));
-    decisions.retain(|it| it.proof.is_some() || audience::is_affected(diff.after, it.topic, &it.site.path));
+    decisions.retain(|it| it.proof.is_some() || audience::is_affected(diff.after, it));
 
     let versions = diff.edits.iter().filter_map(|edit| edit.after.as_ref()).filter(|version| version.is_production);
     // SQL is read as text, and shell scripts are glue in projects of every language.

@@ -27,7 +27,7 @@ pub(super) static NO_TUNING: Table = Table::new(
 pub(super) static DISPLAY: Table = Table::new(
     "choices-display",
     "Names of functions and values that only shape what is shown.",
-    "render draw paint layout style theme spinner animate animation format chart human humanize pretty print display",
+    "render draw paint layout style theme spinner animate animation format color colour chart human humanize pretty print display",
 );
 
 pub(super) static WAITS: Table = Table::new(
@@ -75,7 +75,7 @@ pub(super) static HARMLESS: Table = Table::new(
     "choices-harmless",
     "Calls that are not what an error handler is there for.",
     "then ok map map_err and_then lower upper strip trim split join format len str isinstance hasattr append push \
-     item key value starts_with startswith now time iscoroutinefunction path dirname exists",
+     item key value starts_with startswith now time iscoroutinefunction clone path dirname exists",
 );
 
 pub(super) const TIME: &str = "timeout time wait delay expir ttl sleep interval deadline 超时";
