@@ -33,7 +33,7 @@ pub(crate) fn run(options: &Init) -> Result<()> {
     if !options.dry_run && file.symlink_metadata().is_ok() {
         bail!("`{}` exists and is left as it is; `auditscan init --dry-run` prints a new one", file.display());
     }
-    let mut draft = declared::find(&*workspace.work_tree());
+    let mut draft = on_pool(None, || Ok(declared::find(&*workspace.work_tree())))?;
     let mut proposal = None;
     if draft.declares_nothing() {
         let project = on_pool(None, || Ok(audit::project(&workspace, &Bar::new())))?;

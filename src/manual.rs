@@ -14,7 +14,11 @@ pub(crate) fn with_own_rules(catalogue: &Catalogue) -> Catalogue {
 }
 
 pub(crate) fn list(catalogue: &Catalogue) -> String {
-    catalogue.infos().map(|rule| format!("{:<22} {:<6} {}\n", rule.id, rule.principle.code(), rule.summary)).collect()
+    let width = catalogue.infos().map(|rule| rule.id.len() + 1).max().unwrap_or_default();
+    catalogue
+        .infos()
+        .map(|rule| format!("{:<width$} {:<6} {}\n", rule.id, rule.principle.code(), rule.summary))
+        .collect()
 }
 
 pub(crate) fn list_json(catalogue: &Catalogue) -> Value {

@@ -227,6 +227,10 @@ impl Config {
         boundaries::check(self, text)
     }
 
+    pub(crate) fn with_origins(self, origins: impl IntoIterator<Item = String>) -> Self {
+        Self { origins: origins.into_iter().collect(), ..self }
+    }
+
     pub fn restricts_imports(&self) -> bool {
         !(self.layers.is_empty() && self.forbidden.is_empty() && self.independent.is_empty())
     }

@@ -64,14 +64,16 @@ impl Search {
             let range = before.len()..before.len() + code.len();
             let node = whole.root().dfs().filter(|node| node.is_named() && node.range() == range).last()?;
             let is_one_piece = node.parent().is_some() && !node.kind().ends_with("statement_list");
-            (is_one_piece && !whole.root().dfs().any(is_broken)).then(|| Pattern::from(node))
+            (is_one_piece && !whole.root().dfs().any(is_broken))
+                .then(|| (whole.root().dfs().any(|node| node.is_error()), Pattern::from(node)))
         };
         let refusal = |why: &str| Refusal { offset: 0, why: why.to_owned() };
         if dialect.extract_meta_var(&code).is_some() {
             return Err(refusal("a variable alone would match everything; write code around it"));
         }
-        let pattern = surroundings(language.family()).iter().find_map(compile);
-        let pattern = pattern.ok_or_else(|| refusal("it is not one whole expression, statement or definition"))?;
+        // A variable may stand where the grammar has no name, but a place that needs no such allowance is the truer.
+        let best = surroundings(language.family()).iter().filter_map(compile).min_by_key(|(has_error, _)| *has_error);
+        let (_, pattern) = best.ok_or_else(|| refusal("it is not one whole expression, statement or definition"))?;
         self.matchers.push((language, Matcher::Pattern(pattern)));
         Ok(())
     }

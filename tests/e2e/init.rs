@@ -36,7 +36,7 @@ fn contract(options: &str) -> Repo {
 }
 
 const INI: &str = "[importlinter]\nroot_package = shop\n\n[importlinter:contract:one]\nname = Layers\ntype = layers\n\
-    containers = shop\nlayers =\n    web : cli\n    # none yet\n    (services)\n    data\n\
+    containers = shop\nlayers =\n    web : cli  # the top\n    # none yet\n    (services)\n    data\n\
     ignore_imports =\n    shop.data.legacy -> shop.cli\n";
 
 #[test]
@@ -180,7 +180,7 @@ fn with_nothing_declared_layers_are_only_proposed() {
     let repo = site(("src/ui/menu.ts", "import '../data/store';\nimport '../data/store';\n"));
     assert_eq!(leaks(&repo), ["advisory boundary-leak -:0"]);
     let config = repo.run(&["init", "--dry-run"]).stdout;
-    assert!(config.contains("fits 3 of the 5 imports"), "{config}");
+    assert!(config.contains("fits 3 of the 5 direct imports"), "{config}");
     repo.write("auditscan.toml", config[config.find("# [[layer]]").unwrap()..].replace("# ", ""));
     assert_eq!(
         repo.findings(&[]),
@@ -202,4 +202,31 @@ fn a_config_is_never_overwritten_and_replaces_the_other_declarations() {
 fn a_declaration_among_test_files_is_not_the_projects() {
     let repo = shop(("src/tests/.importlinter", INI));
     assert_eq!(repo.json(&["init", "--dry-run"])["not_carried_over"], serde_json::json!([]));
+}
+
+#[cfg(unix)]
+#[test]
+fn on_a_terminal_only_the_answers_are_declared() {
+    use std::io::Write;
+    use std::os::fd::FromRawFd;
+    use std::ptr::null_mut;
+
+    let leak_count = |answers: &str| {
+        let repo = site(("README.md", ""));
+        let (mut near, mut far) = (0, 0);
+        // SAFETY: `openpty` accepts null for what is not wanted, and on success both descriptors are ours alone.
+        let [mut keyboard, terminal] = unsafe {
+            assert_eq!(libc::openpty(&mut near, &mut far, null_mut(), null_mut(), null_mut()), 0);
+            [near, far].map(|descriptor| std::fs::File::from_raw_fd(descriptor))
+        };
+        keyboard.write_all(answers.as_bytes()).unwrap();
+        let run = repo.command(&["init"]).stdin(terminal.try_clone().unwrap()).stderr(terminal).output().unwrap();
+        assert!(run.status.success());
+        let violations = repo.findings(&[]).iter().filter(|finding| finding.starts_with("violation")).count();
+        (violations, repo.read("auditscan.toml"))
+    };
+    let (violations, config) = leak_count("src/ui, nowhere\nsrc/ui -> src/data\ndata\nsrc/main.ts\n");
+    assert_eq!(violations, 2);
+    assert!(config.contains("\nsource-truth = true") && config.contains("\ncomposition-root = "), "{config}");
+    assert_eq!(leak_count("\n").0, 0);
 }

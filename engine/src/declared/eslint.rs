@@ -27,8 +27,9 @@ fn is_script(path: &str) -> bool {
 pub(super) fn read(source: &dyn Source, file: &str, draft: &mut Draft) {
     let Some(text) = source.text(file).filter(|text| text.contains(RULE)) else { return };
     let is_yaml = !is_script(file) && !text.trim_start().starts_with(['{', '/']);
-    let Some(blocks) = (if is_yaml { yaml_blocks(&text) } else { script_blocks(file, text) }) else {
-        return draft.leave(file, format!("`{RULE}`, because the file cannot be parsed"));
+    let blocks = if is_yaml { yaml_blocks(&text) } else { script_blocks(file, text) };
+    let Some(blocks) = blocks.filter(|blocks| !blocks.is_empty() || is_script(file)) else {
+        return draft.leave(file, format!("`{RULE}`, because its setting cannot be parsed"));
     };
     let reader = Reader { source, file };
     let is_off = |setting: &Value| [setting, &setting[0]].iter().any(|level| **level == "off" || **level == 0);
@@ -108,12 +109,11 @@ impl Reader<'_> {
         }
         // An exception starts at the forbidden folder, unless both are globs.
         let mut excepted = Vec::new();
-        for (path, exception) in to.iter().flat_map(|path| literal(&zone["except"]).map(|all| (path, all))) {
-            for written in exception {
+        for written in literal(&zone["except"])? {
+            for path in &to {
                 excepted.push(format!("!{}", resolve(if path.contains('*') { &base } else { path }, written)?));
             }
         }
-        literal(&zone["except"])?;
         to.extend(excepted);
         from.extend(exempt.iter().map(|path| format!("!{path}")));
         let rooted = |paths: Vec<String>| {

@@ -43,7 +43,7 @@ type Sections = (Option<Options>, Vec<Options>);
 fn from_ini(text: &str) -> Result<Sections, String> {
     let mut ini = Ini::new();
     ini.set_multiline(true);
-    ini.set_inline_comment_symbols(Some(&[]));
+    ini.set_inline_comment_symbols(Some(&['#']));
     let (mut session, mut contracts) = (None, Vec::new());
     for (section, entries) in ini.read(text.replace('\r', ""))? {
         let lines =

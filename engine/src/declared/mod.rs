@@ -51,8 +51,11 @@ pub(crate) fn adopt(workspace: &Workspace, source: &dyn Source) -> Option<Worksp
     });
     let left = files(&draft.left)
         .map(|files| format!("Some declarations in {files} are not checked; `auditscan init --dry-run` says why."));
-    let mut config = Config::parse(&draft.text()).ok()?;
-    config.origins = taken.into_iter().chain(left).collect();
+    let config = match Config::parse(&draft.text()) {
+        Ok(config) => config.with_origins(taken.into_iter().chain(left)),
+        Err(error) => Config::default()
+            .with_origins([format!("The declared boundaries are not checked: {}", code(&error.to_string()))]),
+    };
     (!config.origins.is_empty()).then(|| Workspace { config: Arc::new(config), ..workspace.clone() })
 }
 

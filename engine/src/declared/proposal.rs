@@ -89,7 +89,7 @@ impl Proposal {
         format!(
             "This order fits {} of the {} between these parts.",
             self.downward,
-            counted(self.downward + self.upward, "import")
+            counted(self.downward + self.upward, "direct import")
         )
     }
 
