@@ -17,11 +17,12 @@ use crate::paths::{self, Pattern};
 use crate::source::Source;
 use crate::{Purpose, Workspace, code};
 
-type Reader = fn(&dyn Source, &str, &mut Draft);
+/// Which file names may hold a kind of declaration, and how to read one.
+type Reader = (fn(&str) -> bool, fn(&dyn Source, &str, &mut Draft));
 
 /// Exact formats come first, because the first order of layers that is found becomes the config's.
 pub fn find(source: &dyn Source) -> Draft {
-    let readers: [(fn(&str) -> bool, Reader); 3] = [
+    let readers: [Reader; 3] = [
         (import_linter::may_hold, import_linter::read),
         (ruleset::may_hold, ruleset::read),
         (eslint::may_hold, eslint::read),
