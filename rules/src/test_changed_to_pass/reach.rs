@@ -8,6 +8,7 @@ use auditscan_engine::{Project, SourceFile, Target, paths};
 use auditscan_grammars::{Family, Flags, Kind, Model, Node, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::pairing::Suite;
 use super::suite::tokens;
 
 /// Limits that keep the search short in a project where everything imports everything.
@@ -84,6 +85,7 @@ fn definition(node: Node, name: &str) -> Definition {
 pub(super) struct Outlines<'p> {
     pub(super) project: &'p Project,
     known: RefCell<FxHashMap<String, Rc<Outline>>>,
+    suites: RefCell<FxHashMap<&'p str, Option<Rc<Suite<'p>>>>>,
 }
 
 pub(super) struct Reached<'p> {
@@ -95,7 +97,13 @@ pub(super) struct Reached<'p> {
 
 impl<'p> Outlines<'p> {
     pub(super) fn new(project: &'p Project) -> Self {
-        Self { project, known: RefCell::default() }
+        Self { project, known: RefCell::default(), suites: RefCell::default() }
+    }
+
+    /// The tests of a file that many other tests ask about.
+    pub(super) fn suite(&self, file: &'p SourceFile) -> Option<Rc<Suite<'p>>> {
+        let read = || Suite::read(self.project, file).map(Rc::new);
+        self.suites.borrow_mut().entry(&file.path).or_insert_with(read).clone()
     }
 
     pub(super) fn of(&self, path: &str) -> Rc<Outline> {

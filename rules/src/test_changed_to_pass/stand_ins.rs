@@ -5,7 +5,7 @@ use auditscan_engine::{Project, code};
 
 use super::evidence;
 use super::pairing::{Member, Suite};
-use super::reach::Reached;
+use super::reach::{Outlines, Reached};
 use super::suite::Double;
 use super::suite::tokens::is_literal_token;
 use super::weakening::{Form, Weakening};
@@ -46,7 +46,8 @@ pub(super) fn reaches_dependency(words: &Vocabulary, reach: &[Reached]) -> bool 
 }
 
 /// Whether some other test runs the same product functions with no stand-in, or is billed as their requirement test.
-pub(super) fn has_real_neighbour(project: &Project, member: Member, reach: &[Reached]) -> bool {
+pub(super) fn has_real_neighbour(side: &Outlines, member: Member, reach: &[Reached]) -> bool {
+    let project = side.project;
     let called = reach.iter().filter(|found| found.depth == 0 && found.file.is_production());
     let outward = called.filter(|found| {
         reach.iter().any(|other| {
@@ -67,7 +68,7 @@ pub(super) fn has_real_neighbour(project: &Project, member: Member, reach: &[Rea
     });
     !names.is_empty()
         && (is_real(member.suite)
-            || others.take(MOST_NEIGHBOURS).filter_map(|file| Suite::read(project, file)).any(|suite| is_real(&suite)))
+            || others.take(MOST_NEIGHBOURS).filter_map(|file| side.suite(file)).any(|suite| is_real(&suite)))
 }
 
 pub(super) fn replaces_dependency(words: &Vocabulary, double: &Double) -> bool {
@@ -100,7 +101,7 @@ pub(super) fn introduced<'p>(
     let reaches = reaches_dependency(words, &reach);
     let is_established = match billing {
         Billing::Requirement => true,
-        _ if has_real_neighbour(project, new, &reach)
+        _ if has_real_neighbour(&subjects.after, new, &reach)
             && (billing == Billing::Unit || !replaces_dependency(words, double)) =>
         {
             return None;

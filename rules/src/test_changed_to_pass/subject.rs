@@ -74,7 +74,7 @@ fn cached<K: std::hash::Hash + Eq, V>(cache: &Cache<K, V>, key: K, make: impl Fn
 pub(super) struct Subjects<'p> {
     change: &'p Change,
     before: Outlines<'p>,
-    after: Outlines<'p>,
+    pub(super) after: Outlines<'p>,
     reaches: Cache<(&'p str, Span), Vec<Reached<'p>>>,
     blames: Cache<String, Vec<String>>,
     changed_since: Cache<String, FxHashSet<String>>,

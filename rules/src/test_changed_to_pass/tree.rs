@@ -86,9 +86,7 @@ pub(super) fn findings(project: &Project, documents: &Documents, summaries: &Sum
         for member in
             suite.iter().flat_map(Suite::members).filter(|member| member.test.runs() && !member.test.is_support)
         {
-            let is_new =
-                |finding: &Finding| found[first_in_file..].iter().all(|known: &Finding| known.place != finding.place);
-            let stand_in = stand_in(&outlines, documents, member, &outages).filter(is_new);
+            let stand_in = stand_in(&outlines, documents, member, &outages, &found[first_in_file..]);
             found.extend(stand_in);
             found.extend(
                 cites_requirement.then(|| requirements::disagreement(vocabulary, documents.all(), member)).flatten(),
@@ -154,12 +152,16 @@ fn stand_in<'p>(
     documents: &Documents,
     member: Member<'_, 'p>,
     outages: &[&Outage],
+    known: &[Finding],
 ) -> Option<Finding> {
     let (project, Member { suite, test }) = (outlines.project, member);
     let vocabulary: &Vocabulary = &project.config.vocabulary;
     let billing = stand_ins::billing(vocabulary, member);
     let outward = test.doubles.iter().find(|double| stand_ins::replaces_dependency(vocabulary, double));
     let double = outward.or(test.doubles.first())?;
+    if known.iter().any(|finding| finding.place == Some(suite.file.place(double.span))) {
+        return None;
+    }
     // A unit test's file is named for its unit, which is not the dependency.
     let file_name = if billing == Billing::Unit { "" } else { paths::stem(&suite.file.path) };
     let topic = Topic::of(vocabulary, &format!("{file_name} {}", double.target));
@@ -171,7 +173,7 @@ fn stand_in<'p>(
     let (outage, passage) = beside.or(elsewhere.map(|outage| (outage, "")))?;
     let reach = outlines.reach(suite.file, &test.uses);
     let reaches = stand_ins::reaches_dependency(vocabulary, &reach);
-    if billing != Billing::Requirement && !reaches || stand_ins::has_real_neighbour(project, member, &reach) {
+    if billing != Billing::Requirement && !reaches || stand_ins::has_real_neighbour(outlines, member, &reach) {
         return None;
     }
     let said = format!("{passage}\n\n{}", test.description);
