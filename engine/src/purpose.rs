@@ -10,7 +10,7 @@ pub enum Purpose {
     Test,
     /// A quarantine for fake data and test doubles.
     Fake,
-    /// Examples, stories and documentation.
+    /// Examples, stories, prototypes and documentation.
     Example,
 }
 
@@ -66,7 +66,9 @@ impl Purpose {
             ])
         {
             Self::Test
-        } else if under(&["examples", "example", "stories", "storybook"]) || tagged(&["stories", "story"]) {
+        } else if under(&["examples", "example", "stories", "storybook", "attached_assets", "mockups", "prototypes"])
+            || tagged(&["stories", "story"])
+        {
             Self::Example
         } else {
             Self::Production

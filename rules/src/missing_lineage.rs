@@ -21,7 +21,8 @@ static INFO: RuleInfo = RuleInfo {
 or a hash) and the fields or config used. A provenance sentence or a version is not lineage. An output without it is \
 reported where its layer declares `lineage` under `outputs`, or where most of its siblings record it. In a declared layer where \
 few outputs record it, commands, stored records, fixed catalogues and plumbing are summed up in one advisory. The same \
-holds for provenance, confidence and baselines.
+holds for provenance, confidence and baselines. A function that only other files of its layer use needs review, and one \
+that only filters or reorders the records that it is given is no output.
 
 In a file that imports the plumb-line provenance library, a public function that returns bare arithmetic is reported \
 too: a violation when it computes on unwrapped values, and needs review otherwise.",

@@ -1,7 +1,9 @@
 //! Output-producing units, and what each carries: the omission table.
 
+mod audience;
 mod contract;
 mod producers;
+mod selection;
 mod shape;
 mod table;
 pub mod words;
@@ -66,6 +68,8 @@ pub struct Output {
     pub fields: Vec<CompactString>,
     /// It writes the record out, and does not only pass one on.
     pub is_built: bool,
+    /// In a layer that declares outputs: other files of the layer use it, and nothing outside does.
+    pub is_internal: bool,
     pub work: Work,
     pub contract: Contract,
     pub verdict: Verdict,

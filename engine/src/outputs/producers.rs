@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Work;
 use super::contract::{self, Contract};
+use super::selection::only_selects;
 use super::shape::{Reader, Shape, named_type};
 use super::words::{CONSTRUCTORS, RESPONSE_CALLS, RESPONSE_OBJECTS, WRITE_CALLS};
 use crate::FileView;
@@ -34,6 +35,8 @@ pub(super) struct Public {
     pub(super) can_fail: bool,
     /// It calls something that may throw.
     pub(super) delegates: bool,
+    /// A client or a store receives it, whoever calls the function.
+    pub(super) is_sent: bool,
     pub(super) work: Work,
 }
 
@@ -74,7 +77,7 @@ fn producer<'m>(
     });
     let sent = sinks.flat_map(|call| call.arguments().flat_map(|argument| Reader::new(file).shapes(argument)));
     let mut shapes: Vec<Shape> = sent.filter(|shape| shape.is_literal).collect();
-    let is_output = is_public || !shapes.is_empty();
+    let has_sink = !shapes.is_empty();
     let results = if is_top_level { function.results() } else { Vec::new() };
     let only_fails = function.child(Role::Type).is_some_and(|written| written.text() == "error");
     let is_sole_value =
@@ -89,6 +92,7 @@ fn producer<'m>(
     if declared.is_none() && shapes.iter().all(|shape| !shape.is_literal && shape.includes.is_empty()) {
         return None;
     }
+    let is_output = has_sink || is_public && !only_selects(function, body, &results);
     let public = is_output.then(|| {
         let start = function.name_node().unwrap_or(function).span().start;
         let optional = ["Option", "Result", "None", "null", "undefined", "error"];
@@ -109,11 +113,21 @@ fn producer<'m>(
             ),
             can_fail: may_be_absent && !is_static || can_fail(body, &results, file.family()),
             delegates: !is_static && calls().any(|call| call.parent_is(Kind::Block)),
+            is_sent: has_sink || is_handler(function),
             work: work(function, body),
         })
     });
     shapes.shrink_to_fit();
     Some(Producer { node: function.id(), shapes, declared, public })
+}
+
+/// A framework sends what it returns.
+fn is_handler(function: Node) -> bool {
+    let answers = |written: Node| {
+        ["Json<", "IntoResponse", "HttpResponse", "Responder"].iter().any(|name| written.text().contains(name))
+    };
+    function.children_as(Role::Type).any(answers)
+        || function.decorators().any(|decorator| decorator.text().contains("(\"/") || decorator.text().contains("('/"))
 }
 
 fn work(function: Node, body: Node) -> Work {

@@ -10,11 +10,10 @@ use crate::locals::Bound;
 use crate::vocabulary::Vocabulary;
 
 /// Calls that hand their argument on unchanged, as far as its fields go.
-const WRAPPERS: &str = "Ok Some Json json jsonify JSONResponse JsonResponse Response ORJSONResponse resolve freeze dict asdict \
+const WRAPPERS: &str = "Ok Some Json json jsonify JSONResponse JsonResponse Response ORJSONResponse resolve freeze dict \
     deepcopy copy structuredClone stringify dumps to_value to_string to_string_pretty Marshal MarshalIndent assign replace";
 /// Methods that hand their receiver on.
-const CONVERSIONS: &str =
-    "model_dump model_copy dict copy clone into into_response to_owned unwrap expect _asdict _replace";
+const CONVERSIONS: &str = "model_copy copy clone into into_response to_owned unwrap expect _replace";
 const TYPE_WRAPPERS: &str = "Result Option Optional Promise Awaitable Box Arc Rc Json Readonly Vec List list Array Sequence \
     Iterator Iterable dict Dict Record Map HashMap Any any None null undefined error str string int number float bool boolean \
     typing io anyhow std mut";
@@ -95,6 +94,8 @@ pub(crate) struct Shape {
     /// Part of it cannot be seen.
     pub(crate) is_open: bool,
     pub(crate) takes_from: Vec<Donor>,
+    /// Models that are dumped into one of its fields.
+    pub(crate) dumped: Vec<Shape>,
 }
 
 /// A variable of which the record keeps some fields: `base` in `{ value: base.value }`.
@@ -213,6 +214,7 @@ impl<'f, 'm> Reader<'f, 'm> {
             });
             shape.fields.extend(kept.map(|(key, _)| Field { name: key.into(), content: Content::Other }));
         }
+        shape.dumped.extend(self.each(written_parts.and_then(dumped_model)));
         for inner in self.each(value.filter(|_| is_envelope(name))) {
             // A provenance that is passed on unseen is still only provenance.
             let is_open = inner.is_open && !name.eq_ignore_ascii_case("provenance");
@@ -245,6 +247,9 @@ impl<'f, 'm> Reader<'f, 'm> {
     }
 
     fn call(&mut self, call: Node<'m>) -> Vec<Shape> {
+        if let Some(model) = dumped_model(call) {
+            return vec![self.merged([model].into_iter())];
+        }
         let name = call.last_name();
         let is_boxing = name == "new" && call.segments().first().is_some_and(|first| listed(TYPE_WRAPPERS, first));
         let positional = call.arguments().filter(|argument| !argument.is(Kind::Pair));
@@ -321,6 +326,17 @@ impl<'f, 'm> Reader<'f, 'm> {
     }
 }
 
+/// `x` in `x.model_dump()`, `x.dict()` or `asdict(x)`. Their keyword arguments are options, and no fields.
+fn dumped_model(call: Node) -> Option<Node> {
+    match call.is(Kind::Call).then(|| call.last_name())? {
+        "model_dump" | "dict" | "_asdict" => {
+            call.receiver().filter(|_| call.arguments().all(|option| option.is(Kind::Pair)))
+        }
+        "asdict" => call.arguments().next(),
+        _ => None,
+    }
+}
+
 fn open() -> Shape {
     Shape { is_open: true, ..Shape::default() }
 }
@@ -330,6 +346,7 @@ impl Shape {
         self.fields.extend(other.fields);
         self.includes.extend(other.includes);
         self.takes_from.extend(other.takes_from);
+        self.dumped.extend(other.dumped);
         self.is_literal |= other.is_literal;
         self.is_open |= other.is_open;
     }

@@ -2,6 +2,7 @@
 
 use compact_str::CompactString;
 
+use super::audience::Audience;
 use super::contract::is_format_version;
 use super::producers::{Producer, Public};
 use super::shape::{Content, Field, Shape, is_envelope, is_trust_field};
@@ -56,6 +57,13 @@ impl<'p> Expander<'p> {
         record.fields.extend(&shape.fields);
         record.is_open |= shape.is_open;
         shape.includes.iter().for_each(|path| self.add_named(file, path, record));
+        for model in &shape.dumped {
+            let mut part = Record::default();
+            self.add_shape(file, model, &mut part);
+            let vocabulary = &self.project.config.vocabulary;
+            record.fields.extend(part.fields.into_iter().filter(|field| is_trust_field(vocabulary, &field.name)));
+            record.is_open |= part.is_open;
+        }
     }
 
     fn add_named(&mut self, file: &'p SourceFile, path: &str, record: &mut Record<'p>) {
@@ -132,14 +140,25 @@ impl Record<'_> {
 pub(crate) fn tabulate(project: &Project) -> Vec<Output> {
     use rayon::prelude::*;
     let pins = Pins::of(project);
-    let rows_of = |file| -> Vec<Output> {
-        let producers = SourceFile::facts(file).producers.iter();
-        producers.filter_map(|producer| row(project, file, producer, producer.public.as_deref()?, &pins)).collect()
+    let audiences = Audience::of_layers(project);
+    let rows_of = |file: &SourceFile| -> Vec<Output> {
+        let audience = file.layer.and_then(|layer| audiences[layer].as_ref());
+        let producers = file.facts().producers.iter();
+        producers
+            .filter_map(|producer| row(project, file, producer, producer.public.as_deref()?, &pins, audience))
+            .collect()
     };
     project.files().par_iter().filter(|file| file.is_production()).flat_map_iter(rows_of).collect()
 }
 
-fn row(project: &Project, file: &SourceFile, producer: &Producer, public: &Public, pins: &Pins) -> Option<Output> {
+fn row(
+    project: &Project,
+    file: &SourceFile,
+    producer: &Producer,
+    public: &Public,
+    pins: &Pins,
+    audience: Option<&Audience>,
+) -> Option<Output> {
     let vocabulary = &project.config.vocabulary;
     let declared = producer
         .declared
@@ -241,6 +260,7 @@ fn row(project: &Project, file: &SourceFile, producer: &Producer, public: &Publi
         dropped: [dropped(provenance, &PROVENANCE), dropped(confidence, &CONFIDENCE)],
         fields,
         is_built,
+        is_internal: !public.is_sent && audience.is_some_and(|audience| audience.is_internal(file, &public.function)),
         work: public.work,
         contract,
         verdict,

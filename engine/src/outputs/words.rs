@@ -10,7 +10,8 @@ pub static PROVENANCE: Table = Table::new(
 pub static ORIGIN: Table = Table::new(
     "origin-fields",
     "Fields that count as provenance, but are too common to show by themselves that a project practises it.",
-    "source origin source_id source_name source_url source_ref source_system basis citation",
+    "source origin source_id source_name source_url source_ref source_system basis citation algorithm_used \
+     model_version model_name",
 );
 pub static CONFIDENCE: Table = Table::new(
     "confidence-fields",
@@ -20,7 +21,7 @@ pub static CONFIDENCE: Table = Table::new(
 pub static FIT: Table = Table::new(
     "fit-fields",
     "Fields that count as confidence, but do not show by themselves that a project practises it.",
-    "accuracy r_squared r2 p_value standard_error std_error reliability",
+    "accuracy r_squared r2 p_value standard_error std_error reliability std stdev stddev",
 );
 pub static LINEAGE: Table = Table::new(
     "lineage-fields",
@@ -30,7 +31,8 @@ pub static LINEAGE: Table = Table::new(
 pub static INPUT_EXTENT: Table = Table::new(
     "input-extent-fields",
     "Fields that pin down which input was used. With a source and a field list or config, they make up lineage.",
-    "row_count record_count input_count input_rows n_rows num_rows n_records num_records input_hash data_hash input_ids",
+    "row_count record_count input_count input_rows n_rows num_rows n_records num_records n_samples \
+     num_samples input_hash data_hash input_ids",
 );
 pub static INPUT_SETTINGS: Table = Table::new(
     "input-settings-fields",

@@ -2,7 +2,7 @@
 
 use auditscan_engine::boundaries::Exception;
 use auditscan_engine::facts::{ImportFact, is_barrel_name};
-use auditscan_engine::{FileId, Project, Purpose, SourceFile, Target};
+use auditscan_engine::{FileId, Project, Purpose, SourceFile, Target, paths};
 use auditscan_grammars::{Family, Item};
 use rustc_hash::FxHashSet;
 
@@ -20,6 +20,20 @@ pub(super) struct Leak<'p> {
     pub(super) steps: Vec<(&'p SourceFile, &'p ImportFact)>,
 }
 
+impl Leak<'_> {
+    /// Files are followed whole, so the longer a chain is, the likelier that its importer needs nothing from its end.
+    pub(super) fn is_distant(&self, wall: Wall) -> bool {
+        matches!(wall, Wall::Layer(_))
+            && self.steps.iter().filter(|(via, _)| via.layer.is_none()).count() > MOST_CERTAIN_STEPS
+    }
+}
+
+/// How many files in no layer a chain may cross and still be a violation.
+const MOST_CERTAIN_STEPS: usize = 2;
+
+/// An import that leads on, with the name to look for behind a glob.
+type Onward<'p> = (&'p ImportFact, &'p Target, Option<&'p str>);
+
 /// A file, and the one name wanted from it, if only one is.
 type Visit<'p> = (FileId, Option<&'p str>);
 
@@ -34,6 +48,22 @@ pub(super) struct Search<'p> {
 /// Examples and quarantines inside a layer belong to it; tests and their doubles do not.
 pub(super) fn is_shipped(file: &SourceFile) -> bool {
     file.purpose != Purpose::Test && !file.path.contains("__mocks__/") && !file.path.contains(".stories.")
+}
+
+/// Rust's `pub use x::…` beside `mod x;`.
+pub(super) fn offers_own_child(file: &SourceFile, fact: &ImportFact) -> bool {
+    let import = &fact.import;
+    let own_name =
+        if is_barrel_name(&file.path) { paths::file_name(paths::parent(&file.path)) } else { paths::stem(&file.path) };
+    let mut segments = import.module.split("::");
+    let child = match segments.next() {
+        Some("self") => segments.next(),
+        Some("crate") if matches!(paths::file_name(&file.path), "lib.rs" | "main.rs") => segments.next(),
+        Some("crate") => segments.skip_while(|segment| *segment != own_name).nth(1),
+        first => first,
+    };
+    import.exported
+        && file.facts().modules.iter().any(|module| Some(module.name.as_str()) == child && module.scope == import.scope)
 }
 
 fn visits<'p>(fact: &'p ImportFact, target: &'p Target, passed_on: Option<&'p str>) -> Vec<Visit<'p>> {
@@ -71,8 +101,9 @@ impl<'p> Search<'p> {
                 }
                 match self.wall.way(file) {
                     Way::Barred => end = end.or(Some(End::File(file))),
-                    Way::Open if !self.harmless.contains(&visit) && seen.insert(visit) => {
-                        let onward = self.onward(file, visit.1).into_iter();
+                    Way::Closed if file.facts().modules.is_empty() || self.wall.is_forbid() => {}
+                    way if !self.harmless.contains(&visit) && seen.insert(visit) => {
+                        let onward = self.beyond(file, visit.1, way).into_iter();
                         steps.extend(onward.map(|(fact, target, name)| (file, fact, target, name, Some(current))));
                     }
                     _ => {}
@@ -90,12 +121,23 @@ impl<'p> Search<'p> {
         None
     }
 
-    /// The imports that a file needs in order to supply `name`, each with the name to look for behind a glob.
-    fn onward(
-        &self,
-        file: &'p SourceFile,
-        name: Option<&'p str>,
-    ) -> Vec<(&'p ImportFact, &'p Target, Option<&'p str>)> {
+    /// A chain stops at the composition root and at a file with a layer, unless the name is only handed on there.
+    fn beyond(&self, file: &'p SourceFile, name: Option<&'p str>, way: Way) -> Vec<Onward<'p>> {
+        let is_root = !self.wall.is_forbid() && paths::any_matches(&self.project.config.composition_root, &file.path);
+        if way == Way::Open && !is_root {
+            return self.onward(file, name);
+        }
+        let Some(name) = name else { return Vec::new() };
+        let mut onward = self.onward(file, Some(name));
+        onward.retain(|(fact, _, behind_glob)| {
+            let hands_on = fact.import.exported && (fact.import.local == name || behind_glob.is_some());
+            hands_on && (way == Way::Open || offers_own_child(file, fact))
+        });
+        onward
+    }
+
+    /// The imports that a file needs in order to supply `name`.
+    fn onward(&self, file: &'p SourceFile, name: Option<&'p str>) -> Vec<Onward<'p>> {
         let facts = file.facts();
         let imports = || file.imports().filter(|(fact, _)| !fact.import.in_test);
         let everything = || imports().map(|(fact, target)| (fact, target, None)).collect();

@@ -24,8 +24,10 @@ static INFO: RuleInfo = RuleInfo {
     summary: "A layer imports one above it, or the source-truth layer holds something that was not measured.",
     explanation: "Layers are declared from top to bottom, and each may import only those below it. Every import that \
 resolves to a higher layer is a violation: type-only, inside a function, dynamic with a literal, a re-export, or a Rust \
-path written in place. A chain through files in no layer is reported at the lower file's import. Through a barrel, \
-`__init__.py` or `lib.rs`, only the imported name is followed. Test code and the composition root are exempt.
+path written in place. A chain through files in no layer is reported at the lower file's import, and needs \
+review when it crosses more than two. Through a barrel, `__init__.py` or `lib.rs`, only the imported name is followed. \
+Test code and the composition root are exempt, and a chain ends at the root unless the root re-exports the name. A Rust \
+module may re-export its own child; a lower file that takes the name from there is reported.
 
 The config's `[[forbid]]` and `[[independent]]` tables are checked in the same way. An `[[exception]]` accepts one \
 import, and so also cuts every chain that runs through it.
@@ -77,8 +79,15 @@ impl Rule for BoundaryLeak {
             for (identity, wall) in Wall::around(&project.config, file) {
                 let search = searches.entry(identity).or_insert_with(|| chain::Search::new(project, wall));
                 let mut reported = FxHashSet::default();
-                for (fact, target) in file.imports().filter(|(fact, _)| !fact.import.in_test) {
-                    let Some(leak) = search.leak(file, fact, target) else { continue };
+                let imports = file.imports().filter(|(fact, _)| !fact.import.in_test);
+                let mut leaks: Vec<_> =
+                    imports.filter_map(|(fact, target)| Some((fact, search.leak(file, fact, target)?))).collect();
+                leaks.retain(|(fact, leak)| {
+                    wall.is_forbid() || !leak.steps.is_empty() || !chain::offers_own_child(file, fact)
+                });
+                // Of two names on one line, the nearer leak is the one to report.
+                leaks.sort_by_key(|(_, leak)| leak.is_distant(wall));
+                for (fact, leak) in leaks {
                     let reached = reached_layer(wall, &leak);
                     // `view::repaint()` repeats the leak of the `use` line that brought `view` in.
                     let repeats = fact.import.inline
@@ -149,7 +158,8 @@ fn finding(project: &Project, file: &SourceFile, fact: &ImportFact, wall: Wall, 
         text: format!("which imports {}", code(&import.import.module)),
     });
     let key = format!("{key} {}", fact.import.module.trim_start_matches(['.', '/']));
-    Finding::new(Status::Violation, file.place(fact.import.span), key, message)
+    let status = if leak.is_distant(wall) { Status::NeedsReview } else { Status::Violation };
+    Finding::new(status, file.place(fact.import.span), key, message)
         .fix(fix)
         .in_function(fact.function.clone())
         .reaching(reached_layer(wall, leak))

@@ -65,6 +65,11 @@ impl<'p> Wall<'p> {
         }
     }
 
+    /// It holds for the composition root and for a module's own children too.
+    pub(super) fn is_forbid(self) -> bool {
+        matches!(self, Self::Forbid { .. })
+    }
+
     pub(super) fn way(self, file: &SourceFile) -> Way {
         let beyond = |indirect| if indirect { Way::Open } else { Way::Closed };
         match self {

@@ -36,7 +36,7 @@ pub(super) enum Hop<'m> {
 }
 
 const ADDING: [&str; 9] = ["append", "push", "add", "insert", "extend", "update", "unshift", "push_back", "setdefault"];
-const REQUESTS: [&str; 6] = ["fetch", "post", "put", "patch", "Post", "send"];
+pub(super) const REQUESTS: [&str; 6] = ["fetch", "post", "put", "patch", "Post", "send"];
 
 pub(super) fn next<'m>(file: &FileView<'m>, node: Node<'m>) -> Hop<'m> {
     let Some(parent) = node.parent() else { return Hop::Ends };

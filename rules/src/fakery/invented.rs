@@ -5,8 +5,9 @@ use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Flags, Kind, Node, Op, Role, Span};
 
 use super::origin::{Cause, Origin, Seed};
+use super::request::is_request;
 use super::tally::Tally;
-use super::words::{DECORATION, FAKE_DATA, MEASURES, OBSERVED, SETTINGS, STALE};
+use super::words::{DECORATION, FAKE, FAKE_DATA, MEASURES, OBSERVED, SETTINGS, STALE, STAND_IN};
 use crate::reading::admission::{self, Admission};
 use crate::reading::calls::{constructs, is_sleep};
 use crate::reading::guards::{Setback, guards, setback};
@@ -113,6 +114,12 @@ pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<
         // Words alone claim nothing when they are offered as defaults, or looked up by a key.
         let is_modest = !tells_facts && (offers_default(file, node) || tally.figures == 0 && is_looked_up(file, node));
         let is_inside = node.enclosing(Kind::Function).is_some_and(|function| function.span().contains(admission.span));
+        let names_fake =
+            [&FAKE, &STAND_IN].iter().any(|table| file.words.within(table, file.model.slice(admission.span)));
+        // Over a request, an apology is about the method, unless it calls the data made up.
+        if !names_fake && is_request(file, node) {
+            return None;
+        }
         if !is_modest
             && (tally.is_bulk()
                 && (tells_facts || admission.is_plain && (tally.written() > 2 && is_inside || is_idle()))
@@ -173,7 +180,7 @@ fn is_sole_answer<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
 }
 
 /// What it writes out is the program's own set-up.
-fn is_constructor(function: Node) -> bool {
+pub(super) fn is_constructor(function: Node) -> bool {
     let first_word = function.name().and_then(|name| words(name).into_iter().next());
     first_word.is_some_and(|word| matches!(word.as_str(), "new" | "init" | "constructor" | "default"))
 }
@@ -230,7 +237,7 @@ pub(super) fn flattery<'m>(file: &FileView<'m>, choice: Node<'m>) -> Option<Seed
     let is_counter =
         [&about, &shown].iter().all(|named| file.words.among(&OBSERVED, named) && !file.words.among(&SETTINGS, named));
     let is_round = literal.number().is_some_and(|value| value % 5.0 == 0.0 || value < 10.0);
-    (is_counter && !is_given && !is_divisor && !is_round).then(|| {
+    (is_counter && !is_given && !parses_entry(real) && !is_divisor && !is_round).then(|| {
         let what = format!("the fixed figure {} in place of {}", code(literal.text()), code(real.text()));
         Origin::new(Cause::Unmarked, "flattering default", what).at(
             file.path,
@@ -239,6 +246,21 @@ pub(super) fn flattery<'m>(file: &FileView<'m>, choice: Node<'m>) -> Option<Seed
             "written out here",
         )
     })
+}
+
+/// `parseFloat(input)`: what somebody typed, for which a default is no invention.
+fn parses_entry(value: Node) -> bool {
+    let is_entry = |text: Node| {
+        text.is(Kind::Name)
+            || text
+                .segments()
+                .iter()
+                .flat_map(|part| words(part))
+                .any(|word| matches!(word.as_str(), "form" | "input" | "target" | "body"))
+    };
+    value.is(Kind::Call)
+        && matches!(value.last_name(), "parseFloat" | "parseInt" | "Number")
+        && value.arguments().next().is_some_and(is_entry)
 }
 
 /// An old or approximate value, read where a call has failed.

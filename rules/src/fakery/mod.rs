@@ -7,6 +7,7 @@ mod label;
 mod named;
 mod origin;
 mod random;
+mod request;
 mod spread;
 pub(crate) mod stamp;
 mod tally;

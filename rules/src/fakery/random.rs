@@ -1,8 +1,10 @@
 //! Random numbers that pass for measurements.
 
+use auditscan_engine::vocabulary::words;
 use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Kind, Node, Op, Role};
 
+use super::invented::is_constructor;
 use super::origin::{Cause, Origin, Seed};
 use super::words::{DECORATION, MEASURES, OBSERVED, SETTINGS};
 use crate::reading::reads;
@@ -22,7 +24,7 @@ pub(super) fn draw<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> 
     }
     let names = names(file, call)?;
     let is_mechanical = |name: &&str| file.words.within(&SETTINGS, name) || file.words.ends(&DECORATION, name);
-    if names.iter().any(is_mechanical) {
+    if names.iter().any(is_mechanical) || starts_counter(call, &names) {
         return None;
     }
     let measure =
@@ -45,6 +47,17 @@ pub(super) fn draw<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> 
             "drawn at random here",
         )
     })
+}
+
+/// A constructor starts a counter at a point that cannot be guessed.
+fn starts_counter(call: Node, names: &[&str]) -> bool {
+    let is_counter = |name: &&str| {
+        words(name).last().is_some_and(|last| matches!(last.as_str(), "counter" | "sequence" | "seq" | "serial"))
+    };
+    let builds = |function: Node| {
+        is_constructor(function) || function.child(Role::Type).is_some_and(|written| written.text().contains("Self"))
+    };
+    names.iter().any(is_counter) && call.named_function().is_some_and(builds)
 }
 
 /// The names that the number goes by, in order; `None` when it becomes a choice or a token.

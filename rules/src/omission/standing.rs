@@ -9,6 +9,15 @@ use crate::fakery::words::{MEASURES, OBSERVED};
 
 /// The status of an omission in a layer that declares the quality. Advisory ones are summed up in one finding.
 pub(super) fn of(project: &Project, output: &Output, quality: Quality, is_practised: bool) -> Status {
+    // What a stage lacks, the output that it feeds may add. What it drops, or cannot refuse, is lost for good.
+    let is_stage = output.is_internal && quality != Quality::Null && output.dropped.iter().all(Option::is_none);
+    match by_its_work(project, output, quality, is_practised) {
+        Status::Violation if is_stage => Status::NeedsReview,
+        status => status,
+    }
+}
+
+fn by_its_work(project: &Project, output: &Output, quality: Quality, is_practised: bool) -> Status {
     let vocabulary = &project.config.vocabulary;
     let name = output.name();
     let is_stored = vocabulary.starts(&STORAGE_VERBS, name);

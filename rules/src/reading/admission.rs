@@ -78,7 +78,9 @@ pub(crate) fn attached(file: &FileView, holder: Node) -> Option<Admission> {
     };
     let start = previous.or_else(opening).unwrap_or(span.start).min(span.start);
     let is_on_own_line = |comment: &&Span| previous.is_none() || model.line_of(comment.start) > model.line_of(start);
-    let above = model.comments_in(Span { start, end: span.start }).iter().filter(is_on_own_line);
+    // A comment in a branch or a loop that has ended is about other code.
+    let is_in_view = |comment: &&Span| previous.is_some() || model.node_at(comment.start).contains(holder);
+    let above = model.comments_in(Span { start, end: span.start }).iter().filter(is_on_own_line).filter(is_in_view);
     among(file, above.chain(model.comments_after(span.end)).copied())
 }
 

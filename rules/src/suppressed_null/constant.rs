@@ -15,6 +15,11 @@ pub(super) static COMPONENTS: Table = Table::new(
     "database db postgres postgresql mysql mongo mongodb redis cache queue kafka rabbitmq storage elasticsearch smtp \
      blockchain supabase",
 );
+pub(super) static SIGNED_IN: Table = Table::new(
+    "signed-in-users",
+    "Types of a handler's parameter that the framework fills only after it has authenticated the request.",
+    "authenticated_user auth_user authed_user current_user logged_in_user require_auth auth_session",
+);
 const WELL: [&str; 9] = ["healthy", "ok", "up", "connected", "operational", "online", "available", "ready", "pass"];
 
 pub(super) enum Check {
@@ -35,7 +40,7 @@ pub(super) fn examine<'m>(file: &FileView<'m>, function: Node<'m>) -> Check {
     if body.subtree().any(fails) || answers.contains(&None) {
         return Check::CanRefuse;
     }
-    if is_guarded(function) {
+    if is_guarded(function) || is_formatter(name) || confirms_sign_in(file, function, name) {
         return Check::Unclear;
     }
     let Some(answer) = answers.into_iter().flatten().min() else { return Check::Unclear };
@@ -45,7 +50,8 @@ pub(super) fn examine<'m>(file: &FileView<'m>, function: Node<'m>) -> Check {
     let may_throw = first_effect(file, body).is_some();
     let admitted = admission::inside(file, function).or_else(|| admission::among(file, function.documentation()));
     let is_liveness = function.parameters().next().is_none() && answer == Success::Stated && !returns_flag(function)
-        || name.to_lowercase().contains("health") && !returns_flag(function);
+        || name.to_lowercase().contains("health")
+            && (!returns_flag(function) || function.results().is_empty() && !file.words.within(&COMPONENTS, name));
     // A method that always agrees is usually a hook for subclasses, or one implementation of an interface.
     let is_hook = function.owner().is_some()
         || function.enclosing(Kind::Function).is_some()
@@ -90,6 +96,30 @@ fn is_guarded(function: Node) -> bool {
     };
     function.decorators().any(guards)
         || before_body.filter(|part| part.is(Kind::Call)).any(|call| matches!(call.last_name(), "Depends" | "Security"))
+}
+
+/// `HealthCheckResponse` words an answer; `validateResponse` examines one.
+fn is_formatter(name: &str) -> bool {
+    matches!(words(name).as_slice(), [first, .., last]
+        if last == "response" && !matches!(first.as_str(), "check" | "validate" | "verify" | "is" | "has" | "can"))
+}
+
+/// A handler that is asked whether its caller is signed in, and runs only if so. That proves nothing else.
+fn confirms_sign_in(file: &FileView, function: Node, name: &str) -> bool {
+    let is_extractor = |parameter: Node| {
+        parameter
+            .child(Role::Type)
+            .is_some_and(|written| !written.text().starts_with('&') && file.words.within(&SIGNED_IN, written.text()))
+    };
+    let is_about_sign_in = words(name).iter().skip(1).all(|word| {
+        matches!(
+            word.as_str(),
+            "token" | "access" | "jwt" | "session" | "auth" | "authentication" | "login" | "user" | "handler"
+        )
+    });
+    is_about_sign_in
+        && function.children_as(Role::Param).any(is_extractor)
+        && function.results().iter().all(|result| result.boolean().is_none())
 }
 
 fn returns_flag(function: Node) -> bool {

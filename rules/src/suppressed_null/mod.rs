@@ -34,7 +34,7 @@ when a comment admits that it is unfinished, since a default that always agrees 
 of its siblings can refuse.
 
 A check with one answer is a violation only where its layer declares rejection or a check beside it practises it. Liveness \
-probes, a `true` that means deny, errors that mean the work is done already, a comment that says \"fail open\" or \"best effort\", and \
+probes, response formatters, a token check behind an authenticating extractor, a `true` that means deny, errors that mean the work is done already, a comment that says \"fail open\" or \"best effort\", and \
 results that say that they were skipped are left alone.",
     limits: "Checks with names outside `check-verbs`, a check that computes something and still cannot fail, and an error \
 that is swallowed in one function and announced as success in another.",
@@ -49,7 +49,7 @@ that is swallowed in one function and announced as success in another.",
         "def verify_signature(key, body, signature):\n    try:\n        return key.verify(body, signature)\n    \
          except Exception:\n        return False\n",
     )]),
-    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &turned::VIRTUES, &turned::EXCUSES, &turned::ASSUMPTIONS, &waived::WAIVERS, &waived::PROOFS],
+    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &constant::SIGNED_IN, &turned::VIRTUES, &turned::EXCUSES, &turned::ASSUMPTIONS, &waived::WAIVERS, &waived::PROOFS],
 };
 
 #[derive(Serialize, Deserialize)]

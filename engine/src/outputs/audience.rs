@@ -1,0 +1,44 @@
+//! Who uses a function of a layer, as far as names tell.
+
+use auditscan_grammars::Item;
+use rustc_hash::FxHashSet;
+
+use crate::facts::Mentions;
+use crate::{Project, SourceFile};
+
+pub(super) struct Audience<'p> {
+    inside: Vec<&'p SourceFile>,
+    used_outside: Mentions,
+    /// A name that is renamed or re-exported is imported, and never mentioned.
+    imported_outside: FxHashSet<&'p str>,
+}
+
+impl<'p> Audience<'p> {
+    /// One for each layer, or `None` where the layer declares no outputs.
+    pub(super) fn of_layers(project: &'p Project) -> Vec<Option<Self>> {
+        let layers = project.config.layers.iter().enumerate();
+        layers.map(|(position, layer)| (!layer.outputs.is_empty()).then(|| Self::of(project, position))).collect()
+    }
+
+    fn of(project: &'p Project, layer: usize) -> Self {
+        let production = project.files().iter().filter(|file| file.is_production());
+        let (inside, outside): (Vec<_>, Vec<_>) = production.partition(|file| file.layer == Some(layer));
+        let imports = outside.iter().flat_map(|&file| &file.facts().imports).filter(|fact| !fact.import.in_test);
+        let imported = imports.filter_map(|fact| match &fact.import.item {
+            Item::Named(name) => Some(name.as_str()),
+            _ => fact.import.module.rsplit_once("::").map(|(_, name)| name),
+        });
+        Self {
+            inside,
+            used_outside: Mentions::union(outside.iter().map(|file| &file.facts().mentions)),
+            imported_outside: imported.collect(),
+        }
+    }
+
+    pub(super) fn is_internal(&self, home: &SourceFile, function: &str) -> bool {
+        let name = function.rsplit('.').next().unwrap_or(function);
+        !self.used_outside.contains(name)
+            && !self.imported_outside.contains(name)
+            && self.inside.iter().any(|file| file.id != home.id && file.facts().mentions.contains(name))
+    }
+}
