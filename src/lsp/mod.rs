@@ -52,7 +52,11 @@ pub(crate) fn run(options: Lsp, catalogue: Catalogue) -> Result<Outcome> {
     let (states, inbox) = mpsc::channel();
     let published = Arc::<Mutex<Published>>::default();
     let (line, shared) = (Arc::downgrade(&connection), published.clone());
-    let send = move |notification: Notification| drop(line.upgrade().map(|line| line.sender.send(notification.into())));
+    let send = move |notification: Notification| {
+        if let Some(line) = line.upgrade() {
+            let _ = line.sender.send(notification.into());
+        }
+    };
     // It is never joined: leaving the editor does not wait for a scan.
     std::thread::spawn(move || {
         let checker = Checker::new(options, catalogue, shared, Box::new(send));
