@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
 use crate::builder::{Builder, span_of};
-use crate::respell::respelled;
+use crate::respell::{respelled, respelled_again};
 use crate::{Language, Model, Search, Span, arena, lower, search};
 
 /// The deepest syntax tree that is lowered. Rules climb through ancestors, so deeper ones cost quadratic time.
@@ -43,7 +43,7 @@ pub fn parse_and_search(language: Language, mut text: String, searches: &[&Searc
     let mut builder = Builder::new(language, text);
     arena::with_tree(
         &mut builder,
-        |builder| syntax_tree(language, &respelled(language, &builder.model.text)),
+        |builder| best_tree(language, &builder.model.text),
         |builder, tree| {
             builder.model.first_error = first_error(tree);
             lower::lower(tree, table, builder)?;
@@ -71,6 +71,14 @@ pub fn parse_and_search(language: Language, mut text: String, searches: &[&Searc
 /// Parses with the default allocator and does nothing else: the floor that the benchmark compares with.
 pub fn parse_only(language: Language, text: &str) -> bool {
     syntax_tree(language, text.as_bytes()).is_some()
+}
+
+fn best_tree(language: Language, text: &str) -> Option<Tree> {
+    let shown = respelled(language, text);
+    let tree = syntax_tree(language, &shown)?;
+    let Some(error) = first_error(&tree) else { return Some(tree) };
+    let second = respelled_again(language, &shown).and_then(|other| syntax_tree(language, &other));
+    second.filter(|second| first_error(second).is_none_or(|later| later.start > error.start)).or(Some(tree))
 }
 
 fn syntax_tree(language: Language, text: &[u8]) -> Option<Tree> {
