@@ -20,6 +20,8 @@ const MOST_PACKS: usize = 2000;
 /// Room for each file in this many versions, so that both sides of a change, or two branches, stay warm.
 const VERSIONS_KEPT: usize = 3;
 
+const RECORDS_A_FILE: usize = 2;
+
 pub(crate) type Key = u128;
 
 /// Where the user's cache lives.
@@ -59,6 +61,11 @@ impl Pack {
         xxh3_128_with_seed(content, digest.digest())
     }
 
+    /// The key of a record that holds only the key of the file's content, which then need not be read.
+    pub(crate) fn stamp_key(&self, path: &str, purpose: Purpose, stamp: u64) -> Key {
+        !self.key(path, purpose, &stamp.to_le_bytes())
+    }
+
     pub(crate) fn get(&self, key: Key) -> Option<&[u8]> {
         Some(&self.bytes[self.records.get(&key)?.clone()])
     }
@@ -77,7 +84,7 @@ impl Pack {
         older.sort_unstable_by_key(|(_, range)| range.start);
         let newer = used.iter().filter_map(|(key, fresh)| Some((*key, fresh.as_deref().or_else(|| self.get(*key))?)));
         let older = older.into_iter().map(|(key, range)| (*key, &self.bytes[range.clone()]));
-        let bytes = join(newer.chain(older).take(files * VERSIONS_KEPT).collect());
+        let bytes = join(newer.chain(older).take(files * VERSIONS_KEPT * RECORDS_A_FILE).collect());
         let Some(folder) = self.file.parent() else { return };
         if fs::create_dir_all(folder).is_ok() && store::replace(&self.file, bytes).is_ok() {
             evict(folder, MOST_BYTES, MOST_PACKS);

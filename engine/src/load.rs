@@ -72,13 +72,13 @@ pub(crate) fn load_all(
     queue.sort_by_key(|(_, entry)| std::cmp::Reverse(entry.size));
     let work = queue.into_iter().par_bridge().map(|(position, entry)| {
         let (loaded, record) = catch_unwind(AssertUnwindSafe(|| loader.load(entry)))
-            .unwrap_or_else(|_| (Loaded::unread(Coverage::fault()), None));
+            .unwrap_or_else(|_| (Loaded::unread(Coverage::fault()), Vec::new()));
         progress.advance(entry.size);
         (position, Arc::new(loaded), record)
     });
     let mut loaded: Vec<_> = work.collect();
     loaded.sort_by_key(|(position, ..)| *position);
-    let records: Vec<_> = loaded.iter_mut().filter_map(|(.., record)| record.take()).collect();
+    let records: Vec<_> = loaded.iter_mut().flat_map(|(.., records)| std::mem::take(records)).collect();
     if let Some(pack) = pack {
         pack.save(&records, source.listing().files.iter().filter(crate::project::is_source).count());
     }
@@ -96,23 +96,38 @@ struct Loader<'a> {
 }
 
 impl Loader<'_> {
-    fn load(&self, entry: &Entry) -> (Loaded, Option<Record>) {
+    fn load(&self, entry: &Entry) -> (Loaded, Vec<Record>) {
         let purpose = Purpose::of(&entry.path, self.config);
+        let stamp = self
+            .pack
+            .zip(entry.stamp.filter(|_| entry.is_regular))
+            .map(|(pack, stamp)| pack.stamp_key(&entry.path, purpose, stamp));
+        let stamped =
+            stamp.and_then(|stamp| Some((stamp, Key::from_le_bytes(self.pack?.get(stamp)?.try_into().ok()?))));
+        if let Some(((stamp, key), known)) = stamped.zip(stamped.and_then(|(_, key)| self.known(key))) {
+            return (known, vec![(stamp, None), (key, None)]);
+        }
         let (language, bytes) = match read_bytes(self.source, entry) {
             Ok(read) => read,
-            Err(reason) => return (Loaded::unread(Coverage::NotRead(reason)), None),
+            Err(reason) => return (Loaded::unread(Coverage::NotRead(reason)), Vec::new()),
         };
         let key = self.pack.map(|pack| pack.key(&entry.path, purpose, &bytes));
-        if let Some(known) = self.pack.zip(key).and_then(|(pack, key)| Loaded::decode(pack.get(key)?, self.rules)) {
-            return (known, key.map(|key| (key, None)));
+        let mut records = Vec::from_iter(stamp.zip(key).map(|(stamp, key)| (stamp, Some(key.to_le_bytes().to_vec()))));
+        if let Some(known) = key.and_then(|key| self.known(key)) {
+            records.extend(key.map(|key| (key, None)));
+            return (known, records);
         }
         let searches: Vec<&Search> = self.rules.iter().filter_map(|rule| rule.search_any()).collect();
         let loaded = match model_of(&entry.path, language, &bytes, &searches) {
             Ok(model) => self.summarise(&FileView::new(&entry.path, &model, self.config, purpose)),
             Err(reason) => Loaded::unread(Coverage::NotRead(reason)),
         };
-        let record = key.map(|key| (key, loaded.encode(self.rules)));
-        (loaded, record)
+        records.extend(key.map(|key| (key, loaded.encode(self.rules))));
+        (loaded, records)
+    }
+
+    fn known(&self, key: Key) -> Option<Loaded> {
+        Loaded::decode(self.pack?.get(key)?, self.rules)
     }
 
     fn summarise(&self, view: &FileView) -> Loaded {

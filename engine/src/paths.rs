@@ -3,11 +3,16 @@
 use globset::{GlobBuilder, GlobMatcher};
 
 pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    &path[..last_slash(path).unwrap_or(0)]
+}
+
+/// Faster than `rfind` on text this short.
+fn last_slash(path: &str) -> Option<usize> {
+    path.bytes().rposition(|byte| byte == b'/')
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    &path[last_slash(path).map_or(0, |at| at + 1)..]
 }
 
 /// The file name up to its first dot.
@@ -25,7 +30,7 @@ pub fn is_within(path: &str, folder: &str) -> bool {
 }
 
 pub fn child(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
+    if folder.is_empty() { name.to_owned() } else { [folder, "/", name].concat() }
 }
 
 /// Follows a relative path from a folder; `None` when it leads out of the tree.

@@ -22,6 +22,11 @@ fn only_pack(repo: &Repo) -> PathBuf {
     pack
 }
 
+/// Waits until the files are old enough for the cache to trust their dates.
+fn settle() {
+    std::thread::sleep(std::time::Duration::from_secs(3));
+}
+
 #[test]
 fn no_cache_writes_nothing_and_gives_the_same_bytes() {
     let repo = varied();
@@ -37,6 +42,7 @@ fn no_cache_writes_nothing_and_gives_the_same_bytes() {
 fn a_warm_run_summarises_nothing_again() {
     use std::os::unix::fs::MetadataExt;
     let repo = varied();
+    settle();
     // A pack is replaced whenever a file had to be parsed.
     let pack_after_scan = || {
         repo.run(SCAN);
@@ -53,10 +59,12 @@ fn a_warm_run_summarises_nothing_again() {
 fn an_edit_that_keeps_size_and_date_is_seen() {
     let repo = Repo::new(&[LAYERS, ("ui/table.py", ""), ("data/store.py", "import os.table\n")]);
     let file = repo.path("data/store.py");
+    settle();
     let date = file.metadata().unwrap().modified().unwrap();
     assert_eq!(repo.findings(&["--rule", "boundary-leak"]), [""; 0]);
     repo.write("data/store.py", "import ui.table\n");
     fs::File::options().write(true).open(file).unwrap().set_modified(date).unwrap();
+    settle();
     assert_eq!(repo.findings(&["--rule", "boundary-leak"]), ["violation boundary-leak data/store.py:1"]);
 }
 

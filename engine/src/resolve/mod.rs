@@ -50,6 +50,10 @@ impl Target {
 
 trait Resolver: Sync {
     fn resolve(&self, file: &SourceFile, import: &Import) -> Target;
+
+    fn resolve_all(&self, file: &SourceFile) -> Vec<Target> {
+        file.facts().imports.iter().map(|fact| self.resolve(file, &fact.import)).collect()
+    }
 }
 
 pub(crate) fn find<'f>(files: &'f [SourceFile], path: &str) -> Option<&'f SourceFile> {
@@ -70,7 +74,7 @@ pub(crate) fn link(source: &Arc<dyn Source>, files: &mut [SourceFile]) {
                 Some(Family::Go) => &go,
                 Some(Family::Rust) | None => &rust,
             };
-            file.facts().imports.iter().map(|fact| resolver.resolve(file, &fact.import)).collect()
+            resolver.resolve_all(file)
         };
         files.par_iter().map(resolve_all).collect()
     };

@@ -94,10 +94,25 @@ impl Resolver for Modules<'_> {
         let Some(path) = resolution.and_then(|found| self.installed.file(found.path())) else {
             return Target::Unresolved;
         };
-        let name = match &import.item {
-            Item::Named(name) => Some(name.as_str()),
-            Item::Whole | Item::Glob => None,
-        };
-        find(self.files, &path).map_or(Target::Data(path), |found| Target::file(found.id, name))
+        find(self.files, &path).map_or(Target::Data(path), |found| Target::file(found.id, name_of(import)))
+    }
+
+    /// The names of one statement all lead to one file, so it is looked for once.
+    fn resolve_all(&self, file: &SourceFile) -> Vec<Target> {
+        let statements = file.facts().imports.chunk_by(|a, b| a.import.module == b.import.module);
+        let targets = statements.flat_map(|names| {
+            let first = self.resolve(file, &names[0].import);
+            names.iter().map(move |fact| {
+                first.files().first().map_or_else(|| first.clone(), |&id| Target::file(id, name_of(&fact.import)))
+            })
+        });
+        targets.collect()
+    }
+}
+
+fn name_of(import: &Import) -> Option<&str> {
+    match &import.item {
+        Item::Named(name) => Some(name),
+        Item::Whole | Item::Glob => None,
     }
 }

@@ -46,11 +46,13 @@ pub struct Entry {
     pub(crate) is_regular: bool,
     /// The git blob that holds it.
     pub(crate) object: Option<String>,
+    /// A digest that is sure to change when the content does, and that takes no reading.
+    pub(crate) stamp: Option<u64>,
 }
 
 impl Entry {
     fn regular(path: &str, size: u64) -> Self {
-        Self { path: path.to_owned(), size, is_regular: true, object: None }
+        Self { path: path.to_owned(), size, is_regular: true, object: None, stamp: None }
     }
 }
 

@@ -70,7 +70,8 @@ fn records(listed: &str) -> impl Iterator<Item = (Vec<&str>, &str)> {
 }
 
 fn entry(path: &str, mode: &str, object: &str, size: u64) -> Entry {
-    Entry { path: path.to_owned(), size, is_regular: mode.starts_with("100"), object: Some(object.to_owned()) }
+    let stamp = Some(xxhash_rust::xxh3::xxh3_64(object.as_bytes()));
+    Entry { path: path.to_owned(), size, is_regular: mode.starts_with("100"), object: Some(object.to_owned()), stamp }
 }
 
 struct BatchReader {

@@ -1,8 +1,10 @@
 //! The files on disk.
 
+use std::fs::Metadata;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
 
 use ignore::WalkBuilder;
 use rustc_hash::FxHashSet;
@@ -58,7 +60,29 @@ fn tracked_though_ignored(workspace: &Workspace, ignored: &FxHashSet<String>) ->
 }
 
 fn relative(root: &Path, path: &Path) -> String {
+    // Taking paths apart is slow, and most need none of it.
+    let plain = path.to_str().zip(root.to_str()).and_then(|(path, root)| path.strip_prefix(root)?.strip_prefix('/'));
+    if let Some(plain) = plain.filter(|_| cfg!(unix)) {
+        return plain.to_owned();
+    }
     paths::from_native(path.strip_prefix(root).unwrap_or(path))
+}
+
+/// No program can set the time of a file's last change. A recent one is no use: a second write could share its tick.
+#[cfg(unix)]
+fn stamp(file: &Metadata, now: SystemTime) -> Option<u64> {
+    use std::os::unix::fs::MetadataExt;
+    const COARSEST_TICK_SECONDS: i64 = 2;
+    let now = now.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_secs() as i64;
+    let parts =
+        [file.ctime(), file.ctime_nsec(), file.mtime(), file.mtime_nsec(), file.ino() as i64, file.len() as i64];
+    let is_settled = file.ctime().max(file.mtime()) < now - COARSEST_TICK_SECONDS;
+    is_settled.then(|| xxhash_rust::xxh3::xxh3_64(parts.map(i64::to_le_bytes).as_flattened()))
+}
+
+#[cfg(not(unix))]
+fn stamp(_: &Metadata, _: SystemTime) -> Option<u64> {
+    None
 }
 
 #[derive(Default)]
@@ -91,15 +115,20 @@ fn walk_from(start: &str, workspace: &Workspace, listing: &mut Listing) -> Vec<S
         }
         reason.is_none() && entry.file_name() != ".git"
     };
+    let now = SystemTime::now();
     for found in WalkBuilder::new(start).standard_filters(false).filter_entry(keeps).build() {
         match found {
             Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {}
-            Ok(entry) => listing.files.push(Entry {
-                path: relative(&workspace.root, entry.path()),
-                size: entry.metadata().map_or(0, |metadata| metadata.len()),
-                is_regular: entry.file_type().is_some_and(|kind| kind.is_file()),
-                object: None,
-            }),
+            Ok(entry) => {
+                let found = entry.metadata().ok();
+                listing.files.push(Entry {
+                    path: relative(&workspace.root, entry.path()),
+                    size: found.as_ref().map_or(0, Metadata::len),
+                    is_regular: entry.file_type().is_some_and(|kind| kind.is_file()),
+                    object: None,
+                    stamp: found.and_then(|found| stamp(&found, now)),
+                });
+            }
             Err(ignore::Error::WithPath { path, err }) if err.is_io() => {
                 let cause = err.io_error().map(|error| error.kind().to_string()).unwrap_or_default();
                 listing

@@ -11,6 +11,7 @@ use auditscan_engine::{
 use auditscan_grammars::{Kind, Node, Span};
 use compact_str::CompactString;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::fakery::{is_workshop, is_workshop_file};
@@ -164,23 +165,26 @@ fn documented_as_done<'m>(file: &FileView<'m>, function: Node<'m>, evidence: Spa
 }
 
 fn ticked_off(project: &Project, stubs: &[(&SourceFile, &str, Span)]) -> Vec<Finding> {
+    let mut definitions: FxHashMap<&str, usize> = stubs.iter().map(|(_, name, _)| (*name, 0)).collect();
+    let production = project.files().iter().filter(|file| file.is_production());
+    for symbol in production.flat_map(|file| &file.facts().symbols).filter(|symbol| !symbol.in_test) {
+        definitions.entry(&symbol.name).and_modify(|count| *count += 1);
+    }
+    let stubs: Vec<_> = stubs.iter().filter(|(_, name, _)| definitions[name] == 1).collect();
+    let names: Vec<String> = stubs.iter().map(|(_, name, _)| regex::escape(name)).collect();
+    let Ok(any_name) =
+        regex::Regex::new(&format!(r"(?-u:\b{{start-half}})(?:{})(?-u:\b{{end-half}})", names.join("|")))
+    else {
+        return Vec::new();
+    };
     let is_page = |path: &&str| {
         !stubs.is_empty() && [".md", ".mdx", ".markdown"].iter().any(|end| path.to_lowercase().ends_with(end))
     };
-    let definitions = |name: &str| {
-        let production = project.files().iter().filter(|file| file.is_production());
-        production
-            .flat_map(|file| &file.facts().symbols)
-            .filter(|symbol| symbol.name == name && !symbol.in_test)
-            .count()
-    };
     let in_page = |path: &str| {
-        let text =
-            project.text(path).filter(|text| stubs.iter().any(|(_, name, _)| text.contains(name))).unwrap_or_default();
+        let text = project.text(path).filter(|text| any_name.is_match(text)).unwrap_or_default();
         let lines = pages::done_lines(&project.config.vocabulary, &text).into_iter();
         let findings = lines.filter_map(|line| {
-            let (file, name, evidence) =
-                stubs.iter().find(|(_, name, _)| line.names(name) && definitions(name) == 1)?;
+            let (file, name, evidence) = stubs.iter().find(|(_, name, _)| line.names(name))?;
             let message = format!(
                 "This line calls {} done, but it is a stub. A reader will rely on work that is not there.",
                 code(name)

@@ -1,14 +1,19 @@
 //! Sentences which show that a test was failing, or that its dependency cannot be used.
 
+use std::sync::LazyLock;
+
 use auditscan_engine::Place;
 use auditscan_engine::vocabulary::{Table, Vocabulary, Words, words};
 use compact_str::CompactString;
+use regex::Regex;
 
 use super::record::{Document, Topic, sentences};
 use super::words::{DEPENDENCIES, FAILURES, FLAKINESS, GREEN_WISHES, OUTAGES, REQUIREMENT_TESTS, TEST_RUNS};
 
 /// Parts of the words that say where a dependency is out of reach, to pass over the text that has none.
-const PLACE_MARKS: [&str; 8] = ["CI", "andbox", "unner", "ipeline", "nvironment", " here", "real ", "live "];
+static PLACE_MARKS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"CI|andbox|unner|ipeline|nvironment| here|real |live ").expect("the pattern is valid")
+});
 /// What is out of reach is named within this many words of saying so.
 const NAMING_DISTANCE: usize = 6;
 /// In a longer sentence, the words for a place and for an outage need have nothing to do with each other.
@@ -85,7 +90,8 @@ fn lasting_outage(vocabulary: &Vocabulary, all: &Words) -> Option<usize> {
 
 /// The sentences of a passage that say a dependency is out of reach where the suite runs.
 pub(super) fn lasting_outages(vocabulary: &Vocabulary, passage: &str) -> Vec<String> {
-    let mut said = if PLACE_MARKS.iter().any(|mark| passage.contains(mark)) { sentences(passage) } else { Vec::new() };
+    let mut said = if PLACE_MARKS.is_match(passage) { sentences(passage) } else { Vec::new() };
+    said.retain(|sentence| PLACE_MARKS.is_match(sentence));
     said.retain(|sentence| {
         let all = words(sentence);
         all.len() <= LONGEST_SENTENCE && lasting_outage(vocabulary, &all).is_some()
@@ -129,10 +135,22 @@ impl Outage {
     }
 }
 
+/// The paragraphs that name a place, found without splitting all the rest.
+fn marked_paragraphs(mut prose: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let at = PLACE_MARKS.find(prose)?.start();
+        let start = prose[..at].rfind("\n\n").unwrap_or(0);
+        let (paragraph, rest) =
+            prose[start..].split_at(prose[at..].find("\n\n").map_or(prose.len(), |end| at + end) - start);
+        prose = rest;
+        Some(paragraph)
+    })
+}
+
 pub(super) fn outages(vocabulary: &Vocabulary, documents: &[Document]) -> Vec<Outage> {
     let mut found = Vec::new();
     for document in documents {
-        let outside_code = document.text.split("```").step_by(2).flat_map(|prose| prose.split("\n\n"));
+        let outside_code = document.text.split("```").step_by(2).flat_map(marked_paragraphs);
         let said = outside_code.flat_map(|paragraph| lasting_outages(vocabulary, paragraph));
         found.extend(said.map(|sentence| Outage::new(vocabulary, Place::file(&document.path), sentence)));
     }

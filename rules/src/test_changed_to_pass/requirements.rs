@@ -210,11 +210,25 @@ fn string_disagrees(text: &str, test: &Test, check: &Check) -> bool {
     unused.len() == 1 && !is_template(&unused[0]) && expected.is_some_and(|expected| !text.contains(expected))
 }
 
-/// The ids in a text, without what varies in their spelling.
-pub(super) fn ids(text: &str) -> BTreeSet<String> {
-    let plain = |id: &str| {
-        let (prefix, number) = id.split_at(id.find(|c: char| c.is_ascii_digit()).unwrap_or(0));
-        format!("{}{}", prefix.replace(['-', '_'], "").to_ascii_lowercase(), number.trim_start_matches('0'))
-    };
-    ID.find_iter(text).map(|id| plain(id.as_str())).collect()
+/// An id without what varies in its spelling.
+fn plain(id: &str) -> String {
+    let (prefix, number) = id.split_at(id.find(|c: char| c.is_ascii_digit()).unwrap_or(0));
+    format!("{}{}", prefix.replace(['-', '_'], "").to_ascii_lowercase(), number.trim_start_matches('0'))
+}
+
+pub(super) fn ids(vocabulary: &Vocabulary, text: &str) -> BTreeSet<String> {
+    ID.find_iter(text).map(|id| id.as_str()).filter(|id| !vocabulary.starts(&NOT_TICKETS, id)).map(plain).collect()
+}
+
+/// The ids that open a line of a document, as those that it states do.
+pub(super) fn opening_ids(text: &str) -> impl Iterator<Item = String> {
+    fn from_first_letter(text: &str) -> &str {
+        text.trim_start_matches(|character: char| !character.is_alphabetic())
+    }
+    let openings = text
+        .lines()
+        .map(from_first_letter)
+        .map(|line| line.strip_prefix("Requirement").map_or(line, from_first_letter));
+    let is_numbered = |line: &&str| line.bytes().take_while(|&byte| byte != b' ').any(|byte| byte.is_ascii_digit());
+    openings.filter(is_numbered).filter_map(|line| ID.find(line)).map(|id| plain(id.as_str()))
 }

@@ -16,18 +16,15 @@ use super::reach::Outlines;
 use super::record::{Documents, Topic, comment_runs};
 use super::stand_ins::{self, Billing};
 use super::words::DECISIONS;
-use super::{gates, requirements};
-
-/// Parts of the words with which stand-ins are written, to pass over the files that have none.
-const DOUBLE_MARKS: [&str; 12] =
-    ["ock", "patch", "tub", "ake", "httptest", "responses", "respx", "vcr", "spyOn", "Server", ".fetch =", "ummy"];
+use super::{gates, requirements, suite};
 
 /// What makes a test file worth reading again.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Hints {
-    has_doubles: bool,
-    /// A comment or docstring names a Markdown file.
-    cites_document: bool,
+    /// What its stand-ins replace, if it has any.
+    replaced: Option<String>,
+    /// The Markdown files that its comments and docstrings name.
+    documents: Vec<String>,
     /// The ids in it that could name a requirement.
     ids: Vec<String>,
     /// The sentences of its comments and skip reasons that say a dependency is out of reach.
@@ -55,30 +52,46 @@ pub(super) fn hints(file: &FileView) -> Hints {
     let said = |span: Span| {
         evidence::lasting_outages(file.words, model.slice(span)).into_iter().map(move |sentence| (span, sentence))
     };
+    let own = model.nodes().filter(|node| tests.contains(node.span()));
+    let replaced: BTreeSet<String> = own.filter_map(|node| suite::replaced(file, node)).collect();
+    let citing = passages.iter().map(|&span| model.slice(span)).filter(|passage| passage.contains(".md"));
     Hints {
-        has_doubles: DOUBLE_MARKS.iter().any(|mark| model.slice(tests).contains(mark)),
-        ids: requirements::ids(model.slice(tests)).into_iter().collect(),
-        cites_document: passages.iter().any(|&span| model.slice(span).contains(".md")),
+        replaced: (!replaced.is_empty()).then(|| Vec::from_iter(replaced).join(" ")),
+        ids: requirements::ids(file.words, model.slice(tests)).into_iter().collect(),
+        documents: citing
+            .flat_map(str::split_whitespace)
+            .filter(|word| word.contains(".md"))
+            .map(str::to_owned)
+            .collect(),
         outages: passages.into_iter().flat_map(said).collect(),
     }
 }
 
 pub(super) fn findings(project: &Project, documents: &Documents, summaries: &Summaries<Hints>) -> Vec<Finding> {
     let vocabulary = &project.config.vocabulary;
-    let has_doubles = summaries.all().any(|(_, hints)| hints.has_doubles);
+    let has_doubles = summaries.all().any(|(_, hints)| hints.replaced.is_some());
     let outages = if has_doubles { recorded_outages(project, documents, summaries) } else { Vec::new() };
     let outlines = Outlines::new(project);
     let mut stated: Option<BTreeSet<String>> = None;
     let mut found = Vec::new();
     for (file, hints) in summaries.all() {
-        let mut outages = if hints.has_doubles { bearing_on(project, file, &outages) } else { Vec::new() };
-        let announced = if hints.has_doubles { announced_outages(project, file) } else { Vec::new() };
+        let mut outages =
+            hints.replaced.as_ref().map_or(Vec::new(), |replaced| bearing_on(project, file, replaced, &outages));
+        let announced = hints.replaced.as_ref().map_or(Vec::new(), |_| announced_outages(project, file));
         outages.extend(&announced);
         let is_stated = |id: &String| {
-            let all = || documents.all().iter().flat_map(|document| requirements::ids(&document.text)).collect();
+            let all =
+                || documents.all().iter().flat_map(|document| requirements::opening_ids(&document.text)).collect();
             stated.get_or_insert_with(all).contains(id)
         };
-        let cites_requirement = hints.cites_document
+        let is_document = |word: &String| {
+            word.char_indices().any(|(at, _)| {
+                word.rfind(".md")
+                    .and_then(|end| word.get(at..end + ".md".len()))
+                    .is_some_and(|path| project.source().listing().contains(path))
+            })
+        };
+        let cites_requirement = hints.documents.iter().any(is_document)
             || hints.ids.iter().any(|id| requirements::is_requirement_id(id))
             || hints.ids.iter().any(is_stated);
         let suite = (cites_requirement || !outages.is_empty()).then(|| Suite::read(project, file)).flatten();
@@ -122,8 +135,8 @@ fn announced_outages(project: &Project, file: &SourceFile) -> Vec<Outage> {
     said.map(|sentence| Outage::new(vocabulary, Place::file(&file.path), sentence)).collect()
 }
 
-/// The records in a test file, and those that name it or a module that it imports.
-fn bearing_on<'o>(project: &Project, file: &SourceFile, outages: &'o [Outage]) -> Vec<&'o Outage> {
+/// The records in a test file, and those that name it, or a module that it imports and what it replaces.
+fn bearing_on<'o>(project: &Project, file: &SourceFile, replaced: &str, outages: &'o [Outage]) -> Vec<&'o Outage> {
     if outages.is_empty() {
         return Vec::new();
     }
@@ -133,9 +146,14 @@ fn bearing_on<'o>(project: &Project, file: &SourceFile, outages: &'o [Outage]) -
         .chain([paths::stem(&file.path)])
         .collect();
     let topic = Topic::of(&project.config.vocabulary, &names.join(" "));
+    let replaced = Topic::of(&project.config.vocabulary, &format!("{} {replaced}", paths::stem(&file.path)));
     outages
         .iter()
-        .filter(|outage| outage.place.path == file.path || outage.is_total || outage.topic.meets(&topic))
+        .filter(|outage| {
+            outage.place.path == file.path
+                || outage.is_total
+                || outage.topic.meets(&topic) && outage.topic.meets(&replaced)
+        })
         .collect()
 }
 

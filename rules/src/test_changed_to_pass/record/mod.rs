@@ -27,8 +27,13 @@ impl<'p> Documents<'p> {
     }
 
     pub(crate) fn all(&self) -> &[Document] {
-        let read =
-            |path: &str| Some(Document { path: path.to_owned(), text: self.project.text(path)?.replace('\r', "") });
+        let read = |path: &str| {
+            let text = self.project.text(path)?;
+            Some(Document {
+                path: path.to_owned(),
+                text: if text.contains('\r') { text.replace('\r', "") } else { text },
+            })
+        };
         self.all.get_or_init(|| self.project.paths().filter(|path| is_prose(path)).filter_map(read).collect())
     }
 }

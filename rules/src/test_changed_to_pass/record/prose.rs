@@ -42,12 +42,14 @@ pub(crate) fn sentences(text: &str) -> Vec<String> {
     for line in text.lines() {
         let line = line.trim().trim_start_matches(['/', '#', '"', ' ']).trim_end_matches(['*', '/', '"']).trim();
         let item = line.trim_start_matches(['-', '*', '•', '|', ' ']);
-        let is_trailer = ["co-authored-by:", "signed-off-by:"].iter().any(|key| item.to_lowercase().starts_with(key));
+        let is_trailer = ["co-authored-by:", "signed-off-by:"]
+            .iter()
+            .any(|key| item.get(..key.len()).is_some_and(|start| start.eq_ignore_ascii_case(key)));
         if item.is_empty() || item.len() < line.len() || is_trailer {
             paragraphs.push(String::new());
         }
         if let Some(last) = paragraphs.last_mut().filter(|_| !is_trailer) {
-            *last = format!("{last} {item}");
+            last.extend([" ", item]);
         }
     }
     let split = paragraphs.iter().flat_map(|paragraph| paragraph.split(". "));

@@ -38,7 +38,7 @@ pub(super) fn read<'m>(file: &FileView<'m>, parts: &Parts<'m>) -> Vec<Double> {
     found
 }
 
-fn replaced<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<String> {
+pub(crate) fn replaced<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<String> {
     let is_double = |name: &str| file.words.starts(&DOUBLES, name) || file.words.is(&FAKE_SERVERS, name);
     match node.kind() {
         Kind::Call => replaced_by_call(file, node),

@@ -21,7 +21,7 @@ pub(super) use checks::Check;
 pub(super) use claims::{Claim, Relation};
 use discovery::Found;
 pub(super) use discovery::is_collected;
-pub(super) use doubles::Double;
+pub(super) use doubles::{Double, replaced};
 pub(super) use patience::{Allowance, Patience};
 pub(super) use switches::{Effect, ROW, Switch, alternatives};
 
