@@ -51,7 +51,7 @@ impl Facts {
             imports: mentions::imports(model),
             exports: model.exports.clone(),
             modules: model.modules.clone(),
-            symbols: symbols::collect(model, is_barrel_name(file.path) || !model.exports.is_empty()),
+            symbols: symbols::collect(model, is_barrel_name(file.path)),
             is_test: model.root().has(Flags::TEST),
             pins_results: !test_mentions.is_empty() && pins.iter().any(|word| model.text.contains(word)),
             mentions,

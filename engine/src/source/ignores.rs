@@ -1,5 +1,6 @@
 //! What git ignores. The walker could read the ignore files itself, but it would follow a link and wait on a pipe.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -14,7 +15,7 @@ pub(super) struct Ignores {
     /// Outside a repository, no folder above this one counts.
     outermost: Option<PathBuf>,
     /// The rules that bear on each folder's entries, nearest last.
-    folders: Mutex<FxHashMap<PathBuf, Vec<Arc<Gitignore>>>>,
+    folders: Mutex<FxHashMap<OsString, Vec<Arc<Gitignore>>>>,
     /// A linked worktree shares the main checkout's `info/exclude`, which git must find.
     shared: Option<(PathBuf, PathBuf)>,
 }
@@ -41,18 +42,18 @@ impl Ignores {
     fn rules_in<'f>(
         &self,
         folder: &Path,
-        known: &'f mut FxHashMap<PathBuf, Vec<Arc<Gitignore>>>,
+        known: &'f mut FxHashMap<OsString, Vec<Arc<Gitignore>>>,
     ) -> &'f [Arc<Gitignore>] {
-        if !known.contains_key(folder) {
+        if !known.contains_key(folder.as_os_str()) {
             let mut rules = match folder.parent() {
                 _ if folder.join(".git").exists() => Vec::from_iter(self.exclusions_of_clone(folder)),
                 Some(parent) if self.outermost.as_deref() != Some(folder) => self.rules_in(parent, known).to_vec(),
                 _ => Vec::new(),
             };
             rules.extend(read(folder, &folder.join(".gitignore")));
-            known.insert(folder.to_owned(), rules);
+            known.insert(folder.into(), rules);
         }
-        &known[folder]
+        &known[folder.as_os_str()]
     }
 
     fn exclusions_of_clone(&self, top: &Path) -> Option<Arc<Gitignore>> {

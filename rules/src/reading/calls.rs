@@ -108,9 +108,29 @@ pub(crate) fn is_clock(call: Node) -> bool {
 
 /// It draws a random number. Picking from, or shuffling, given items does not count.
 pub(crate) fn is_random(call: Node) -> bool {
-    const DRAWS: &str = "random uniform randint randrange gauss normalvariate normal rand randn triangular Intn IntN \
-        Int63n Int31n Float64 Float32 NormFloat64 gen gen_range random_range";
-    if !call.is(Kind::Call) || !DRAWS.split_ascii_whitespace().any(|draw| draw == call.last_name()) {
+    const DRAWS: [&str; 20] = [
+        "random",
+        "uniform",
+        "randint",
+        "randrange",
+        "gauss",
+        "normalvariate",
+        "normal",
+        "rand",
+        "randn",
+        "triangular",
+        "Intn",
+        "IntN",
+        "Int63n",
+        "Int31n",
+        "Float64",
+        "Float32",
+        "NormFloat64",
+        "gen",
+        "gen_range",
+        "random_range",
+    ];
+    if !call.is(Kind::Call) || !DRAWS.contains(&call.last_name()) {
         return false;
     }
     let is_generator = |part: &&str| matches!(*part, "Math" | "random" | "rand" | "fastrand") || part.ends_with("rng");

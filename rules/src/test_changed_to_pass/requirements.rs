@@ -94,8 +94,13 @@ fn citations<'a>(
     if found.is_empty() { by_file().into_iter().collect() } else { found }
 }
 
+/// Whether a comment holds `REQ-1: …`, which needs no document.
+pub(super) fn quotes_one(passage: &str) -> bool {
+    ID.find_iter(passage).any(|id| passage[id.end()..].starts_with(':') && is_requirement_id(id.as_str()))
+}
+
 /// Whether an id says by itself that it names a requirement.
-pub(super) fn is_requirement_id(id: &str) -> bool {
+fn is_requirement_id(id: &str) -> bool {
     words(id).first().is_some_and(|prefix| matches!(prefix.as_str(), "req" | "fr" | "nfr" | "ac"))
 }
 
@@ -230,5 +235,9 @@ pub(super) fn opening_ids(text: &str) -> impl Iterator<Item = String> {
         .map(from_first_letter)
         .map(|line| line.strip_prefix("Requirement").map_or(line, from_first_letter));
     let is_numbered = |line: &&str| line.bytes().take_while(|&byte| byte != b' ').any(|byte| byte.is_ascii_digit());
-    openings.filter(is_numbered).filter_map(|line| ID.find(line)).map(|id| plain(id.as_str()))
+    openings
+        .filter(is_numbered)
+        .filter_map(|line| ID.find(line))
+        .filter(|id| id.start() == 0)
+        .map(|id| plain(id.as_str()))
 }

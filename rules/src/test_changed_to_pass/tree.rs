@@ -27,6 +27,7 @@ pub(crate) struct Hints {
     documents: Vec<String>,
     /// The ids in it that could name a requirement.
     ids: Vec<String>,
+    quotes_requirement: bool,
     /// The sentences of its comments and skip reasons that say a dependency is out of reach.
     outages: Vec<(Span, String)>,
 }
@@ -55,9 +56,13 @@ pub(super) fn hints(file: &FileView) -> Hints {
     let own = model.nodes().filter(|node| tests.contains(node.span()));
     let replaced: BTreeSet<String> = own.filter_map(|node| suite::replaced(file, node)).collect();
     let citing = passages.iter().map(|&span| model.slice(span)).filter(|passage| passage.contains(".md"));
+    let ids = Vec::from_iter(requirements::ids(file.words, model.slice(tests)));
+    let decorators = model.nodes_of(Kind::Decorator).map(Node::span);
     Hints {
+        quotes_requirement: !ids.is_empty()
+            && passages.iter().copied().chain(decorators).any(|span| requirements::quotes_one(model.slice(span))),
         replaced: (!replaced.is_empty()).then(|| Vec::from_iter(replaced).join(" ")),
-        ids: requirements::ids(file.words, model.slice(tests)).into_iter().collect(),
+        ids,
         documents: citing
             .flat_map(str::split_whitespace)
             .filter(|word| word.contains(".md"))
@@ -91,9 +96,8 @@ pub(super) fn findings(project: &Project, documents: &Documents, summaries: &Sum
                     .is_some_and(|path| project.source().listing().contains(path))
             })
         };
-        let cites_requirement = hints.documents.iter().any(is_document)
-            || hints.ids.iter().any(|id| requirements::is_requirement_id(id))
-            || hints.ids.iter().any(is_stated);
+        let cites_requirement =
+            hints.documents.iter().any(is_document) || hints.quotes_requirement || hints.ids.iter().any(is_stated);
         let suite = (cites_requirement || !outages.is_empty()).then(|| Suite::read(project, file)).flatten();
         let first_in_file = found.len();
         for member in
