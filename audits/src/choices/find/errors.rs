@@ -171,14 +171,14 @@ impl Reader<'_> {
         if acts().flat_map(Node::subtree).any(passes_on) || statements.iter().any(ends_program) {
             return None;
         }
-        let fallback = acts().filter_map(|statement| match statement.kind() {
+        let mut fallback = acts().filter_map(|statement| match statement.kind() {
             Kind::Return => {
                 statement.value().map(|_| statement.text().trim_start_matches("return").trim_matches([' ', ';']))
             }
             Kind::Jump | Kind::If | Kind::Loop => None,
             _ => Some(statement.text()).filter(|text| *text != "()"),
         });
-        Some(match fallback.last() {
+        Some(match fallback.next_back() {
             Some(value) => Outcome::Fallback(value.to_owned()),
             None if acts().count() < statements.len() => Outcome::Logged,
             None => Outcome::Ignored,
