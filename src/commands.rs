@@ -150,8 +150,12 @@ fn run_scan(options: &arguments::Scan, catalogue: &Catalogue) -> Result<Outcome>
         range: options.diff.clone().map(Range::Revisions).or(options.staged.then_some(Range::Staged)),
         baseline: options.baseline.as_deref().map(Baseline::read).transpose()?,
     };
-    let report =
-        within(&options.place, catalogue, |workspace| scan::scan(workspace, catalogue, &request, &Bar::new()))?;
+    let (project, report) =
+        within(&options.place, catalogue, |workspace| scan::scan_project(workspace, catalogue, &request, &Bar::new()))?;
+    // The program is about to end, and freeing every summary is a visible part of a warm run. A change holds git open.
+    if request.range.is_none() {
+        std::mem::forget(project);
+    }
     let sarif = SarifOptions { category: options.sarif_category.clone(), absolute_root: options.sarif_absolute_root };
     for (&format, file) in formats.iter().zip(files) {
         deliver(&report.render(format.into(), &sarif)?, file)?;

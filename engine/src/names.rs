@@ -24,7 +24,8 @@ fn key(file: &SourceFile, owner: &str, name: &str) -> u64 {
 
 impl NameIndex {
     pub(crate) fn new(files: &[SourceFile]) -> Self {
-        let mut index = FxHashMap::default();
+        let most = files.iter().map(|file| file.facts().symbols.len()).sum();
+        let mut index = FxHashMap::with_capacity_and_hasher(most, FxBuildHasher);
         for file in files.iter().filter(|file| !file.path.ends_with("_test.go")) {
             for (position, symbol) in file.facts().symbols.iter().enumerate().filter(|(_, symbol)| !symbol.in_test) {
                 index.entry(key(file, &symbol.owner, &symbol.name)).or_insert((file.id, position as u32));

@@ -20,7 +20,8 @@ impl Purpose {
         let base = name.rsplit_once('.').map_or(name.as_str(), |(base, _)| base);
         let tagged = |tags: &[&str]| base.split('.').skip(1).any(|part| tags.contains(&part));
         let folder = paths::parent(path).to_ascii_lowercase().replace('-', "_");
-        let under = |names: &[&str]| folder.split('/').any(|part| names.contains(&part.trim_matches(['_', '.'])));
+        let folders: Vec<&str> = folder.split('/').map(|part| part.trim_matches(['_', '.'])).collect();
+        let under = |names: &[&str]| folders.iter().any(|part| names.contains(part));
         let is_test_file = tagged(&["test", "spec", "cy", "e2e", "e2e-spec", "test-d", "bench"])
             || base.ends_with("_test")
             || name.ends_with(".py")

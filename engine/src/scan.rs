@@ -58,7 +58,7 @@ pub fn scan(
     scan_project(workspace, catalogue, request, progress).map(|(_, report)| report)
 }
 
-pub(crate) fn scan_project(
+pub fn scan_project(
     workspace: &Workspace,
     catalogue: &Catalogue,
     request: &Request,

@@ -1,5 +1,7 @@
 //! The project half of the omission pass: follows types and calls across files, and answers the six questions.
 
+use std::cell::OnceCell;
+
 use compact_str::CompactString;
 
 use super::audience::Audience;
@@ -9,7 +11,7 @@ use super::shape::{Content, Field, Shape, is_envelope, is_trust_field};
 use super::words::{CONFIDENCE, FIT, INPUT_EXTENT, INPUT_SETTINGS, LINEAGE, ORIGIN, PROVENANCE, REFUSAL, VERDICT};
 use super::{Answer, Dropped, Output, Verdict};
 use crate::facts::SymbolKind;
-use crate::vocabulary::{Table, Vocabulary, words};
+use crate::vocabulary::{Table, Vocabulary, Words, words};
 use crate::{Project, SourceFile, is_baseline, paths};
 
 /// How many types and functions one record is followed through.
@@ -27,6 +29,8 @@ struct Record<'p> {
     is_typed: bool,
     /// Its type checks values when it is built.
     is_validated: bool,
+    /// The words of each field's name, once all fields are in.
+    words: OnceCell<Vec<Words>>,
 }
 
 struct Expander<'p> {
@@ -106,8 +110,13 @@ impl<'p> Expander<'p> {
 }
 
 impl Record<'_> {
+    fn named(&self) -> impl Iterator<Item = (&Field, &Words)> {
+        let all = self.words.get_or_init(|| self.fields.iter().map(|field| words(&field.name)).collect());
+        self.fields.iter().copied().zip(all)
+    }
+
     fn has(&self, vocabulary: &Vocabulary, table: &Table) -> bool {
-        self.fields.iter().any(|field| vocabulary.within(table, &field.name))
+        self.named().any(|(_, name)| vocabulary.among(table, name))
     }
 
     fn has_origin(&self, vocabulary: &Vocabulary) -> bool {
@@ -116,15 +125,15 @@ impl Record<'_> {
 
     /// `min_confidence` is a setting, and says nothing of this result.
     fn has_confidence(&self, vocabulary: &Vocabulary) -> bool {
-        let is_setting = |name: &str| {
-            words(name).iter().any(|word| matches!(word.as_str(), "min" | "minimum" | "max" | "threshold" | "required"))
+        let is_setting = |name: &Words| {
+            name.iter().any(|word| matches!(word.as_str(), "min" | "minimum" | "max" | "threshold" | "required"))
         };
-        self.fields.iter().any(|field| vocabulary.within(&CONFIDENCE, &field.name) && !is_setting(&field.name))
+        self.named().any(|(_, name)| vocabulary.among(&CONFIDENCE, name) && !is_setting(name))
     }
 
     /// A sentence in a field called `lineage` reproduces nothing.
     fn has_lineage(&self, vocabulary: &Vocabulary) -> bool {
-        self.fields.iter().any(|field| field.content != Content::Text && vocabulary.within(&LINEAGE, &field.name))
+        self.named().any(|(field, name)| field.content != Content::Text && vocabulary.among(&LINEAGE, name))
             || self.has(vocabulary, &INPUT_EXTENT)
                 && self.has_origin(vocabulary)
                 && self.has(vocabulary, &INPUT_SETTINGS)
