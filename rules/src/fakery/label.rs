@@ -47,9 +47,23 @@ pub(super) fn is_within<'m>(file: &FileView<'m>, value: Node<'m>) -> bool {
             let is_flag = |(key, value): (&str, Node<'m>)| {
                 value.size() < 4 && says_so(file, key, value) && value.number().is_none()
             };
-            part == value && carries(file, part) || part.is(Kind::Record) && part.entries().any(is_flag)
+            part == value && carries(file, part)
+                || part.string().is_some_and(|text| is_tagged(file, text))
+                || part.is(Kind::Record) && part.entries().any(is_flag)
         }),
     }
+}
+
+/// `Harbour tour (template)`, or `[DEMO] Harbour tour`.
+fn is_tagged(file: &FileView, text: &str) -> bool {
+    let mut tags = text.split(['(', '[']).skip(1).filter_map(|rest| Some(rest.split_once([')', ']'])?.0));
+    tags.any(|tag| {
+        let is_aside = ["estimate", "approx", "cache", "offline", "preview"]
+            .iter()
+            .any(|aside| tag.to_lowercase().starts_with(aside));
+        file.words.is(&LABELS, tag) && !is_aside
+            || ["template", "sample"].iter().any(|word| tag.eq_ignore_ascii_case(word))
+    })
 }
 
 /// A statement beside this one sets a flag or shows a notice: `setIsDemo(true)`, `result["simulated"] = True`.

@@ -76,7 +76,7 @@ pub(super) static WORKSHOPS: Table = Table::new(
     "seed seeder seeding demo sample simulate simulated simulation simulator sim synthetic monte_carlo bootstrap fixture \
      factory factories example test testing playground sandbox tutorial showcase preview skeleton stub placeholder \
      random randomize noise fuzz populate script migration smoke selftest data_generator data_generation data_producer \
-     load_generator traffic_generator transaction_generator event_generator",
+     load_generator traffic_generator transaction_generator event_generator generate_data devtool dev_tool",
 );
 pub(super) static FIXED_CONTENT: Table = Table::new(
     "fixed-content",

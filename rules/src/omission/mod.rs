@@ -6,6 +6,7 @@ mod standing;
 use auditscan_engine::config::Quality;
 use auditscan_engine::outputs::words::RECEIPT;
 use auditscan_engine::outputs::{Answer, Output};
+use auditscan_engine::vocabulary::words;
 use auditscan_engine::{Finding, Project, Status, code, paths};
 
 use crate::fakery::words::FAKE;
@@ -55,7 +56,10 @@ fn every_omission(project: &Project, quality: Quality) -> Vec<Omission<'_>> {
             || vocabulary.within(&FAKE, paths::stem(&project.file(output.file).path))
     };
     let is_exempt = |output: &Output| {
-        is_double(output) || !matches!(quality, Quality::Null | Quality::Contract) && is_receipt(output)
+        // `build_lineage` yields the quality itself.
+        let is_the_quality = || words(output.name()).last().is_some_and(|last| last == quality.name());
+        is_double(output)
+            || !matches!(quality, Quality::Null | Quality::Contract) && (is_receipt(output) || is_the_quality())
     };
     let lacking = project.outputs().iter().filter(|output| output.answer(quality) == Answer::No && !is_exempt(output));
     let practising = standing::practising_layers(project, quality);

@@ -76,7 +76,17 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
         return None;
     }
     // A reply that is no JSON is still a reply, unless the function is there to check it.
-    let is_unparsed = caught.is_some_and(|caught| caught.text().contains("Decode"));
+    let only_parses = |attempt: Node<'m>| {
+        let mut calls = attempt.subtree().filter(|node| node.is(Kind::Call));
+        calls.clone().any(|call| call.segments().as_slice() == ["JSON", "parse"])
+            && calls.all(|call| call.last_name() == "parse" || !is_effect(file, call))
+    };
+    let is_unparsed = caught.is_some_and(|caught| caught.text().contains("Decode"))
+        || handler
+            .parent()
+            .filter(|attempt| attempt.is(Kind::Try))
+            .and_then(|attempt| attempt.child(Role::Body))
+            .is_some_and(only_parses);
     if is_unparsed && !handler.named_function().is_some_and(|function| promises_check(file, function)) {
         return None;
     }
