@@ -20,17 +20,6 @@ pub(super) struct Leak<'p> {
     pub(super) steps: Vec<(&'p SourceFile, &'p ImportFact)>,
 }
 
-impl Leak<'_> {
-    /// Files are followed whole, so the longer a chain is, the likelier that its importer needs nothing from its end.
-    pub(super) fn is_distant(&self, wall: Wall) -> bool {
-        matches!(wall, Wall::Layer(_))
-            && self.steps.iter().filter(|(via, _)| via.layer.is_none()).count() > MOST_CERTAIN_STEPS
-    }
-}
-
-/// How many files in no layer a chain may cross and still be a violation.
-const MOST_CERTAIN_STEPS: usize = 2;
-
 /// An import that leads on, with the name to look for behind a glob.
 type Onward<'p> = (&'p ImportFact, &'p Target, Option<&'p str>);
 

@@ -24,8 +24,8 @@ static INFO: RuleInfo = RuleInfo {
     summary: "A layer imports one above it, or the source-truth layer holds something that was not measured.",
     explanation: "Layers are declared from top to bottom, and each may import only those below it. Every import that \
 resolves to a higher layer is a violation: type-only, inside a function, dynamic with a literal, a re-export, or a Rust \
-path written in place. A chain through files in no layer is reported at the lower file's import, and needs \
-review when it crosses more than two. Through a barrel, `__init__.py` or `lib.rs`, only the imported name is followed. \
+path written in place. A chain through files in no layer is reported at the lower file's import, however \
+long it is. Through a barrel, `__init__.py` or `lib.rs`, only the imported name is followed. \
 Test code and the composition root are exempt, and a chain ends at the root unless the root re-exports the name. A Rust \
 module may re-export its own child; a lower file that takes the name from there is reported.
 
@@ -85,8 +85,7 @@ impl Rule for BoundaryLeak {
                 leaks.retain(|(fact, leak)| {
                     wall.is_forbid() || !leak.steps.is_empty() || !chain::offers_own_child(file, fact)
                 });
-                // Of two names on one line, the nearer leak is the one to report.
-                leaks.sort_by_key(|(_, leak)| leak.is_distant(wall));
+
                 for (fact, leak) in leaks {
                     let reached = reached_layer(wall, &leak);
                     // `view::repaint()` repeats the leak of the `use` line that brought `view` in.
@@ -158,8 +157,7 @@ fn finding(project: &Project, file: &SourceFile, fact: &ImportFact, wall: Wall, 
         text: format!("which imports {}", code(&import.import.module)),
     });
     let key = format!("{key} {}", fact.import.module.trim_start_matches(['.', '/']));
-    let status = if leak.is_distant(wall) { Status::NeedsReview } else { Status::Violation };
-    Finding::new(status, file.place(fact.import.span), key, message)
+    Finding::new(Status::Violation, file.place(fact.import.span), key, message)
         .fix(fix)
         .in_function(fact.function.clone())
         .reaching(reached_layer(wall, leak))
