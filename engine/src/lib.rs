@@ -35,7 +35,7 @@ pub mod trial;
 pub mod vocabulary;
 mod workspace;
 
-pub use finding::{Finding, Note, Place, Principle, Status, code, printable};
+pub use finding::{Finding, Note, Place, Principle, Status, code, one_line, printable};
 pub use load::{MAX_FILE_BYTES, Progress};
 pub use names::Definition;
 pub use project::{FileId, Project, SourceFile};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use auditscan_engine::config::{self, Texts};
 use auditscan_engine::trial::Trial;
-use auditscan_engine::{AnyRule, Example, RuleInfo, paths, printable};
+use auditscan_engine::{AnyRule, Example, RuleInfo, one_line, paths, printable};
 use auditscan_grammars::{Language, Refusal, Search};
 use toml::{Spanned, Value};
 
@@ -76,10 +76,6 @@ pub(crate) fn read(path: &str, text: &str) -> Result<Arc<dyn AnyRule>> {
         fix,
         trials,
     }))
-}
-
-fn one_line(text: &str) -> String {
-    printable(&text.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 /// Reports refer to a rule's declaration for as long as the program runs.

@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use auditscan_engine::{Place, printable};
+use auditscan_engine::Place;
+pub(crate) use auditscan_engine::one_line;
 use auditscan_grammars::Span;
 
 #[derive(Clone)]
@@ -181,10 +182,6 @@ fn fence_at(text: &str, line: Line) -> Option<(Fence, usize)> {
     let closing = lines_of(text, line.next..text.len()).find(closes);
     let (content_end, end) = closing.map_or((text.len(), text.len()), |closing| (closing.start, closing.next));
     Some((Fence { language: info.trim().to_lowercase(), content: line.next..content_end }, end))
-}
-
-pub(crate) fn one_line(text: &str) -> String {
-    printable(&text.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 /// `pdd` splits cells at an escaped pipe too, and takes the first `pr_url:` wherever it stands.
