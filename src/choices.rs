@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::arguments::PlainFormat;
 use crate::commands::on_pool;
-use crate::terminal::{Bar, deliver};
+use crate::terminal::{Bar, complain_as, deliver};
 
 #[derive(Args)]
 #[command(subcommand_negates_reqs = true, after_help = "The exit code is always 0; failures go to standard error.")]
@@ -79,8 +79,7 @@ pub(crate) fn absorbs(error: &clap::Error) -> bool {
 }
 
 fn warn(message: &str) {
-    use std::io::Write;
-    let _ = writeln!(anstream::stderr(), "audit-choices: WARNING - {message}");
+    complain_as("audit-choices: WARNING -", message);
 }
 
 fn fail(message: &str, wants_json: bool) {

@@ -41,10 +41,14 @@ pub(crate) fn without_colour(text: &str) -> Cow<'_, str> {
     if text.contains(ESCAPE) { Cow::Owned(strip_str(text).to_string()) } else { Cow::Borrowed(text) }
 }
 
-/// A message may quote a project's files, so nothing in it is left for a terminal to obey.
 pub(crate) fn complain(message: &str) {
+    complain_as("auditscan:", message);
+}
+
+/// A message may quote a project's files, so nothing in it is left for a terminal to obey.
+pub(crate) fn complain_as(prefix: &str, message: &str) {
     let lines: Vec<String> = message.lines().map(printable).collect();
-    let _ = writeln!(anstream::stderr(), "auditscan: {}", lines.join("\n"));
+    let _ = writeln!(anstream::stderr(), "{prefix} {}", lines.join("\n"));
 }
 
 /// Numbers the finished steps of a long run, a line each, so that a CI log shows them as a terminal does.

@@ -124,3 +124,12 @@ fn what_cannot_be_read_is_left_as_it_is() {
     upload.repo.write(PAGE, "# Choices ledger: my notes\n");
     assert_fails(&upload.repo, &["add-upload"], "was not generated from a ledger");
 }
+
+#[test]
+fn a_warning_that_quotes_the_ledger_steers_no_terminal() {
+    let upload = Upload::new();
+    upload.repo.write("openspec/changes/add-upload/choices.json", json!({"\u{1b}]0;x\u{7}": 1}).to_string());
+    let warning =
+        Run::of(upload.repo.command(&["choices", "needs-user", "add-upload"]).env("CLICOLOR_FORCE", "1")).stderr;
+    assert!(warning.contains("\u{fffd}]0;x\u{fffd}") && !warning.contains('\u{1b}'), "{warning:?}");
+}
