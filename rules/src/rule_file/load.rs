@@ -1,6 +1,7 @@
 //! From the text of a rule file to a rule.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 use auditscan_engine::config::{self, Texts};
@@ -48,7 +49,7 @@ pub(crate) fn read(path: &str, text: &str) -> Result<Arc<dyn AnyRule>> {
     let (message, fix) = (one_line(written.message.get_ref()), one_line(written.fix.get_ref()));
     let defined = format!("It is defined in `{}`.", printable(path));
     let explanation = written.explanation.iter().flat_map(|text| text.trim().lines().chain([""])).map(printable);
-    let info = RuleInfo {
+    let declare = || RuleInfo {
         id: id.clone().leak(),
         principle,
         summary: written.summary.as_deref().map_or(message.clone(), one_line).leak(),
@@ -62,10 +63,11 @@ pub(crate) fn read(path: &str, text: &str) -> Result<Arc<dyn AnyRule>> {
         good: example(false),
         tables: &[],
     };
+    let info = declared_once(path, text, declare);
     Ok(Arc::new(FileRule {
         when: Condition::compile(&written.when, origin, is_capture)?,
         unless: Condition::compile(&written.unless, origin, is_capture)?,
-        info: Box::leak(Box::new(info)),
+        info,
         path: path.to_owned(),
         text: text.to_owned(),
         languages: written.languages.get_ref().iter().flat_map(|name| name.grammars()).copied().collect(),
@@ -78,7 +80,13 @@ pub(crate) fn read(path: &str, text: &str) -> Result<Arc<dyn AnyRule>> {
     }))
 }
 
-/// Reports refer to a rule's declaration for as long as the program runs.
+/// Reports refer to a rule's declaration for as long as the program runs, and `lsp` reads each rule file at every scan.
+fn declared_once(path: &str, text: &str, declare: impl FnOnce() -> RuleInfo) -> &'static RuleInfo {
+    static DECLARED: Mutex<BTreeMap<(String, String), &RuleInfo>> = Mutex::new(BTreeMap::new());
+    let mut declared = DECLARED.lock().unwrap_or_else(PoisonError::into_inner);
+    declared.entry((path.to_owned(), text.to_owned())).or_insert_with(|| Box::leak(Box::new(declare())))
+}
+
 fn leak_example(trial: &Trial) -> Example {
     let files = trial.files.iter().map(|(path, text)| (&*path.clone().leak(), &*text.clone().leak()));
     Example::tree(files.collect::<Vec<_>>().leak())
@@ -150,4 +158,22 @@ fn files(written: &Written, sample: &Sample) -> Result<Vec<(String, String)>, &'
     });
     let all = config.into_iter().chain(sample.files.clone()).chain([(path, sample.code.clone())]);
     Ok(all.map(|(path, text)| (path, text.trim_end().replace("\r\n", "\n") + "\n")).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::read;
+
+    #[test]
+    fn reading_a_rule_file_again_declares_nothing_new() {
+        let declare = |message: &str| {
+            let text = format!(
+                "id = 'own'\nprinciple = 'P1'\nstatus = 'violation'\nlanguages = ['python']\npattern = 'f()'\n\
+                 message = '{message}'\nfix = 'No.'\nbad = [{{ code = 'f()' }}]\ngood = [{{ code = 'g()' }}]\n"
+            );
+            read("own.toml", &text).unwrap().about()
+        };
+        assert!(std::ptr::eq(declare("One."), declare("One.")));
+        assert_eq!(declare("Other.").summary, "Other.");
+    }
 }
