@@ -21,6 +21,8 @@ use crate::terminal::{Bar, deliver, is_standard_output};
 
 /// Analyses recurse over expressions, whose depth the parser limits; this is room for that limit many times over.
 const STACK_BYTES: usize = 64 << 20;
+/// The address space that one thread can take: its stack, its allocators' reserves, and a parse that reaches the limits.
+const THREAD_BYTES: usize = 500 << 20;
 
 pub(crate) enum Outcome {
     Clean,
@@ -107,8 +109,23 @@ pub(crate) fn on_pool<T: Send>(jobs: Option<NonZeroUsize>, work: impl FnOnce() -
 }
 
 pub(crate) fn pool(jobs: Option<NonZeroUsize>) -> Result<ThreadPool> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from)).stack_size(STACK_BYTES).build();
+    let threads = match address_space() {
+        Some(bytes) => {
+            let wanted = jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
+            wanted.min(bytes / THREAD_BYTES).max(1)
+        }
+        None => jobs.map_or(0, usize::from),
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
     pool.context("cannot start the worker threads; try a lower --jobs")
+}
+
+/// The limit that `ulimit -v` sets, as a cluster's scheduler often does.
+fn address_space() -> Option<usize> {
+    #[cfg(target_os = "linux")]
+    return rustix::process::getrlimit(rustix::process::Resource::As).current?.try_into().ok();
+    #[cfg(not(target_os = "linux"))]
+    None
 }
 
 /// Turns a panic into an error.

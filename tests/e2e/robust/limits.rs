@@ -49,6 +49,11 @@ fn deep_nesting_a_giant_line_and_junk_in_one_tree_spare_the_rest() {
         (".gitignore", &nest("{a,", "", "}")),
     ]);
     let report = report_beside_a_leak(&repo);
+    if cfg!(target_os = "linux") {
+        let script = r#"ulimit -v 1048576 && exec "$0" --format json --no-cache --jobs 64"#;
+        let confined = survive(repo.isolated("sh").args(["-c", script, env!("CARGO_BIN_EXE_auditscan")])).unwrap();
+        assert_eq!(confined.json(), report);
+    }
     for (path, _, reason) in files {
         let file = items(&report["coverage"]["files"]).iter().find(|file| file["path"] == path).unwrap();
         assert!(file["status"] == "not-read" && file["reason"].as_str().unwrap().starts_with(reason), "{file}");
