@@ -11,7 +11,7 @@ use crate::{Catalogue, Finding, Progress, Project, Rule, RuleInfo, Summaries, Wo
 
 /// The working tree with every import resolved, and no rule run.
 pub fn project(workspace: &Workspace, progress: &dyn Progress) -> Project {
-    Project::load(workspace, workspace.work_tree(), &[], |_| None, progress)
+    Project::load(workspace, workspace.work_tree(), &[], progress)
 }
 
 /// The later side of a change, whose [`Project::change`] has the earlier one, and what the rules find in the change.
@@ -26,7 +26,7 @@ pub fn change(
 
 /// A project of only these texts, by path, for an audit that reads its own files whether or not git ignores them.
 pub fn project_of(workspace: &Workspace, texts: BTreeMap<String, String>, progress: &dyn Progress) -> Project {
-    Project::load(workspace, Arc::new(HeldTexts::new(texts)), &[], |_| None, progress)
+    Project::load(workspace, Arc::new(HeldTexts::new(texts)), &[], progress)
 }
 
 /// The working tree, with one rule's summaries taken in the same parse.
@@ -37,7 +37,7 @@ pub struct Survey<R> {
 
 impl<R: Rule> Survey<R> {
     pub fn of(workspace: &Workspace, reader: &R, progress: &dyn Progress) -> Self {
-        let project = Project::load(workspace, workspace.work_tree(), &[reader], |_| None, progress);
+        let project = Project::load(workspace, workspace.work_tree(), &[reader], progress);
         Self { project, reader: std::marker::PhantomData }
     }
 

@@ -1,7 +1,7 @@
 //! What the per-file step yielded on earlier runs. Whatever goes wrong here costs only time.
 //!
-//! A pack is one file for one project, build, rule set and vocabulary: records, newest first, then a checksum. It is
-//! replaced whole, so concurrent runs need no lock.
+//! A pack is one file for one project, build, vocabulary and reader, such as a set of rules: records, newest first, then
+//! a checksum. It is replaced whole, so concurrent runs need no lock.
 
 use std::fs::{self, File};
 use std::hash::Hash;
@@ -12,22 +12,56 @@ use std::time::SystemTime;
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_128_with_seed};
 
-use crate::{AnyRule, Purpose, Workspace, store};
+use crate::{Workspace, store};
 
 const SUBFOLDER: &str = "summaries-v1";
 const MOST_BYTES: u64 = 512 << 20;
-const MOST_PACKS: usize = 2000;
+const MOST_PACKS: usize = 6000;
 /// Room for each file in this many versions, so that both sides of a change, or two branches, stay warm.
 const VERSIONS_KEPT: usize = 3;
 
 const RECORDS_A_FILE: usize = 2;
 
 pub(crate) type Key = u128;
+/// A key, with its bytes when the cache lacks them.
+pub(crate) type Record = (Key, Option<Vec<u8>>);
 
 /// Where the user's cache lives.
 pub(crate) fn folder() -> Option<PathBuf> {
     let chosen = std::env::var_os("AUDITSCAN_CACHE_DIR").filter(|folder| !folder.is_empty());
     chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("auditscan")))
+}
+
+pub(crate) fn digest(value: impl Hash) -> u64 {
+    let mut digest = Xxh3::new();
+    value.hash(&mut digest);
+    digest.digest()
+}
+
+/// Where one project's packs are.
+pub(crate) struct Shelf {
+    folder: PathBuf,
+    root: PathBuf,
+    /// A digest of the build and the vocabulary.
+    setting: u64,
+}
+
+impl Shelf {
+    pub(crate) fn of(workspace: &Workspace) -> Option<Self> {
+        let folder = workspace.cache.as_ref()?.join(SUBFOLDER);
+        let program = std::env::current_exe().ok()?;
+        let build = program.metadata().ok()?;
+        let build = (env!("CARGO_PKG_VERSION"), program, build.len(), build.modified().ok()?);
+        Some(Self { folder, root: workspace.root.clone(), setting: digest((build, workspace.config.added_words())) })
+    }
+
+    pub(crate) fn open(&self, reader: impl Hash) -> Pack {
+        let setting = digest((self.setting, reader));
+        let file = self.folder.join(format!("{:016x}", digest((setting, &self.root))));
+        let is_sound = file.metadata().is_ok_and(|found| found.is_file() && found.len() <= MOST_BYTES);
+        let bytes = is_sound.then(|| fs::read(&file).ok()).flatten().unwrap_or_default();
+        Pack { records: index(&bytes).unwrap_or_default(), file, setting, bytes }
+    }
 }
 
 pub(crate) struct Pack {
@@ -39,31 +73,14 @@ pub(crate) struct Pack {
 }
 
 impl Pack {
-    pub(crate) fn open(workspace: &Workspace, rules: &[&dyn AnyRule]) -> Option<Self> {
-        let folder = workspace.cache.as_ref()?.join(SUBFOLDER);
-        let program = std::env::current_exe().ok()?;
-        let build = program.metadata().ok()?;
-        let rules: Vec<_> = rules.iter().map(|rule| (rule.about().id, rule.cache_key_any())).collect();
-        let mut digest = Xxh3::new();
-        (env!("CARGO_PKG_VERSION"), program, build.len(), build.modified().ok()?).hash(&mut digest);
-        (rules, workspace.config.added_words()).hash(&mut digest);
-        let setting = digest.digest();
-        workspace.root.hash(&mut digest);
-        let file = folder.join(format!("{:016x}", digest.digest()));
-        let is_sound = file.metadata().is_ok_and(|found| found.is_file() && found.len() <= MOST_BYTES);
-        let bytes = is_sound.then(|| fs::read(&file).ok()).flatten().unwrap_or_default();
-        Some(Self { records: index(&bytes).unwrap_or_default(), file, setting, bytes })
+    /// `about` is whatever else the record depends on, such as the file's path.
+    pub(crate) fn key(&self, about: impl Hash, content: &[u8]) -> Key {
+        xxh3_128_with_seed(content, digest((self.setting, about)))
     }
 
-    pub(crate) fn key(&self, path: &str, purpose: Purpose, content: &[u8]) -> Key {
-        let mut digest = Xxh3::with_seed(self.setting);
-        (path, purpose as u8).hash(&mut digest);
-        xxh3_128_with_seed(content, digest.digest())
-    }
-
-    /// The key of a record that holds only the key of the file's content, which then need not be read.
-    pub(crate) fn stamp_key(&self, path: &str, purpose: Purpose, stamp: u64) -> Key {
-        !self.key(path, purpose, &stamp.to_le_bytes())
+    /// A key that is found without reading the file.
+    pub(crate) fn stamp_key(&self, about: impl Hash, stamp: u64) -> Key {
+        !self.key(about, &stamp.to_le_bytes())
     }
 
     pub(crate) fn get(&self, key: Key) -> Option<&[u8]> {
@@ -71,7 +88,7 @@ impl Pack {
     }
 
     /// Stores this run's records, a fresh one with its bytes, and as many older ones as `files` files leave room for.
-    pub(crate) fn save(&self, used: &[(Key, Option<Vec<u8>>)], files: usize) {
+    pub(crate) fn save(&self, used: &[Record], files: usize) {
         if used.iter().all(|(_, fresh)| fresh.is_none()) {
             // Packs are evicted by age, and this one is in use.
             if !self.records.is_empty() {

@@ -129,9 +129,6 @@ impl Sides {
             (_, Some(head)) => (Arc::new(GitObjects::of_commit(workspace, &git, head)?), vec![&start, head]),
             (_, None) => (workspace.work_tree(), vec![start.as_str()]),
         };
-        if let Some(pipe) = after.listing().pipe_in_gits_way(&workspace.root) {
-            bail!("{} is a pipe, on which git would wait; remove it", crate::code(pipe));
-        }
         let mut files = changed_files(&git, &compared)?;
         if matches!((range, &head), (Range::Revisions(_), None)) {
             add_untracked(&git, &*before, &*after, &mut files)?;

@@ -1,5 +1,8 @@
 //! How much of each source file was read.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 /// Extensions of programming languages that have no grammar here. Such files are listed as not read.
@@ -8,8 +11,9 @@ const OTHER_LANGUAGES: &str = "astro bash bat c cc cjsx clj cljc cljs coffee cpp
     svelte swift tcl vb vue zig zsh";
 
 pub(crate) fn is_other_language(path: &str) -> bool {
+    static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| OTHER_LANGUAGES.split(' ').collect());
     let extension = crate::paths::file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension);
-    OTHER_LANGUAGES.split(' ').any(|known| known.eq_ignore_ascii_case(extension))
+    KNOWN.contains(extension.to_ascii_lowercase().as_str())
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -21,6 +25,7 @@ pub(crate) enum Coverage {
 }
 
 pub(crate) const UNSUPPORTED: &str = "unsupported language";
+const NEEDLESS: &str = "test code, which the chosen rules do not need";
 const FAULT: &str = "internal fault in auditscan";
 
 /// A sentence for each of these files on which auditscan itself failed.
@@ -32,6 +37,14 @@ pub(crate) fn faults<'f>(files: impl Iterator<Item = (&'f String, &'f Coverage)>
 impl Coverage {
     pub(crate) fn fault() -> Self {
         Self::NotRead(FAULT.to_owned())
+    }
+
+    pub(crate) fn needless() -> Self {
+        Self::NotRead(NEEDLESS.to_owned())
+    }
+
+    pub(crate) fn is_needless(&self) -> bool {
+        self.reason() == Some(NEEDLESS)
     }
 
     pub(crate) fn status(&self) -> &'static str {

@@ -3,17 +3,34 @@
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail};
 
-use crate::paths;
+use crate::source::pipe_in_gits_way;
+use crate::{code, paths};
+
+/// The subcommands that open no file of the working tree, as they are used here.
+const PLUMBING: [&str; 10] = [
+    "cat-file",
+    "config",
+    "for-each-ref",
+    "hash-object",
+    "ls-files",
+    "ls-tree",
+    "merge-base",
+    "rev-list",
+    "rev-parse",
+    "worktree",
+];
 
 #[derive(Clone)]
 pub struct Git {
     /// The project's root, to which git's paths are made relative.
-    folder: PathBuf,
+    pub(crate) folder: PathBuf,
     /// The way from the top of the repository to the project's root.
     pub(crate) prefix: String,
+    pipe: Arc<OnceLock<Option<String>>>,
 }
 
 #[derive(Debug)]
@@ -38,10 +55,27 @@ impl Commit {
 
 impl Git {
     pub(crate) fn new(top: &Path, root: &Path) -> Self {
-        Self { folder: root.to_owned(), prefix: root.strip_prefix(top).map(paths::from_native).unwrap_or_default() }
+        let prefix = root.strip_prefix(top).map(paths::from_native).unwrap_or_default();
+        Self { folder: root.to_owned(), prefix, pipe: Arc::default() }
     }
 
-    pub(crate) fn command(&self, arguments: &[&str]) -> Command {
+    pub(crate) fn top(&self) -> &Path {
+        self.folder.ancestors().nth(Path::new(&self.prefix).iter().count()).unwrap_or(&self.folder)
+    }
+
+    /// No call that could wait on a pipe is ever made. A command that would take such a call's failure for an empty
+    /// history asks this first.
+    pub fn require_no_pipe(&self) -> Result<()> {
+        if let Some(pipe) = self.pipe.get_or_init(|| pipe_in_gits_way(self)) {
+            bail!("{} is a pipe, on which git would wait; remove it", code(pipe));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn command(&self, arguments: &[&str]) -> Result<Command> {
+        if !PLUMBING.contains(&arguments[0]) || arguments.contains(&"--others") {
+            self.require_no_pipe()?;
+        }
         let mut command = Command::new("git");
         command
             .current_dir(&self.folder)
@@ -54,12 +88,13 @@ impl Git {
             command.args(["-c", setting]);
         }
         command.arg("--literal-pathspecs").args(arguments);
-        command
+        Ok(command)
     }
 
     /// What git prints. A revision that a user gave must go through [`Self::resolve`] first.
     pub fn run(&self, arguments: &[&str]) -> Result<String> {
-        let output = self.command(arguments).output().context("cannot run `git`; install it, or put it on the PATH")?;
+        let output =
+            self.command(arguments)?.output().context("cannot run `git`; install it, or put it on the PATH")?;
         if !output.status.success() {
             bail!("`git {}` failed: {}", arguments[0], String::from_utf8_lossy(&output.stderr).trim());
         }
@@ -192,7 +227,7 @@ impl Git {
             "--no-color",
             "--no-renames",
         ];
-        let mut command = self.command(&options);
+        let Ok(mut command) = self.command(&options) else { return };
         command.args([
             "--relative",
             "--no-prefix",
@@ -220,7 +255,7 @@ impl Git {
 
     /// A file's text at a commit.
     pub fn text_at(&self, commit: &str, path: &str) -> Option<String> {
-        let output = self.command(&["cat-file", "blob", &format!("{commit}:./{path}")]).output().ok()?;
+        let output = self.command(&["cat-file", "blob", &format!("{commit}:./{path}")]).ok()?.output().ok()?;
         crate::source::decode(&output.stdout).filter(|_| output.status.success())
     }
 }

@@ -58,7 +58,7 @@ pub(crate) fn unresolved<'p>(files: impl Iterator<Item = &'p SourceFile>) -> Vec
 
 impl Graph {
     pub fn of(workspace: &Workspace, progress: &dyn Progress) -> Result<Self> {
-        let project = Project::load(workspace, workspace.work_tree(), &[], |_| None, progress);
+        let project = Project::load(workspace, workspace.work_tree(), &[], progress);
         let files = || project.files().iter().filter(|file| workspace.in_scope(&file.path));
         scan::require_source(workspace, files().any(|file| file.family.is_some()))?;
         let mut edges = Vec::new();

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use auditscan_grammars::{Language, MAX_DEPTH, Model, Search, Unparsed};
 use rayon::prelude::*;
 
-use crate::cache::{Key, Pack};
+use crate::cache::{Key, Pack, Record, Shelf};
 use crate::config::Config;
 use crate::coverage::{Coverage, UNSUPPORTED};
 use crate::facts::Facts;
@@ -36,7 +36,7 @@ pub(crate) struct Loaded {
 }
 
 impl Loaded {
-    fn unread(coverage: Coverage) -> Self {
+    pub(crate) fn unread(coverage: Coverage) -> Self {
         Self { coverage, facts: Facts::default(), summaries: Vec::new() }
     }
 
@@ -57,36 +57,41 @@ impl Loaded {
     }
 }
 
+/// A file, and its purpose by its path.
+pub(crate) type Job<'a> = (&'a Entry, Purpose);
+
+/// `files` is the number of source files in the whole project.
 pub(crate) fn load_all(
     source: &dyn Source,
-    entries: &[&Entry],
+    jobs: &[Job],
     workspace: &Workspace,
     rules: &[&dyn AnyRule],
+    files: usize,
     progress: &dyn Progress,
 ) -> Vec<Arc<Loaded>> {
-    progress.expect(entries.iter().map(|entry| entry.size).sum());
-    let pack = (!entries.is_empty()).then(|| Pack::open(workspace, rules)).flatten();
+    progress.expect(jobs.iter().map(|(entry, _)| entry.size).sum());
+    let reader: Vec<_> = rules.iter().map(|rule| (rule.about().id, rule.cache_key_any())).collect();
+    let pack = Shelf::of(workspace).filter(|_| !jobs.is_empty()).map(|shelf| shelf.open(reader));
     let loader = Loader { source, config: &workspace.config, rules, pack: pack.as_ref() };
-    // The largest first, so that no thread is left with a big file at the end.
-    let mut queue: Vec<(usize, &&Entry)> = entries.iter().enumerate().collect();
-    queue.sort_by_key(|(_, entry)| std::cmp::Reverse(entry.size));
-    let work = queue.into_iter().par_bridge().map(|(position, entry)| {
-        let (loaded, record) = catch_unwind(AssertUnwindSafe(|| loader.load(entry)))
-            .unwrap_or_else(|_| (Loaded::unread(Coverage::fault()), Vec::new()));
+    let finish = |(entry, _): &Job, (loaded, records)| {
         progress.advance(entry.size);
-        (position, Arc::new(loaded), record)
+        (Arc::new(loaded), records)
+    };
+    // In the order of their paths, in which the pack holds them and every later step visits them.
+    let mut done: Vec<_> = jobs.par_iter().map(|job| Some(finish(job, loader.untouched(job)?))).collect();
+    // The largest first, so that no thread is left with a big file at the end.
+    let mut queue: Vec<_> = jobs.iter().zip(&mut done).filter(|(_, done)| done.is_none()).collect();
+    queue.sort_by_key(|((entry, _), _)| std::cmp::Reverse(entry.size));
+    queue.into_iter().par_bridge().for_each(|(job, done)| {
+        let loaded = catch_unwind(AssertUnwindSafe(|| loader.load(job)));
+        *done = Some(finish(job, loaded.unwrap_or_else(|_| (Loaded::unread(Coverage::fault()), Vec::new()))));
     });
-    let mut loaded: Vec<_> = work.collect();
-    loaded.sort_by_key(|(position, ..)| *position);
-    let records: Vec<_> = loaded.iter_mut().flat_map(|(.., records)| std::mem::take(records)).collect();
+    let (loaded, records): (Vec<_>, Vec<Vec<Record>>) = done.into_iter().flatten().unzip();
     if let Some(pack) = pack {
-        pack.save(&records, source.listing().files.iter().filter(crate::project::is_source).count());
+        pack.save(&records.into_iter().flatten().collect::<Vec<_>>(), files);
     }
-    loaded.into_iter().map(|(_, file, _)| file).collect()
+    loaded
 }
-
-/// A file's key in the cache, with its bytes when the cache lacks them.
-type Record = (Key, Option<Vec<u8>>);
 
 struct Loader<'a> {
     source: &'a dyn Source,
@@ -96,23 +101,25 @@ struct Loader<'a> {
 }
 
 impl Loader<'_> {
-    fn load(&self, entry: &Entry) -> (Loaded, Vec<Record>) {
-        let purpose = Purpose::of(&entry.path, self.config);
-        let stamp = self
-            .pack
-            .zip(entry.stamp.filter(|_| entry.is_regular))
-            .map(|(pack, stamp)| pack.stamp_key(&entry.path, purpose, stamp));
-        let stamped =
-            stamp.and_then(|stamp| Some((stamp, Key::from_le_bytes(self.pack?.get(stamp)?.try_into().ok()?))));
-        if let Some(((stamp, key), known)) = stamped.zip(stamped.and_then(|(_, key)| self.known(key))) {
-            return (known, vec![(stamp, None), (key, None)]);
-        }
+    /// The key of a record that holds only the key of the file's content, which then need not be read.
+    fn stamp_key(&self, (entry, purpose): &Job) -> Option<Key> {
+        Some(self.pack?.stamp_key((&entry.path, *purpose as u8), entry.stamp.filter(|_| entry.is_regular)?))
+    }
+
+    fn untouched(&self, job: &Job) -> Option<(Loaded, Vec<Record>)> {
+        let stamp = self.stamp_key(job)?;
+        let key = Key::from_le_bytes(self.pack?.get(stamp)?.try_into().ok()?);
+        Some((self.known(key)?, vec![(stamp, None), (key, None)]))
+    }
+
+    fn load(&self, job @ &(entry, purpose): &Job) -> (Loaded, Vec<Record>) {
         let (language, bytes) = match read_bytes(self.source, entry) {
             Ok(read) => read,
             Err(reason) => return (Loaded::unread(Coverage::NotRead(reason)), Vec::new()),
         };
-        let key = self.pack.map(|pack| pack.key(&entry.path, purpose, &bytes));
-        let mut records = Vec::from_iter(stamp.zip(key).map(|(stamp, key)| (stamp, Some(key.to_le_bytes().to_vec()))));
+        let key = self.pack.map(|pack| pack.key((&entry.path, purpose as u8), &bytes));
+        let stamped = self.stamp_key(job).zip(key).map(|(stamp, key)| (stamp, Some(key.to_le_bytes().to_vec())));
+        let mut records = Vec::from_iter(stamped);
         if let Some(known) = key.and_then(|key| self.known(key)) {
             records.extend(key.map(|key| (key, None)));
             return (known, records);

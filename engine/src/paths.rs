@@ -30,20 +30,31 @@ pub fn is_within(path: &str, folder: &str) -> bool {
 }
 
 pub fn child(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.to_owned() } else { [folder, "/", name].concat() }
+    let mut path = String::with_capacity(folder.len() + name.len() + 1);
+    path.push_str(folder);
+    push(&mut path, name);
+    path
+}
+
+fn push(path: &mut String, name: &str) {
+    if !path.is_empty() {
+        path.push('/');
+    }
+    path.push_str(name);
 }
 
 /// Follows a relative path from a folder; `None` when it leads out of the tree.
 pub fn join(folder: &str, relative: &str) -> Option<String> {
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(relative.split(['/', '\\'])) {
+    let mut path = String::with_capacity(folder.len() + relative.len() + 1);
+    for part in folder.split(['/']).chain(relative.split(['/', '\\'])) {
         match part {
             "" | "." => {}
-            ".." => drop(parts.pop()?),
-            name => parts.push(name),
+            ".." if path.is_empty() => return None,
+            ".." => path.truncate(parent(&path).len()),
+            name => push(&mut path, name),
         }
     }
-    Some(parts.join("/"))
+    Some(path)
 }
 
 pub fn from_native(relative: &std::path::Path) -> String {

@@ -4,15 +4,18 @@ use std::sync::{Arc, OnceLock};
 
 use auditscan_grammars::{Family, Language, Model, Span};
 
+use rayon::prelude::*;
+
+use crate::cache::Shelf;
 use crate::change::Change;
 use crate::config::{Config, Layer};
-use crate::coverage::is_other_language;
+use crate::coverage::{Coverage, is_other_language};
 use crate::facts::{Facts, ImportFact, Mentions};
-use crate::load::{Loaded, load_all, read_model};
+use crate::load::{Job, Loaded, load_all, read_model};
 use crate::names::NameIndex;
 use crate::outputs::{self, Output};
 use crate::source::{Entry, Source};
-use crate::{AnyRule, FileView, Place, Progress, Purpose, Target, Workspace, resolve};
+use crate::{AnyRule, FileView, Place, Progress, Purpose, Target, Workspace, needless, resolve};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(pub(crate) u32);
@@ -36,7 +39,7 @@ impl SourceFile {
 
     /// Why it was not read, if it was not.
     pub fn not_read(&self) -> Option<&str> {
-        self.loaded.coverage.reason().filter(|_| matches!(self.loaded.coverage, crate::coverage::Coverage::NotRead(_)))
+        self.loaded.coverage.reason().filter(|_| matches!(self.loaded.coverage, Coverage::NotRead(_)))
     }
 
     pub fn is_production(&self) -> bool {
@@ -58,6 +61,7 @@ pub struct Project {
     pub(crate) source: Arc<dyn Source>,
     pub(crate) change: Option<Box<Change>>,
     pub(crate) names: NameIndex,
+    pub(crate) shelf: Option<Shelf>,
     files: Vec<SourceFile>,
     used_names: OnceLock<Mentions>,
     outputs: OnceLock<Vec<Output>>,
@@ -67,34 +71,71 @@ pub(crate) fn is_source(entry: &&Entry) -> bool {
     Language::of_path(&entry.path).is_some() || is_other_language(&entry.path)
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Tests {
+    Parsed,
+    /// Only those that bear on other code.
+    ParsedWhereNeeded,
+}
+
 impl Project {
-    /// `known` gives the files that need no reading because the other side of a change has them too.
     pub(crate) fn load(
         workspace: &Workspace,
         source: Arc<dyn Source>,
         rules: &[&dyn AnyRule],
-        known: impl Fn(&str) -> Option<Arc<Loaded>>,
+        progress: &dyn Progress,
+    ) -> Self {
+        Self::load_side(workspace, source, rules, Tests::Parsed, |_| None, progress)
+    }
+
+    /// `known` gives the files that need no reading because the other side of a change has them too.
+    pub(crate) fn load_side(
+        workspace: &Workspace,
+        source: Arc<dyn Source>,
+        rules: &[&dyn AnyRule],
+        tests: Tests,
+        known: impl Fn(&str) -> Option<Arc<Loaded>> + Sync,
         progress: &dyn Progress,
     ) -> Self {
         let config = workspace.config.clone();
-        let entries: Vec<_> =
-            source.listing().files.iter().filter(is_source).map(|entry| (entry, known(&entry.path))).collect();
-        let unknown: Vec<&Entry> =
-            entries.iter().filter(|(_, loaded)| loaded.is_none()).map(|(entry, _)| *entry).collect();
-        let mut fresh = load_all(&*source, &unknown, workspace, rules, progress).into_iter();
-        let files = entries.into_iter().enumerate().map(|(position, (entry, loaded))| SourceFile {
-            id: FileId(position as u32),
+        let entries = source.listing().files.par_iter().filter(is_source);
+        let jobs: Vec<Job> = entries.map(|entry| (entry, Purpose::of(&entry.path, &config))).collect();
+        let load = |some: Vec<Job>| load_all(&*source, &some, workspace, rules, jobs.len(), progress);
+        let unparsed = Arc::new(Loaded::unread(Coverage::needless()));
+        let settle = |(entry, purpose): &Job| {
+            let may_skip = tests == Tests::ParsedWhereNeeded && *purpose == Purpose::Test;
+            if may_skip && needless::stands_alone(&*source, &entry.path) {
+                return Some(unparsed.clone());
+            }
+            known(&entry.path).filter(|loaded| !loaded.coverage.is_needless())
+        };
+        let settled: Vec<_> = jobs.par_iter().map(settle).collect();
+        let unsettled = jobs.iter().zip(&settled).filter(|(_, loaded)| loaded.is_none());
+        let mut fresh = load(unsettled.map(|(job, _)| *job).collect()).into_iter();
+        let files = jobs.iter().zip(settled).zip(0..).map(|((&(entry, purpose), loaded), position)| SourceFile {
+            id: FileId(position),
             path: entry.path.clone(),
-            purpose: Purpose::of(&entry.path, &config),
+            purpose,
             layer: config.layer_of(&entry.path),
             family: Language::of_path(&entry.path).map(Language::family),
-            loaded: loaded.or_else(|| fresh.next()).expect("every unknown file was loaded"),
+            loaded: loaded.or_else(|| fresh.next()).expect("every unsettled file was loaded"),
             targets: Vec::new(),
         });
         let mut files: Vec<SourceFile> = files.collect();
         resolve::link(&source, &mut files);
+        for round in (0..).take_while(|_| tests == Tests::ParsedWhereNeeded) {
+            let wanted = needless::wanted(&files, round);
+            if wanted.is_empty() {
+                break;
+            }
+            for (&at, loaded) in wanted.iter().zip(load(wanted.iter().map(|&at| jobs[at]).collect())) {
+                files[at].loaded = loaded;
+            }
+            resolve::link(&source, &mut files);
+        }
         Self {
             names: NameIndex::new(&files),
+            shelf: Shelf::of(workspace),
             config_path: workspace.config_path.clone(),
             config,
             source,

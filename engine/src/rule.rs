@@ -89,6 +89,12 @@ pub trait Rule: Send + Sync + 'static {
         None
     }
 
+    /// Whether its findings can depend on a test file that no other code imports.
+    #[doc(hidden)]
+    fn needs_tests(&self) -> bool {
+        true
+    }
+
     /// What `test-rules` runs.
     #[doc(hidden)]
     fn trials(&self) -> Vec<Trial> {
@@ -132,6 +138,7 @@ pub trait AnyRule: Send + Sync {
     fn judge_any(&self, project: &Project, slot: usize) -> Vec<Finding>;
     fn cache_key_any(&self) -> &str;
     fn search_any(&self) -> Option<&Search>;
+    fn needs_tests_any(&self) -> bool;
     fn trials_any(&self) -> Vec<Trial>;
     /// Appends a summary to `bytes`.
     fn encode(&self, summary: &dyn Any, bytes: Vec<u8>) -> Option<Vec<u8>>;
@@ -158,6 +165,10 @@ impl<R: Rule> AnyRule for R {
 
     fn search_any(&self) -> Option<&Search> {
         self.search()
+    }
+
+    fn needs_tests_any(&self) -> bool {
+        self.needs_tests()
     }
 
     fn trials_any(&self) -> Vec<Trial> {

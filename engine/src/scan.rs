@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::baseline::Baseline;
 use crate::change::{Change, Range, Sides};
 use crate::config::Config;
+use crate::project::Tests;
 use crate::report::{Draft, Locator, Report, Reported};
 use crate::source::read_text_file;
 use crate::{AnyRule, Catalogue, Progress, Project, RuleInfo, Workspace, declared, suppress};
@@ -80,14 +81,18 @@ pub fn scan_project(
     };
     let rules: Vec<&dyn AnyRule> =
         catalogue.rules.iter().map(|rule| &**rule).filter(|rule| is_chosen(rule.about())).collect();
+    let checks_suppressions = is_chosen(&suppress::INFO);
+    let needs_tests =
+        request.rules.is_empty() || checks_suppressions || rules.iter().any(|rule| rule.needs_tests_any());
+    let tests = if needs_tests { Tests::Parsed } else { Tests::ParsedWhereNeeded };
     let (project, commit) = match &request.range {
-        Some(range) => load_change(workspace, range, &rules, progress)?,
-        None => (Project::load(workspace, work_tree.clone(), &rules, |_| None, progress), None),
+        Some(range) => load_change(workspace, range, &rules, tests, progress)?,
+        None => (Project::load_side(workspace, work_tree.clone(), &rules, tests, |_| None, progress), None),
     };
     if request.range.is_none() {
         require_source(workspace, project.files().iter().any(|file| workspace.in_scope(&file.path)))?;
     }
-    let judge = Judge { catalogue, rules: &rules, checks_suppressions: is_chosen(&suppress::INFO) };
+    let judge = Judge { catalogue, rules: &rules, checks_suppressions };
     let mut draft = judge.run(&project);
     if let Some(change) = project.change() {
         let earlier = judge.run(&change.before);
@@ -127,15 +132,16 @@ fn load_change(
     workspace: &Workspace,
     range: &Range,
     rules: &[&dyn AnyRule],
+    tests: Tests,
     progress: &dyn Progress,
 ) -> Result<(Project, Option<String>)> {
     let Sides { before, after, files, commits, base, head, git } = Sides::open(workspace, range)?;
-    let mut project = Project::load(workspace, after, rules, |_| None, progress);
+    let mut project = Project::load_side(workspace, after, rules, tests, |_| None, progress);
     let changed: FxHashSet<&str> =
         files.iter().flat_map(|file| [&file.before, &file.after]).flatten().map(String::as_str).collect();
     let unchanged =
         |path: &str| project.file_at(path).filter(|_| !changed.contains(path)).map(|file| file.loaded.clone());
-    let before = Project::load(workspace, before, rules, unchanged, progress);
+    let before = Project::load_side(workspace, before, rules, tests, unchanged, progress);
     project.change = Some(Box::new(Change {
         before,
         files,

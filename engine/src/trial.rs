@@ -30,7 +30,7 @@ impl Trial {
             Err(error) => return Some(format!("its config is wrong: {}", code(&error.to_string()))),
         };
         let workspace = Workspace { config, ..Workspace::plain(Path::new(""), None) };
-        let project = Project::load(&workspace, Arc::new(HeldTexts::new(self.files.clone())), &[rule], |_| None, &());
+        let project = Project::load(&workspace, Arc::new(HeldTexts::new(self.files.clone())), &[rule], &());
         // Broken code would pass as a good example of anything.
         if let Some((file, reason)) =
             project.files().iter().find_map(|file| Some((file, file.loaded.coverage.reason()?)))

@@ -21,21 +21,32 @@ impl Table {
     }
 }
 
-/// Phrases by their first word.
 #[derive(Debug, Default)]
 struct Entries {
     words: FxHashSet<CompactString>,
+    /// By their first word.
     phrases: FxHashMap<CompactString, Vec<Words>>,
+    /// The outlines of the words that can start an entry. Most words fit none, and are not looked up.
+    outlines: [u32; 32],
+}
+
+/// A word's first letter as a position, and its length as a bit.
+fn outline(word: &str) -> (usize, u32) {
+    (word.bytes().next().map_or(0, |letter| usize::from(letter % 32)), 1 << (word.len() % 32))
 }
 
 impl<'a> FromIterator<&'a str> for Entries {
     fn from_iter<T: IntoIterator<Item = &'a str>>(written: T) -> Self {
         let mut entries = Self::default();
         for entry in written.into_iter().map(words) {
-            match entry.as_slice() {
-                [] => {}
-                [word] => drop(entries.words.insert(word.clone())),
-                [first, ..] => entries.phrases.entry(first.clone()).or_default().push(entry),
+            let Some(first) = entry.first().cloned() else { continue };
+            let (letter, length) = outline(&first);
+            let plural_length = length.rotate_left(1);
+            entries.outlines[letter] |= length | plural_length;
+            if entry.len() == 1 {
+                entries.words.extend([first.clone() + "s", first]);
+            } else {
+                entries.phrases.entry(first).or_default().push(entry);
             }
         }
         entries
@@ -43,15 +54,17 @@ impl<'a> FromIterator<&'a str> for Entries {
 }
 
 impl Entries {
-    /// The lengths of the entries that `words` starts with. An entry also matches its plural in -s.
-    fn at_start<'a>(&'a self, words: &'a [CompactString]) -> impl Iterator<Item = usize> + 'a {
+    /// Whether `words` starts with an entry of a length that `fits`. An entry also matches its plural in -s.
+    fn opens(&self, words: &[CompactString], fits: impl Fn(usize) -> bool) -> bool {
         let first = words.first().map_or("", CompactString::as_str);
-        let single = self.words.contains(first) || first.strip_suffix('s').is_some_and(|one| self.words.contains(one));
+        let (letter, length) = outline(first);
         let same =
             |(entry, word): (&CompactString, &CompactString)| entry == word || word.strip_suffix('s') == Some(entry);
-        let phrases = self.phrases.get(first).into_iter().flatten();
-        let matching = phrases.filter(move |phrase| phrase.len() <= words.len() && phrase.iter().zip(words).all(same));
-        single.then_some(1).into_iter().chain(matching.map(|phrase| phrase.len()))
+        let is_next =
+            |phrase: &Words| phrase.len() <= words.len() && fits(phrase.len()) && phrase.iter().zip(words).all(same);
+        self.outlines[letter] & length != 0
+            && (fits(1) && self.words.contains(first)
+                || words.len() > 1 && self.phrases.get(first).is_some_and(|phrases| phrases.iter().any(is_next)))
     }
 }
 
@@ -61,20 +74,24 @@ pub type Words = SmallVec<[CompactString; 6]>;
 pub fn words(text: &str) -> Words {
     let mut words = Words::new();
     let bytes = text.as_bytes();
-    let mut start = 0;
-    for at in 0..=bytes.len() {
-        let is_letter = bytes.get(at).is_some_and(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii());
-        let starts_word = is_letter
-            && at > start
-            && bytes[at].is_ascii_uppercase()
-            && (bytes[at - 1].is_ascii_lowercase() || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase));
-        if !is_letter || starts_word {
-            if at > start {
-                let mut word = CompactString::new(&text[start..at]);
-                word.make_ascii_lowercase();
-                words.push(word);
+    let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
+    let starts_word =
+        |at: usize| bytes[at - 1].is_ascii_lowercase() || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
+    let mut end = 0;
+    while let Some(start) = (end..bytes.len()).find(|&at| is_letter(&bytes[at])) {
+        let mut has_capital = bytes[start].is_ascii_uppercase();
+        end = start + 1;
+        while let Some(byte) = bytes.get(end) {
+            if byte.is_ascii_uppercase() && !starts_word(end) {
+                has_capital = true;
+            } else if !byte.is_ascii_lowercase() && byte.is_ascii() {
+                break;
             }
-            start = at + usize::from(!is_letter);
+            end += 1;
+        }
+        words.push(CompactString::new(&text[start..end]));
+        if let Some(word) = words.last_mut().filter(|_| has_capital) {
+            word.make_ascii_lowercase();
         }
     }
     words
@@ -93,16 +110,14 @@ impl Vocabulary {
         Self { additions: indexed.collect() }
     }
 
-    fn at_start<'a>(&'a self, table: &'a Table, words: &'a [CompactString]) -> impl Iterator<Item = usize> + 'a {
-        let built_in = table.index.get_or_init(|| table.entries.split_whitespace().collect());
-        built_in
-            .at_start(words)
-            .chain(self.additions.get(table.name).into_iter().flat_map(|added| added.at_start(words)))
+    fn opens(&self, table: &Table, words: &[CompactString], fits: impl Fn(usize) -> bool) -> bool {
+        table.index.get_or_init(|| table.entries.split_whitespace().collect()).opens(words, &fits)
+            || self.additions.get(table.name).is_some_and(|added| added.opens(words, &fits))
     }
 
     /// The position of the first entry among these words.
     pub fn find(&self, table: &Table, words: &[CompactString]) -> Option<usize> {
-        (0..words.len()).find(|&at| self.at_start(table, &words[at..]).next().is_some())
+        (0..words.len()).find(|&at| self.opens(table, &words[at..], |_| true))
     }
 
     pub fn among(&self, table: &Table, words: &[CompactString]) -> bool {
@@ -117,16 +132,16 @@ impl Vocabulary {
     /// Whether the whole name is an entry.
     pub fn is(&self, table: &Table, name: &str) -> bool {
         let words = words(name);
-        self.at_start(table, &words).any(|length| length == words.len())
+        self.opens(table, &words, |length| length == words.len())
     }
 
     pub fn starts(&self, table: &Table, name: &str) -> bool {
-        self.at_start(table, &words(name)).next().is_some()
+        self.opens(table, &words(name), |_| true)
     }
 
     pub fn ends(&self, table: &Table, name: &str) -> bool {
         let words = words(name);
-        (0..words.len()).any(|at| self.at_start(table, &words[at..]).any(|length| at + length == words.len()))
+        (0..words.len()).any(|at| self.opens(table, &words[at..], |length| at + length == words.len()))
     }
 }
 

@@ -52,6 +52,10 @@ impl Rule for EscapedFakery {
         &INFO
     }
 
+    fn needs_tests(&self) -> bool {
+        false
+    }
+
     fn summarise(&self, file: &FileView) -> Found {
         if file.is_production() { fakery::search(file) } else { Found::default() }
     }

@@ -62,6 +62,10 @@ impl Rule for MissingLineage {
         &INFO
     }
 
+    fn needs_tests(&self) -> bool {
+        false
+    }
+
     fn summarise(&self, file: &FileView) -> Vec<Unmarked> {
         let Some(library) = Library::of(file) else { return Vec::new() };
         let public = shipped(file, Kind::Function)

@@ -42,6 +42,10 @@ impl Rule for UncontractedOutput {
         &INFO
     }
 
+    fn needs_tests(&self) -> bool {
+        false
+    }
+
     fn summarise(&self, _: &FileView) {}
 
     fn judge(&self, project: &Project, _: Summaries<()>) -> Vec<Finding> {

@@ -120,3 +120,20 @@ fn runs_can_share_the_cache_at_once() {
     });
     only_pack(&repo);
 }
+
+#[test]
+fn what_is_kept_of_documents_follows_their_text_and_the_code() {
+    let stub = |name: &str| format!("def {name}():\n    raise NotImplementedError\n");
+    let repo = Repo::new(&[("pay.py", &stub("send_refund")), ("README.md", "- [x] `send_refund`\n- [x] `add_tax`\n")]);
+    let ticked = || {
+        let findings = repo.findings(&["--rule", "overstated-maturity"]);
+        assert_eq!(repo.findings(&["--rule", "overstated-maturity"]), findings);
+        findings.iter().filter_map(|finding| finding.split_once("README.md:")?.1.parse().ok()).collect::<Vec<u32>>()
+    };
+    settle();
+    assert_eq!(ticked(), [1]);
+    repo.write("pay.py", stub("add_tax"));
+    assert_eq!(ticked(), [2]);
+    repo.write("README.md", "- [x] `add_tax`\n- [x] `send_refund`\n");
+    assert_eq!(ticked(), [1]);
+}

@@ -100,6 +100,10 @@ fn differences(case: &str) -> Result<Vec<String>> {
     let found: Vec<&Value> =
         items(&report["findings"]).iter().filter(|finding| rules.iter().any(|rule| finding["rule"] == *rule)).collect();
 
+    let chosen = repo.run(&[&scan, ["--rule", &rules.join(",")].as_slice()].concat()).json();
+    let is_judged_alone = !rules.contains(&"bad-suppression");
+    ensure!(!is_judged_alone || items(&chosen["findings"]).iter().eq(found.clone()), "`--rule` changes the findings");
+
     let missing = wants.iter().filter(|want| want.is_required && !found.iter().any(|finding| want.matches(finding)));
     let unwanted = found.iter().filter(|f| f["status"] != "advisory" && !wants.iter().any(|want| want.matches(f)));
     let describe = |f: &&Value| {

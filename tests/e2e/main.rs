@@ -14,6 +14,7 @@ mod change_formats;
 mod change_scope;
 mod change_suppressions;
 mod choices;
+mod chosen_rules;
 mod config;
 mod corpus;
 mod files;

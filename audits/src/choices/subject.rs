@@ -36,6 +36,7 @@ pub(super) struct Subject {
 impl Subject {
     pub(super) fn resolve(workspace: &Workspace, written: &str, base: Option<&str>) -> Result<Self> {
         let git = workspace.git.clone().context("there is no git repository here; run it inside a clone")?;
+        git.require_no_pipe()?;
         ensure!(!git.is_shallow()?, "this is a shallow clone, which lacks the history; run `git fetch --unshallow`");
         let commit = |revision: &str| {
             let revision = if revision.is_empty() { "HEAD" } else { revision };

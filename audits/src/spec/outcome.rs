@@ -28,6 +28,7 @@ pub(super) struct Outcome {
 
 impl Outcome {
     pub(super) fn of(study: &Study, answers: &Answers, git: Option<&Git>, refusals: &[Refusal]) -> Result<Self> {
+        git.map(Git::require_no_pipe).transpose()?;
         let (excludes, names) = (Excludes::of(study.settings)?, unkept::names(&study.promises));
         let presence = Presence::of(study, &excludes, &names);
         let absent: Vec<&str> = names.into_iter().filter(|name| !presence.has_name(name)).collect();

@@ -18,6 +18,7 @@ pub(super) struct History {
 impl History {
     pub(super) fn new(git: Option<Git>, range: Option<&str>) -> Result<Self> {
         let git = git.context("there is no git repository here, so there is no diff to audit")?;
+        git.require_no_pipe()?;
         let end = range.and_then(|range| range.split_once("..")).map(|(_, end)| end.trim_start_matches('.'));
         let end = end.filter(|end| !end.is_empty()).unwrap_or("HEAD");
         let head =

@@ -2,15 +2,15 @@
 
 use auditscan_grammars::{Family, Flags, Kind, Model, Node, Role, Span};
 use compact_str::CompactString;
-use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::ImportFact;
 use crate::{FileView, Purpose};
 
-/// A set of names, kept as hashes. A collision only makes a name look used.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Mentions(Vec<u32>);
+/// A set of names, kept as sorted hashes. A collision only makes a name look used.
+#[derive(Debug, Default)]
+pub struct Mentions(Box<[[u8; 4]]>);
 
 fn hash(name: &str) -> u32 {
     xxhash_rust::xxh3::xxh3_64(name.as_bytes()) as u32
@@ -20,20 +20,33 @@ impl Mentions {
     fn new(mut hashes: Vec<u32>) -> Self {
         hashes.sort_unstable();
         hashes.dedup();
-        hashes.shrink_to_fit();
-        Self(hashes)
+        Self(hashes.into_iter().map(u32::to_le_bytes).collect())
     }
 
     pub(crate) fn union<'a>(sets: impl Iterator<Item = &'a Self>) -> Self {
-        Self::new(sets.flat_map(|set| &set.0).copied().collect())
+        let distinct: FxHashSet<u32> = sets.flat_map(|set| &set.0).copied().map(u32::from_le_bytes).collect();
+        Self::new(distinct.into_iter().collect())
     }
 
     pub fn contains(&self, name: &str) -> bool {
-        self.0.binary_search(&hash(name)).is_ok()
+        self.0.binary_search_by_key(&hash(name), |&bytes| u32::from_le_bytes(bytes)).is_ok()
     }
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+}
+
+/// As one run of bytes, which the cache copies and need not decode.
+impl Serialize for Mentions {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(self.0.as_flattened())
+    }
+}
+
+impl<'de> Deserialize<'de> for Mentions {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(<&[u8]>::deserialize(deserializer)?.as_chunks().0.into()))
     }
 }
 

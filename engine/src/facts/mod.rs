@@ -1,11 +1,13 @@
 //! What the engine keeps of every file, for all rules: imports, symbols, the names it uses and what it returns.
 
+mod lazy;
 mod mentions;
 mod symbols;
 
 use auditscan_grammars::{Export, Flags, Import, ModuleDeclaration};
 use serde::{Deserialize, Serialize};
 
+pub use lazy::Lazy;
 pub use mentions::Mentions;
 pub use symbols::{Symbol, SymbolKind};
 
@@ -18,7 +20,7 @@ pub struct Facts {
     pub imports: Vec<ImportFact>,
     pub exports: Vec<Export>,
     pub modules: Vec<ModuleDeclaration>,
-    pub symbols: Vec<Symbol>,
+    pub symbols: Lazy<Symbol>,
     /// Names that its production code uses.
     pub mentions: Mentions,
     /// Names that its test code uses.
@@ -51,7 +53,7 @@ impl Facts {
             imports: mentions::imports(model),
             exports: model.exports.clone(),
             modules: model.modules.clone(),
-            symbols: symbols::collect(model, is_barrel_name(file.path)),
+            symbols: symbols::collect(model, is_barrel_name(file.path)).into(),
             is_test: model.root().has(Flags::TEST),
             pins_results: !test_mentions.is_empty() && pins.iter().any(|word| model.text.contains(word)),
             mentions,

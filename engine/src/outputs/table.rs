@@ -240,6 +240,7 @@ fn row(
     };
     let is_pinned = pins.cover(file, &public.function);
     let yes_or_no = |yes| if yes { Answer::Yes } else { Answer::No };
+    let pinned = if !is_pinned && pins.are_incomplete { Answer::Unknown } else { yes_or_no(is_pinned) };
     let dropped = |lacking: Answer, table: &Table| {
         let mut donors = producer.shapes.iter().filter(|_| lacking == Answer::No).flat_map(|shape| &shape.takes_from);
         let richer =
@@ -257,7 +258,7 @@ fn row(
         function: public.function.clone(),
         line: public.line,
         span: public.span,
-        answers: [provenance, confidence, lineage, yes_or_no(is_contracted), null, yes_or_no(is_pinned)],
+        answers: [provenance, confidence, lineage, yes_or_no(is_contracted), null, pinned],
         practised: [
             provenance == Answer::Yes && (names_provenance || states_confidence),
             states_confidence,
@@ -298,6 +299,8 @@ fn verdict(records: &[Record], can_refuse: bool, vocabulary: &Vocabulary) -> Ver
 struct Pins<'p> {
     baseline_names: Vec<String>,
     tests: Vec<&'p SourceFile>,
+    /// Some tests were not parsed.
+    are_incomplete: bool,
 }
 
 impl<'p> Pins<'p> {
@@ -306,7 +309,8 @@ impl<'p> Pins<'p> {
         let baseline_names: Vec<String> =
             baselines.map(|path| format!("_{}_", words(paths::stem(path)).join("_"))).collect();
         let tests = project.files().iter().filter(|file| file.facts().pins_results).collect();
-        Self { baseline_names, tests }
+        let are_incomplete = project.files().iter().any(|file| file.loaded.coverage.is_needless());
+        Self { baseline_names, tests, are_incomplete }
     }
 
     fn cover(&self, file: &SourceFile, function: &str) -> bool {

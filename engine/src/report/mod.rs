@@ -83,7 +83,6 @@ pub struct Report {
     scope: String,
     commit: Option<String>,
     git: Option<Git>,
-    can_ask_git: bool,
     root: std::path::PathBuf,
     /// A file that exists, for formats that need a place for every finding.
     anchor: Option<(String, Region)>,
@@ -160,7 +159,6 @@ impl Report {
             notices: notices(project),
             scope: request.range.as_ref().map_or_else(|| workspace.describe_scope(), ToString::to_string),
             git: workspace.git.clone(),
-            can_ask_git: project.source.listing().pipe_in_gits_way(&workspace.root).is_none(),
             root: workspace.root.clone(),
             anchor: anchor.map(|(path, text)| (path.clone(), first_written_line(project, &path, &text))),
             findings,
@@ -199,7 +197,7 @@ impl Report {
 
     /// Whether every source file in scope went unread, so that the absence of findings says nothing.
     pub fn read_nothing(&self) -> bool {
-        self.files_that_are("not-read") == self.files.len()
+        self.files_that_are("not-read") == self.files.len() && self.needless_files() == 0
     }
 
     /// For a file in a language that auditscan reads.
@@ -214,6 +212,15 @@ impl Report {
 
     pub fn files_that_are(&self, status: &str) -> usize {
         self.files.iter().filter(|(_, coverage)| coverage.status() == status).count()
+    }
+
+    fn needless_files(&self) -> usize {
+        self.files.iter().filter(|(_, coverage)| coverage.is_needless()).count()
+    }
+
+    /// The files that were not read whole, but for those that one remark covers.
+    fn shortfalls(&self) -> impl Iterator<Item = &(String, Coverage)> {
+        self.files.iter().filter(|(_, coverage)| *coverage != Coverage::Read && !coverage.is_needless())
     }
 
     fn summary_line(&self) -> String {
@@ -245,6 +252,9 @@ impl Report {
                 self.not_run.iter().map(|rule| rule.id).collect::<Vec<_>>().join(", ")
             ));
         }
+        if self.needless_files() > 0 {
+            remarks.push(format!("Test files not read, since no chosen rule needs them: {}.", self.needless_files()));
+        }
         if self.suppressed + self.baselined > 0 {
             remarks.push(format!(
                 "Not shown: {} suppressed by comments, {} in the baseline.",
@@ -262,7 +272,7 @@ impl Report {
 
     /// The commit that was scanned; `None` when the working tree holds more.
     fn scanned_commit(&self) -> Option<String> {
-        self.commit.clone().or_else(|| self.git.as_ref().filter(|_| self.can_ask_git)?.clean_head())
+        self.commit.clone().or_else(|| self.git.as_ref()?.clean_head())
     }
 
     /// A path from the top of the git repository, as SARIF and CI services want it.

@@ -210,7 +210,7 @@ impl<'r> Writer<'r> {
         });
         let general =
             report.remarks().into_iter().chain([report.coverage_line()]).map(|remark| notice("note", &remark));
-        let unread = report.files.iter().filter_map(|(path, coverage)| {
+        let unread = report.shortfalls().filter_map(|(path, coverage)| {
             Some(at(path, format!("{} is {}: {}.", code(path), coverage.status(), coverage.reason()?)))
         });
         let unresolved = report.unresolved.iter().map(|missed| {

@@ -31,7 +31,7 @@ pub(super) fn render(report: &Report) -> Result<String> {
     let mut text = String::from_utf8(output.into_inner())?;
     // Scripts and SQL are often many, and must not push a broken file out of the list.
     let (foreign, supported): (Vec<_>, Vec<_>) =
-        report.files.iter().partition(|(_, coverage)| coverage.reason() == Some(UNSUPPORTED));
+        report.shortfalls().partition(|(_, coverage)| coverage.reason() == Some(UNSUPPORTED));
     let unread = supported
         .into_iter()
         .chain(foreign)

@@ -1,10 +1,10 @@
 //! Go: an import belongs to the module with the longest matching path.
 
-use auditscan_grammars::{Family, Import};
+use auditscan_grammars::Family;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Resolver, Target};
+use super::{Resolver, Target, resolve_each};
 use crate::source::Source;
 use crate::{FileId, SourceFile, paths};
 
@@ -42,20 +42,23 @@ impl<'f> Modules<'f> {
 }
 
 impl Resolver for Modules<'_> {
-    fn resolve(&self, file: &SourceFile, import: &Import) -> Target {
+    fn resolve_all(&self, file: &SourceFile) -> Vec<Target> {
         let nearest =
             |name| paths::ancestors(&file.path).find_map(|folder| self.manifests.get(&paths::child(folder, name)));
         let (module, workspace) = (nearest("go.mod"), nearest("go.work"));
         let declared = workspace.into_iter().chain(module).flat_map(|manifest| &manifest.routes);
         let routes = declared.chain(&self.siblings).chain(module.into_iter().flat_map(|manifest| &manifest.required));
-        let matching = routes.filter(|(path, _)| !path.is_empty() && paths::is_within(&import.module, path));
-        let folder = match matching.min_by_key(|(path, _)| std::cmp::Reverse(path.len())) {
-            _ if import.module.starts_with('.') => paths::join(paths::parent(&file.path), &import.module),
-            Some((path, Some(folder))) => paths::join(folder, &import.module[path.len()..]),
-            _ => return Target::External,
-        };
-        let package = folder.and_then(|folder| self.packages.get(folder.as_str()));
-        package.map_or(Target::Unresolved, |files| Target::Local { files: files.clone(), names: Box::default() })
+        resolve_each(file, |import| {
+            let matching =
+                routes.clone().filter(|(path, _)| !path.is_empty() && paths::is_within(&import.module, path));
+            let folder = match matching.min_by_key(|(path, _)| std::cmp::Reverse(path.len())) {
+                _ if import.module.starts_with('.') => paths::join(paths::parent(&file.path), &import.module),
+                Some((path, Some(folder))) => paths::join(folder, &import.module[path.len()..]),
+                _ => return Target::External,
+            };
+            let package = folder.and_then(|folder| self.packages.get(folder.as_str()));
+            package.map_or(Target::Unresolved, |files| Target::Local { files: files.clone(), names: Box::default() })
+        })
     }
 }
 

@@ -49,11 +49,12 @@ impl Target {
 }
 
 trait Resolver: Sync {
-    fn resolve(&self, file: &SourceFile, import: &Import) -> Target;
+    /// What each of the file's imports leads to.
+    fn resolve_all(&self, file: &SourceFile) -> Vec<Target>;
+}
 
-    fn resolve_all(&self, file: &SourceFile) -> Vec<Target> {
-        file.facts().imports.iter().map(|fact| self.resolve(file, &fact.import)).collect()
-    }
+fn resolve_each(file: &SourceFile, resolve: impl FnMut(&Import) -> Target) -> Vec<Target> {
+    file.facts().imports.iter().map(|fact| &fact.import).map(resolve).collect()
 }
 
 pub(crate) fn find<'f>(files: &'f [SourceFile], path: &str) -> Option<&'f SourceFile> {

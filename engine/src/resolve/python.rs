@@ -3,7 +3,7 @@
 use auditscan_grammars::{Family, Import, Item};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Resolver, Target};
+use super::{Resolver, Target, resolve_each};
 use crate::source::Source;
 use crate::{FileId, Purpose, SourceFile, paths};
 
@@ -29,13 +29,23 @@ const MANIFESTS: [&str; 5] = ["pyproject.toml", "setup.py", "setup.cfg", "requir
 pub(super) struct Modules<'f> {
     /// By path without the extension. A package is its `__init__` file; a namespace package has no file.
     modules: FxHashMap<&'f str, Option<FileId>>,
+    /// The last part of each of those paths.
+    names: FxHashSet<&'f str>,
     /// Folders that a manifest puts on the module path.
     roots: FxHashSet<String>,
     /// Top-level packages and modules by name, with the folders that hold one.
     top_level: FxHashMap<&'f str, Vec<&'f str>>,
     /// Folders that are imported as packages, with or without an `__init__` file.
-    packages: FxHashSet<String>,
+    packages: FxHashSet<&'f str>,
     standard: FxHashSet<&'static str>,
+}
+
+struct Start<'a> {
+    folder: &'a str,
+    is_declared: bool,
+    in_package: bool,
+    /// Its `src` folder, when that is on the module path.
+    sources: Option<&'a String>,
 }
 
 impl<'f> Modules<'f> {
@@ -43,6 +53,7 @@ impl<'f> Modules<'f> {
         let files = files.iter().filter(|file| file.family == Some(Family::Python));
         let mut this = Self {
             modules: FxHashMap::default(),
+            names: FxHashSet::default(),
             roots: declared_roots(source),
             top_level: FxHashMap::default(),
             packages: FxHashSet::default(),
@@ -51,7 +62,7 @@ impl<'f> Modules<'f> {
         for file in files.clone() {
             let module = module_of(file);
             if paths::stem(&file.path) == "__init__" {
-                this.packages.insert(module.to_owned());
+                this.packages.insert(module);
             }
             // A stub file yields to its source, and a module to a package of the same name.
             let known = this.modules.entry(module).or_default();
@@ -62,6 +73,7 @@ impl<'f> Modules<'f> {
                 this.modules.entry(folder).or_default();
             }
         }
+        this.names = this.modules.keys().map(|module| paths::file_name(module)).collect();
         for file in files.clone().filter(|file| file.purpose != Purpose::Test && file.purpose != Purpose::Example) {
             let module = module_of(file);
             let chain = || std::iter::once(module).chain(paths::ancestors(module));
@@ -73,60 +85,52 @@ impl<'f> Modules<'f> {
                 }
             }
         }
-        let imported: FxHashSet<String> = files.flat_map(|file| this.own_packages(file)).collect();
-        this.packages.extend(imported);
+        this.packages.extend(files.flat_map(own_packages));
         this
-    }
-
-    /// The folders around a file that its own imports show to be packages.
-    fn own_packages(&self, file: &SourceFile) -> Vec<String> {
-        let mut packages = Vec::new();
-        for module in file.facts().imports.iter().map(|fact| &fact.import.module) {
-            let first = module.split('.').next().unwrap_or_default();
-            let named = |folder: &&str| paths::file_name(folder) == first && module.contains('.');
-            let top = if first.is_empty() {
-                Some(paths::parent(&file.path))
-            } else {
-                paths::ancestors(&file.path).find(named)
-            };
-            if let Some(top) = top.filter(|top| !top.is_empty()) {
-                packages.extend(
-                    paths::ancestors(&file.path).take_while(|folder| folder.len() >= top.len()).map(str::to_owned),
-                );
-            }
-        }
-        packages
     }
 
     /// The import's target when `root` is on the module path.
     fn under(&self, root: &str, dotted: &str, item: &Item) -> Option<Target> {
-        let module = paths::join(root, &dotted.replace('.', "/"))?;
-        let file = *self.modules.get(module.as_str())?;
+        let mut module = paths::child(root, "");
+        for part in dotted.split(['.', '/', '\\']).filter(|part| !part.is_empty()) {
+            module.push_str(part);
+            module.push('/');
+        }
+        let file = *self.modules.get(module.strip_suffix('/').unwrap_or_default())?;
         let Item::Named(name) = item else { return Some(file.map_or(Target::External, |id| Target::file(id, []))) };
-        match self.modules.get(paths::child(&module, name).as_str()) {
+        match self.modules.get((module + name).as_str()) {
             Some(Some(submodule)) => Some(Target::file(*submodule, [])),
             Some(None) if file.is_none() => Some(Target::External),
             _ => file.map(|id| Target::file(id, [name.as_str()])),
         }
     }
 
-    fn absolute(&self, file: &SourceFile, import: &Import) -> Target {
+    /// The folders around a file that its absolute imports may start from, nearest first.
+    fn starts<'a>(&'a self, file: &'a SourceFile) -> Vec<Start<'a>> {
+        let package = paths::ancestors(&file.path).filter(|folder| self.packages.contains(folder)).last();
+        let start = |folder| Start {
+            folder,
+            is_declared: self.roots.contains(folder),
+            in_package: package.is_some_and(|package| folder.len() >= package.len()),
+            sources: self.roots.get(&paths::child(folder, "src")),
+        };
+        paths::ancestors(&file.path).map(start).collect()
+    }
+
+    fn absolute(&self, file: &SourceFile, import: &Import, starts: &[Start]) -> Target {
         let first = import.module.split('.').next().unwrap_or_default();
+        if !self.names.contains(first) && !first.is_empty() && !first.contains(['/', '\\']) {
+            return Target::External;
+        }
         let is_standard = self.standard.contains(first);
         let holders = self.top_level.get(first).map_or(&[][..], Vec::as_slice);
         let under =
             |root: &str| self.under(root, &import.module, &import.item).filter(|found| found.files() != [file.id]);
-        let in_package =
-            |folder: &str| std::iter::once(folder).chain(paths::ancestors(folder)).any(|f| self.packages.contains(f));
-        for folder in paths::ancestors(&file.path) {
-            let is_root = self.roots.contains(folder) || !is_standard && !in_package(folder);
-            let beside = paths::child(folder, "src");
+        for &Start { folder, is_declared, in_package, sources } in starts {
+            let is_root = is_declared || !is_standard && !in_package;
             // A package's folder is on the path only by accident, so a lone name there is more likely a library.
             let trusted = is_root || !is_standard && import.module.contains('.');
-            let found = trusted
-                .then(|| under(folder))
-                .flatten()
-                .or_else(|| self.roots.contains(&beside).then(|| under(&beside))?);
+            let found = trusted.then(|| under(folder)).flatten().or_else(|| under(sources?));
             if let Some(found) = found.filter(|found| !is_standard || !found.files().is_empty()) {
                 return found;
             }
@@ -135,7 +139,7 @@ impl<'f> Modules<'f> {
             return Target::External;
         }
         let shared = |root: &str| root.split('/').zip(file.path.split('/')).take_while(|(a, b)| a == b).count();
-        let is_package = |root: &&&str| self.packages.contains(&paths::child(root, first));
+        let is_package = |root: &&&str| self.packages.contains(paths::child(root, first).as_str());
         let reachable =
             holders.iter().filter(|root| is_package(root) || import.module.contains('.') || root.ends_with("src"));
         let elsewhere =
@@ -146,16 +150,33 @@ impl<'f> Modules<'f> {
 }
 
 impl Resolver for Modules<'_> {
-    fn resolve(&self, file: &SourceFile, import: &Import) -> Target {
-        let dotted = import.module.trim_start_matches('.');
-        match import.module.len() - dotted.len() {
-            0 => self.absolute(file, import),
-            dots => {
-                let package = paths::ancestors(&file.path).nth(dots - 1);
-                package.and_then(|package| self.under(package, dotted, &import.item)).unwrap_or(Target::Unresolved)
+    fn resolve_all(&self, file: &SourceFile) -> Vec<Target> {
+        let starts = self.starts(file);
+        resolve_each(file, |import| {
+            let dotted = import.module.trim_start_matches('.');
+            match import.module.len() - dotted.len() {
+                0 => self.absolute(file, import, &starts),
+                dots => {
+                    let package = paths::ancestors(&file.path).nth(dots - 1);
+                    package.and_then(|package| self.under(package, dotted, &import.item)).unwrap_or(Target::Unresolved)
+                }
             }
-        }
+        })
     }
+}
+
+/// The folders around a file that its own imports show to be packages.
+fn own_packages(file: &SourceFile) -> Vec<&str> {
+    let mut folders: Vec<&str> = paths::ancestors(&file.path).filter(|folder| !folder.is_empty()).collect();
+    let names: Vec<&str> = folders.iter().map(|folder| paths::file_name(folder)).collect();
+    let top_of = |module: &str| match module.split_once(['.']) {
+        Some(("", _)) => Some(0),
+        Some((first, _)) => names.iter().position(|name| *name == first),
+        None => module.is_empty().then_some(0),
+    };
+    let top = file.facts().imports.iter().filter_map(|fact| top_of(&fact.import.module)).max();
+    folders.truncate(top.map_or(0, |top| top + 1));
+    folders
 }
 
 fn module_of(file: &SourceFile) -> &str {

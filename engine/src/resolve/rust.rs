@@ -5,7 +5,7 @@ use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
 use super::cargo::{self, Package};
-use super::{Resolver, Target, find};
+use super::{Resolver, Target, find, resolve_each};
 use crate::source::Source;
 use crate::{FileId, SourceFile, paths};
 
@@ -203,11 +203,8 @@ impl<'f> Modules<'f> {
         }
         Err(Target::External)
     }
-}
 
-impl Resolver for Modules<'_> {
-    fn resolve(&self, file: &SourceFile, import: &Import) -> Target {
-        let Some(&top) = self.of_file.get(&file.id) else { return Target::External };
+    fn resolve(&self, top: ModuleId, import: &Import) -> Target {
         let path: Vec<&str> = import.module.split("::").collect();
         match self.walk(self.inside(top, &import.scope), &path, 0) {
             Ok((module, rest)) => {
@@ -219,6 +216,13 @@ impl Resolver for Modules<'_> {
             }
             Err(other) => other,
         }
+    }
+}
+
+impl Resolver for Modules<'_> {
+    fn resolve_all(&self, file: &SourceFile) -> Vec<Target> {
+        let top = self.of_file.get(&file.id);
+        resolve_each(file, |import| top.map_or(Target::External, |&top| self.resolve(top, import)))
     }
 }
 

@@ -1,21 +1,28 @@
 //! TypeScript and JavaScript: Node's and TypeScript's rules, applied by `oxc_resolver`.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use auditscan_grammars::{Import, Item};
+use compact_str::CompactString;
 use oxc_resolver::{ResolveOptions, ResolverGeneric, TsconfigDiscovery};
+use rustc_hash::FxHashMap;
 
 use super::npm::{Installed, MOUNT, package_name};
-use super::{Resolver, Target, find};
+use super::{Resolver, Target, find, resolve_each};
 use crate::source::Source;
 use crate::{SourceFile, paths};
+
+/// A folder, with the tsconfig of some of its files if that can be loaded: all that decides where a specifier leads.
+type Origin = (String, Result<Option<PathBuf>, ()>);
+type Known = Arc<Mutex<FxHashMap<CompactString, Target>>>;
 
 pub(super) struct Modules<'f> {
     files: &'f [SourceFile],
     installed: Installed,
     /// Tried in turn: with the tsconfig, then without one that is broken, then with the conditions for declarations.
     resolvers: [ResolverGeneric<Installed>; 3],
+    known: Mutex<FxHashMap<Origin, Known>>,
 }
 
 impl<'f> Modules<'f> {
@@ -45,7 +52,7 @@ impl<'f> Modules<'f> {
             resolver(None, conditions),
             resolver(None, "types browser"),
         ];
-        Self { files, installed, resolvers }
+        Self { files, installed, resolvers, known: Mutex::default() }
     }
 
     pub(super) fn can_load(&self, tsconfig: &str) -> bool {
@@ -74,9 +81,7 @@ impl<'f> Modules<'f> {
         let sources = format!("{MOUNT}/{}{}", paths::child(folder, "src"), &specifier[name.len()..]);
         self.resolvers[1].resolve_file(importer, &sources).ok()
     }
-}
 
-impl Resolver for Modules<'_> {
     fn resolve(&self, file: &SourceFile, import: &Import) -> Target {
         let importer = Path::new(MOUNT).join(&file.path);
         // `..` is a folder, even when a file beside that folder shares its name.
@@ -96,17 +101,20 @@ impl Resolver for Modules<'_> {
         };
         find(self.files, &path).map_or(Target::Data(path), |found| Target::file(found.id, name_of(import)))
     }
+}
 
-    /// The names of one statement all lead to one file, so it is looked for once.
+impl Resolver for Modules<'_> {
+    /// Neighbours import much the same files, so each is looked for once.
     fn resolve_all(&self, file: &SourceFile) -> Vec<Target> {
-        let statements = file.facts().imports.chunk_by(|a, b| a.import.module == b.import.module);
-        let targets = statements.flat_map(|names| {
-            let first = self.resolve(file, &names[0].import);
-            names.iter().map(move |fact| {
-                first.files().first().map_or_else(|| first.clone(), |&id| Target::file(id, name_of(&fact.import)))
-            })
-        });
-        targets.collect()
+        let tsconfig = self.resolvers[0].find_tsconfig(Path::new(MOUNT).join(&file.path));
+        let tsconfig = tsconfig.map(|found| Some(found?.path.clone())).map_err(drop);
+        let origin = (paths::parent(&file.path).to_owned(), tsconfig);
+        let known = self.known.lock().expect("no resolver panics").entry(origin).or_default().clone();
+        let mut known = known.lock().expect("no resolver panics");
+        resolve_each(file, |import| {
+            let found = known.entry(import.module.clone()).or_insert_with(|| self.resolve(file, import));
+            found.files().first().map_or_else(|| found.clone(), |&id| Target::file(id, name_of(import)))
+        })
     }
 }
 

@@ -1,64 +1,58 @@
-//! What git ignores. The walker could read the ignore files itself, but it would follow a link and wait on a pipe.
+//! What git ignores. No ignore file is read through a link, and none that is a pipe is waited on.
 
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::fs::DirEntry;
+use std::path::Path;
+use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use rustc_hash::FxHashMap;
 
 use super::{decode, read_regular};
-use crate::{Workspace, store};
+use crate::git::Git;
+use crate::store;
 
-/// The user's global ignore file is left out: two machines must see the same files.
-pub(super) struct Ignores {
-    /// Outside a repository, no folder above this one counts.
-    outermost: Option<PathBuf>,
-    /// The rules that bear on each folder's entries, nearest last.
-    folders: Mutex<FxHashMap<OsString, Vec<Arc<Gitignore>>>>,
-    /// A linked worktree shares the main checkout's `info/exclude`, which git must find.
-    shared: Option<(PathBuf, PathBuf)>,
-}
+/// The rules that bear on one folder's entries, nearest last. The user's global ignore file is left out: two machines
+/// must see the same files.
+#[derive(Clone, Default)]
+pub(super) struct Ignores(Vec<Arc<Gitignore>>);
 
 impl Ignores {
-    pub(super) fn new(workspace: &Workspace, start: &Path) -> Self {
-        let shared = workspace.git.as_ref().and_then(|git| {
-            let top = workspace.root.ancestors().find(|folder| folder.join(".git").exists())?;
-            let found = top.join(".git").is_file().then(|| git.run(&["rev-parse", "--git-path", "info/exclude"]))?;
-            Some((top.to_owned(), workspace.root.join(found.ok()?.trim_end())))
+    /// Outside a repository, no folder above this one counts.
+    pub(super) fn at(folder: &Path, git: Option<&Git>) -> Self {
+        let is_top = |folder: &&Path| folder.join(".git").exists();
+        let top = git.and_then(|_| folder.ancestors().find(is_top)).unwrap_or(folder);
+        // A linked worktree shares the main checkout's `info/exclude`, which git must find.
+        let linked = git.filter(|git| git.top() == top && top.join(".git").is_file());
+        let shared = linked.and_then(|git| {
+            Some(git.folder.join(git.run(&["rev-parse", "--git-path", "info/exclude"]).ok()?.trim_end()))
         });
-        Self { outermost: workspace.git.is_none().then(|| start.to_owned()), folders: Mutex::default(), shared }
+        let start = shared.map_or_else(|| Self::of_clone(top), |file| Self::default().with(top, &file));
+        let way: Vec<&Path> = folder.ancestors().take_while(|above| above.starts_with(top)).collect();
+        way.iter().rev().fold(start, |ignores, folder| ignores.with(folder, &folder.join(".gitignore")))
     }
 
-    pub(super) fn covers(&self, path: &Path, is_folder: bool) -> bool {
-        let mut folders = self.folders.lock().expect("no walker panics");
-        let rules = self.rules_in(path.parent().unwrap_or(path), &mut folders).iter().rev();
-        rules
-            .map(|rules| rules.matched(path, is_folder))
-            .find(|found| !found.is_none())
-            .is_some_and(|it| it.is_ignore())
+    /// The rules for a folder just below, which holds entries with these names.
+    pub(super) fn inside<'a>(&self, folder: &Path, names: impl Iterator<Item = &'a str> + Clone) -> Self {
+        let holds = |wanted: &str| names.clone().any(|name| name.eq_ignore_ascii_case(wanted));
+        let ignores = if holds(".git") && folder.join(".git").exists() { Self::of_clone(folder) } else { self.clone() };
+        if holds(".gitignore") { ignores.with(folder, &folder.join(".gitignore")) } else { ignores }
     }
 
-    fn rules_in<'f>(
-        &self,
-        folder: &Path,
-        known: &'f mut FxHashMap<OsString, Vec<Arc<Gitignore>>>,
-    ) -> &'f [Arc<Gitignore>] {
-        if !known.contains_key(folder.as_os_str()) {
-            let mut rules = match folder.parent() {
-                _ if folder.join(".git").exists() => Vec::from_iter(self.exclusions_of_clone(folder)),
-                Some(parent) if self.outermost.as_deref() != Some(folder) => self.rules_in(parent, known).to_vec(),
-                _ => Vec::new(),
-            };
-            rules.extend(read(folder, &folder.join(".gitignore")));
-            known.insert(folder.into(), rules);
+    pub(super) fn covers(&self, entry: &DirEntry, is_folder: bool) -> bool {
+        if self.0.is_empty() {
+            return false;
         }
-        &known[folder.as_os_str()]
+        let path = entry.path();
+        let mut verdicts = self.0.iter().rev().map(|rules| rules.matched(&path, is_folder));
+        verdicts.find(|found| !found.is_none()).is_some_and(|found| found.is_ignore())
     }
 
-    fn exclusions_of_clone(&self, top: &Path) -> Option<Arc<Gitignore>> {
-        let shared = self.shared.as_ref().filter(|(own, _)| own == top).map(|(_, file)| file.clone());
-        read(top, &shared.or_else(|| store::inside(top, ".git/info/exclude").ok())?)
+    fn of_clone(top: &Path) -> Self {
+        store::inside(top, ".git/info/exclude").map(|file| Self::default().with(top, &file)).unwrap_or_default()
+    }
+
+    fn with(mut self, folder: &Path, file: &Path) -> Self {
+        self.0.extend(read(folder, file));
+        self
     }
 }
 

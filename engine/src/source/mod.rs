@@ -1,8 +1,10 @@
 //! Every byte of the audited project comes through a [`Source`]: the working tree, a commit or the index.
 
+mod folder;
 mod held;
 mod ignores;
 mod objects;
+mod pipes;
 mod skipping;
 mod unsaved;
 mod work_tree;
@@ -16,6 +18,7 @@ use serde::Serialize;
 
 pub(crate) use held::HeldTexts;
 pub(crate) use objects::GitObjects;
+pub(crate) use pipes::pipe_in_gits_way;
 pub(crate) use unsaved::Unsaved;
 pub(crate) use work_tree::WorkTree;
 pub use yaml::yaml;
@@ -92,15 +95,7 @@ impl Listing {
 
     /// The paths of the files that have this name, in any folder.
     pub fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
-        self.paths().filter(move |path| crate::paths::file_name(path) == name)
-    }
-
-    /// A pipe in the place of a file that git opens unasked, and would wait on for ever.
-    pub(crate) fn pipe_in_gits_way(&self, root: &Path) -> Option<&str> {
-        let special = self.files.iter().filter(|entry| !entry.is_regular).map(|entry| entry.path.as_str());
-        let mut opened =
-            special.filter(|path| matches!(crate::paths::file_name(path), ".gitignore" | ".gitattributes"));
-        opened.find(|path| root.join(path).symlink_metadata().is_ok_and(|found| !found.is_symlink()))
+        self.paths().filter(move |path| path.ends_with(name) && crate::paths::file_name(path) == name)
     }
 
     /// The files at any depth below a folder.

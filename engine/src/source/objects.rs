@@ -81,7 +81,7 @@ struct BatchReader {
 
 impl BatchReader {
     fn start(git: &Git, mode: &str) -> Result<Self> {
-        let mut command = git.command(&["cat-file", mode]);
+        let mut command = git.command(&["cat-file", mode])?;
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let output = BufReader::new(child.stdout.take().context("git has no output")?);
         Ok(Self { child, output })

@@ -3,13 +3,12 @@
 use std::fs::Metadata;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
-use ignore::WalkBuilder;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::ignores::Ignores;
+use super::folder::Folder;
 use super::skipping::Skipper;
 use super::{Entry, Listing, Skipped, Source, read_regular};
 use crate::{Workspace, paths};
@@ -59,15 +58,6 @@ fn tracked_though_ignored(workspace: &Workspace, ignored: &FxHashSet<String>) ->
     kept.filter_map(entry).collect()
 }
 
-fn relative(root: &Path, path: &Path) -> String {
-    // Taking paths apart is slow, and most need none of it.
-    let plain = path.to_str().zip(root.to_str()).and_then(|(path, root)| path.strip_prefix(root)?.strip_prefix('/'));
-    if let Some(plain) = plain.filter(|_| cfg!(unix)) {
-        return plain.to_owned();
-    }
-    paths::from_native(path.strip_prefix(root).unwrap_or(path))
-}
-
 /// No program can set the time of a file's last change. A recent one is no use: a second write could share its tick.
 #[cfg(unix)]
 fn stamp(file: &Metadata, now: SystemTime) -> Option<u64> {
@@ -85,62 +75,66 @@ fn stamp(_: &Metadata, _: SystemTime) -> Option<u64> {
     None
 }
 
+/// What one folder holds.
 #[derive(Default)]
-struct LeftOut {
-    skipped: Vec<Skipped>,
+struct Contents {
+    listing: Listing,
     ignored: Vec<String>,
+    folders: Vec<Folder>,
 }
 
 /// Returns the files and folders that git ignores.
 fn walk_from(start: &str, workspace: &Workspace, listing: &mut Listing) -> Vec<String> {
-    let start = if start.is_empty() { workspace.root.clone() } else { workspace.root.join(start) };
-    let left_out = Arc::new(Mutex::new(LeftOut::default()));
-    let (skipper, ignores) = (Skipper::new(workspace), Ignores::new(workspace, &start));
-    let (root, noted) = (workspace.root.clone(), left_out.clone());
-    let keeps = move |entry: &ignore::DirEntry| {
-        let (path, is_folder) = (relative(&root, entry.path()), entry.file_type().is_some_and(|kind| kind.is_dir()));
-        if ignores.covers(entry.path(), is_folder) {
-            noted.lock().expect("no walker panics").ignored.push(path);
-            return false;
-        }
-        let reason = if is_folder {
-            skipper.folder_reason(&path, |other| root.join(other).exists())
-        } else if entry.path_is_symlink() && entry.path().is_dir() {
-            Some("a link to a folder, which is never followed")
-        } else {
-            skipper.file_reason(&path)
-        };
-        if let Some(reason) = reason {
-            noted.lock().expect("no walker panics").skipped.push(Skipped { path, reason: reason.to_owned() });
-        }
-        reason.is_none() && entry.file_name() != ".git"
-    };
-    let now = SystemTime::now();
-    for found in WalkBuilder::new(start).standard_filters(false).filter_entry(keeps).build() {
-        match found {
-            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {}
-            Ok(entry) => {
-                let found = entry.metadata().ok();
-                listing.files.push(Entry {
-                    path: relative(&workspace.root, entry.path()),
-                    size: found.as_ref().map_or(0, Metadata::len),
-                    is_regular: entry.file_type().is_some_and(|kind| kind.is_file()),
-                    object: None,
-                    stamp: found.and_then(|found| stamp(&found, now)),
-                });
-            }
-            Err(ignore::Error::WithPath { path, err }) if err.is_io() => {
-                let cause = err.io_error().map(|error| error.kind().to_string()).unwrap_or_default();
-                listing
-                    .skipped
-                    .push(Skipped { path: relative(&workspace.root, &path), reason: format!("unreadable: {cause}") });
-            }
-            Err(_) => {}
+    let (skipper, now) = (Skipper::new(workspace), SystemTime::now());
+    if let Some(file) = workspace.root.join(start).symlink_metadata().ok().filter(|found| !found.is_dir()) {
+        listing.files.push(entry(start.to_owned(), file.is_file(), Some(file), now));
+        return Vec::new();
+    }
+    let (mut level, mut ignored) = (vec![Folder::start(&workspace.root, start, workspace.git.as_ref())], Vec::new());
+    while !level.is_empty() {
+        let visit = |folder| contents(folder, &workspace.root, &skipper, now);
+        for found in std::mem::take(&mut level).into_par_iter().map(visit).collect::<Vec<_>>() {
+            listing.files.extend(found.listing.files);
+            listing.skipped.extend(found.listing.skipped);
+            ignored.extend(found.ignored);
+            level.extend(found.folders);
         }
     }
-    let LeftOut { skipped, ignored } = std::mem::take(&mut *left_out.lock().expect("no walker panics"));
-    listing.skipped.extend(skipped);
     ignored
+}
+
+fn contents(mut folder: Folder, root: &Path, skipper: &Skipper, now: SystemTime) -> Contents {
+    let mut contents = Contents::default();
+    let Listing { files, skipped } = &mut contents.listing;
+    let entries = folder.open().unwrap_or_else(|error| {
+        skipped.push(Skipped { path: folder.path.clone(), reason: format!("unreadable: {}", error.kind()) });
+        Vec::new()
+    });
+    for found in entries {
+        if folder.ignores(&found) {
+            contents.ignored.push(found.path);
+            continue;
+        }
+        let reason = if found.kind.is_dir() {
+            skipper.folder_reason(&found.path, |other| root.join(other).exists())
+        } else if found.kind.is_symlink() && found.entry.path().is_dir() {
+            Some("a link to a folder, which is never followed")
+        } else {
+            skipper.file_reason(&found.path)
+        };
+        match reason {
+            Some(reason) => skipped.push(Skipped { path: found.path, reason: reason.to_owned() }),
+            None if found.name() == ".git" => {}
+            None if found.kind.is_dir() => contents.folders.push(folder.below(found)),
+            None => files.push(entry(found.path, found.kind.is_file(), found.entry.metadata().ok(), now)),
+        }
+    }
+    contents
+}
+
+fn entry(path: String, is_regular: bool, found: Option<Metadata>, now: SystemTime) -> Entry {
+    let size = found.as_ref().map_or(0, Metadata::len);
+    Entry { path, size, is_regular, object: None, stamp: found.and_then(|found| stamp(&found, now)) }
 }
 
 impl Source for WorkTree {

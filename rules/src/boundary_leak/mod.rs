@@ -60,6 +60,10 @@ impl Rule for BoundaryLeak {
         &INFO
     }
 
+    fn needs_tests(&self) -> bool {
+        false
+    }
+
     fn summarise(&self, _: &FileView) {}
 
     fn judge(&self, project: &Project, summaries: Summaries<()>) -> Vec<Finding> {

@@ -22,12 +22,15 @@ pub(crate) struct Double<'p> {
 fn double<'p>(project: &Project, fact: &'p ImportFact, target: &Target) -> Option<Double<'p>> {
     let import = &fact.import;
     let quarantined = |path: &str, purpose| {
+        if purpose != Purpose::Fake {
+            return None;
+        }
         let is_declared = paths::any_matches(&project.config.fakes, path);
         let is_plain = is_declared || path.to_lowercase().contains("mock") || path.to_lowercase().contains("fake");
         let vocabulary = &project.config.vocabulary;
         let is_content =
             !is_declared && vocabulary.ends(&FIXED_CONTENT, &import.local) && !vocabulary.within(&FAKE, &import.local);
-        (purpose == Purpose::Fake && !is_content).then_some(Double { fact, is_quarantined: true, is_plain })
+        (!is_content).then_some(Double { fact, is_quarantined: true, is_plain })
     };
     match target {
         Target::Local { files, .. } => {

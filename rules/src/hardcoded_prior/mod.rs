@@ -47,6 +47,10 @@ impl Rule for HardcodedPrior {
         &INFO
     }
 
+    fn needs_tests(&self) -> bool {
+        false
+    }
+
     fn summarise(&self, file: &FileView) -> Priors {
         // `test-upload.js` is a hand-run test, though no test runner would collect it.
         let is_trial = auditscan_engine::vocabulary::words(paths::stem(file.path)).iter().any(|word| word == "test");

@@ -60,6 +60,10 @@ impl Rule for LaunderedUncertainty {
         &INFO
     }
 
+    fn needs_tests(&self) -> bool {
+        false
+    }
+
     fn summarise(&self, file: &FileView) -> Claims {
         let has_stamp =
             file.is_production() && shipped(file, Kind::Pair).any(|pair| fakery::stamp::is_stamp(file, pair));

@@ -5,12 +5,13 @@ mod idle;
 mod pages;
 mod stub;
 
+use std::sync::LazyLock;
+
 use auditscan_engine::{
     Example, FileView, Finding, Place, Principle, Project, Rule, RuleInfo, SourceFile, Status, Summaries, code,
 };
 use auditscan_grammars::{Kind, Node, Span};
 use compact_str::CompactString;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -171,33 +172,30 @@ fn ticked_off(project: &Project, stubs: &[(&SourceFile, &str, Span)]) -> Vec<Fin
         definitions.entry(&symbol.name).and_modify(|count| *count += 1);
     }
     let stubs: Vec<_> = stubs.iter().filter(|(_, name, _)| definitions[name] == 1).collect();
-    let names: Vec<String> = stubs.iter().map(|(_, name, _)| regex::escape(name)).collect();
-    let Ok(any_name) =
-        regex::Regex::new(&format!(r"(?-u:\b{{start-half}})(?:{})(?-u:\b{{end-half}})", names.join("|")))
-    else {
-        return Vec::new();
+    let names: Vec<&str> = stubs.iter().map(|(_, name, _)| *name).collect();
+    let any_name = LazyLock::new(|| {
+        let escaped: Vec<String> = names.iter().map(|name| regex::escape(name)).collect();
+        regex::Regex::new(&format!(r"(?-u:\b{{start-half}})(?:{})(?-u:\b{{end-half}})", escaped.join("|")))
+    });
+    let is_page = |path: &str| {
+        let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+        !stubs.is_empty() && ["md", "mdx", "markdown"].iter().any(|known| known.eq_ignore_ascii_case(extension))
     };
-    let is_page = |path: &&str| {
-        !stubs.is_empty() && [".md", ".mdx", ".markdown"].iter().any(|end| path.to_lowercase().ends_with(end))
+    let ticks_in = |text: &str| -> Vec<(Span, usize)> {
+        let text = if any_name.as_ref().is_ok_and(|any_name| any_name.is_match(text)) { text } else { "" };
+        let lines = pages::done_lines(&project.config.vocabulary, text).into_iter();
+        lines.filter_map(|line| Some((line.span, names.iter().position(|name| line.names(name))?))).collect()
     };
-    let in_page = |path: &str| {
-        let text = project.text(path).filter(|text| any_name.is_match(text)).unwrap_or_default();
-        let lines = pages::done_lines(&project.config.vocabulary, &text).into_iter();
-        let findings = lines.filter_map(|line| {
-            let (file, name, evidence) = stubs.iter().find(|(_, name, _)| line.names(name))?;
-            let message = format!(
-                "This line calls {} done, but it is a stub. A reader will rely on work that is not there.",
-                code(name)
-            );
-            let finding =
-                Finding::new(Status::NeedsReview, Place::new(path, line.span), format!("ticked off {name}"), message);
-            Some(
-                finding
-                    .note(file.place(*evidence), "this shows that it is a stub")
-                    .fix("Mark it as planned or partial, or finish it."),
-            )
-        });
-        findings.collect::<Vec<_>>()
+    let finding = |path: &str, (span, stub): (Span, usize)| {
+        let (file, name, evidence) = stubs[stub];
+        let message = format!(
+            "This line calls {} done, but it is a stub. A reader will rely on work that is not there.",
+            code(name)
+        );
+        Finding::new(Status::NeedsReview, Place::new(path, span), format!("ticked off {name}"), message)
+            .note(file.place(*evidence), "this shows that it is a stub")
+            .fix("Mark it as planned or partial, or finish it.")
     };
-    project.paths().filter(is_page).collect::<Vec<_>>().into_par_iter().flat_map_iter(in_page).collect()
+    let pages = project.read_documents(("ticks", &names), is_page, ticks_in).into_iter();
+    pages.flat_map(|(path, ticks)| ticks.into_iter().map(move |tick| finding(path, tick))).collect()
 }

@@ -172,6 +172,10 @@ impl Rule for FileRule {
         self.search.as_ref()
     }
 
+    fn needs_tests(&self) -> bool {
+        self.scope != Scope::Production
+    }
+
     fn trials(&self) -> Vec<Trial> {
         self.trials.clone()
     }

@@ -78,6 +78,10 @@ impl Rule for SuppressedNull {
         &INFO
     }
 
+    fn needs_tests(&self) -> bool {
+        false
+    }
+
     fn summarise(&self, file: &FileView) -> Answers {
         let mut answers = Answers::default();
         if !file.is_production() || is_workshop_file(file.words, file.path) {

@@ -147,11 +147,16 @@ fn marked_paragraphs(mut prose: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// The sentences of a document, outside its code, that say a dependency is out of reach.
+pub(super) fn outages_in(vocabulary: &Vocabulary, text: &str) -> Vec<String> {
+    let outside_code = text.split("```").step_by(2).flat_map(marked_paragraphs);
+    outside_code.flat_map(|paragraph| lasting_outages(vocabulary, paragraph)).collect()
+}
+
 pub(super) fn outages(vocabulary: &Vocabulary, documents: &[Document]) -> Vec<Outage> {
     let mut found = Vec::new();
     for document in documents {
-        let outside_code = document.text.split("```").step_by(2).flat_map(marked_paragraphs);
-        let said = outside_code.flat_map(|paragraph| lasting_outages(vocabulary, paragraph));
+        let said = outages_in(vocabulary, &document.text).into_iter();
         found.extend(said.map(|sentence| Outage::new(vocabulary, Place::file(&document.path), sentence)));
     }
     found

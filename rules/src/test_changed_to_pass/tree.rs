@@ -1,5 +1,6 @@
 //! What a tree shows with no history: stand-ins for a dependency that is out of reach, and wrong expectations.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use auditscan_engine::vocabulary::Vocabulary;
@@ -13,7 +14,7 @@ use super::decisions::{self, Archive};
 use super::evidence::{self, Outage};
 use super::pairing::{Member, Suite};
 use super::reach::Outlines;
-use super::record::{Documents, Topic, comment_runs};
+use super::record::{Documents, Topic, comment_runs, is_prose};
 use super::stand_ins::{self, Billing};
 use super::words::DECISIONS;
 use super::{gates, requirements, suite};
@@ -72,23 +73,38 @@ pub(super) fn hints(file: &FileView) -> Hints {
     }
 }
 
+/// What makes a document worth reading again.
+#[derive(Serialize, Deserialize)]
+struct Gist {
+    outages: Vec<String>,
+    /// The ids of the requirements that it states.
+    ids: Vec<String>,
+}
+
+fn gists(project: &Project) -> Vec<(&str, Gist)> {
+    project.read_documents(("gists", ()), is_prose, |text| {
+        let text = &text.replace('\r', "");
+        Gist {
+            outages: evidence::outages_in(&project.config.vocabulary, text),
+            ids: requirements::opening_ids(text).collect(),
+        }
+    })
+}
+
 pub(super) fn findings(project: &Project, documents: &Documents, summaries: &Summaries<Hints>) -> Vec<Finding> {
     let vocabulary = &project.config.vocabulary;
     let has_doubles = summaries.all().any(|(_, hints)| hints.replaced.is_some());
-    let outages = if has_doubles { recorded_outages(project, documents, summaries) } else { Vec::new() };
+    let gists = LazyCell::new(|| gists(project));
+    let outages = if has_doubles { recorded_outages(project, &gists, summaries) } else { Vec::new() };
     let outlines = Outlines::new(project);
-    let mut stated: Option<BTreeSet<String>> = None;
+    let stated = LazyCell::new(|| gists.iter().flat_map(|(_, gist)| &gist.ids).collect::<BTreeSet<_>>());
     let mut found = Vec::new();
     for (file, hints) in summaries.all() {
         let mut outages =
             hints.replaced.as_ref().map_or(Vec::new(), |replaced| bearing_on(project, file, replaced, &outages));
         let announced = hints.replaced.as_ref().map_or(Vec::new(), |_| announced_outages(project, file));
         outages.extend(&announced);
-        let is_stated = |id: &String| {
-            let all =
-                || documents.all().iter().flat_map(|document| requirements::opening_ids(&document.text)).collect();
-            stated.get_or_insert_with(all).contains(id)
-        };
+        let is_stated = |id: &String| stated.contains(id);
         let is_document = |word: &String| {
             word.char_indices().any(|(at, _)| {
                 word.rfind(".md")
@@ -114,9 +130,12 @@ pub(super) fn findings(project: &Project, documents: &Documents, summaries: &Sum
 }
 
 /// What documents, test files and the comments of CI pipelines say.
-fn recorded_outages(project: &Project, documents: &Documents, summaries: &Summaries<Hints>) -> Vec<Outage> {
+fn recorded_outages(project: &Project, gists: &[(&str, Gist)], summaries: &Summaries<Hints>) -> Vec<Outage> {
     let vocabulary = &project.config.vocabulary;
-    let mut found = evidence::outages(vocabulary, documents.all());
+    let mut found = Vec::new();
+    for (path, gist) in gists {
+        found.extend(gist.outages.iter().map(|sentence| Outage::new(vocabulary, Place::file(path), sentence.clone())));
+    }
     for (file, hints) in summaries.all() {
         found.extend(
             hints.outages.iter().map(|(span, sentence)| Outage::new(vocabulary, file.place(*span), sentence.clone())),

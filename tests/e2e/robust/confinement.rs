@@ -172,3 +172,21 @@ fn the_watch_notices_a_read_that_the_user_asked_for() {
     let config = outside.path("deep/other.toml");
     assert!(is_touched(outside.root(), || drop(repo.run(&["--config", config.to_str().unwrap()]))));
 }
+
+#[test]
+fn git_is_never_left_waiting_on_a_pipe() {
+    for take in [samples::changes, samples::openspec, samples::vapa, samples::choices] {
+        let Sample { repo, commands, .. } = take(&mut random());
+        fs::create_dir_all(repo.path("node_modules")).unwrap();
+        for pipe in [".gitignore", ".gitattributes", ".mailmap", "node_modules/.gitignore"] {
+            let _ = fs::remove_file(repo.path(pipe));
+            assert!(Command::new("mkfifo").arg(repo.path(pipe)).status().unwrap().success());
+            let run = |command: &str| survive(repo.command(&[]).args(command.split(' '))).unwrap();
+            let refusal = run(commands[0]).stderr;
+            assert!(refusal.contains(&format!("`{pipe}` is a pipe")), "{}: {refusal}", commands[0]);
+            commands[1..].iter().for_each(|command| drop(run(command)));
+            assert!(run("scan --format sarif").code < 2);
+            repo.delete(pipe);
+        }
+    }
+}

@@ -24,6 +24,7 @@ impl Merge {
             return Ok("stated".to_owned());
         }
         let git = git.context("this is no git repository, so nothing shows the merge; state it with --merged")?;
+        git.require_no_pipe()?;
         let find = |name: &String| git.resolve(name).with_context(|| format!("git knows no revision {}", code(name)));
         let trunks = match &self.into {
             Some(name) => vec![find(name)?],
