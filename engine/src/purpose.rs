@@ -10,7 +10,7 @@ pub enum Purpose {
     Test,
     /// A quarantine for fake data and test doubles.
     Fake,
-    /// Examples, stories, prototypes and documentation.
+    /// Examples, stories, prototypes, documentation, and copies such as `page.old.tsx`.
     Example,
 }
 
@@ -68,7 +68,7 @@ impl Purpose {
         {
             Self::Test
         } else if under(&["examples", "example", "stories", "storybook", "attached_assets", "mockups", "prototypes"])
-            || tagged(&["stories", "story"])
+            || tagged(&["stories", "story", "backup", "bak", "old", "orig"])
         {
             Self::Example
         } else {

@@ -18,7 +18,7 @@ measurement counts too, and so does a cached or approximate value that silently 
 through variables and helpers, across files, and reported where it leaves, with its path.
 
 Nothing is reported when the value carries a label (`is_mock: true`, `source: \"demo\"`), when a switch that is off by \
-default asks for it, or in code whose name says that making data up is its job, such as a seed script or a simulator. A \
+default asks for it, or in code whose name says that making data up is its job, such as a seed script, a simulator or a route under `/demo`. A \
 log line or a comment is no label.
 
 Production code that imports a mocking library or a file from a quarantine (`__mocks__`, `fixtures`, or `fakes` in the \

@@ -7,6 +7,7 @@ mod selection;
 mod shape;
 mod table;
 pub mod words;
+mod work;
 
 use auditscan_grammars::Span;
 use compact_str::CompactString;
@@ -18,6 +19,7 @@ pub use producers::{is_response, is_write};
 pub(crate) use shape::Field;
 pub(crate) use table::tabulate;
 pub use words::TABLES;
+pub use work::Work;
 
 use crate::FileId;
 use crate::config::Quality;
@@ -46,17 +48,6 @@ pub enum Verdict {
     CanRefuse,
 }
 
-/// How much of a record its function works out, from least to most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Work {
-    /// It reads no argument and no state, so it gives the same record every time.
-    Fixed,
-    /// It fetches, copies or counts up.
-    Gathers,
-    /// It does arithmetic, or aggregates.
-    Computes,
-}
-
 /// A public function, handler or writer that yields a record.
 #[derive(Debug)]
 pub struct Output {
@@ -71,6 +62,8 @@ pub struct Output {
     /// In a layer that declares outputs: other files of the layer use it, and nothing outside does.
     pub is_internal: bool,
     pub work: Work,
+    /// It takes an argument.
+    pub is_asked: bool,
     pub contract: Contract,
     pub verdict: Verdict,
     /// For provenance and confidence: the place where a value that carried it is taken apart without it.

@@ -1,6 +1,6 @@
 //! The per-file half of the omission pass: what each function returns, answers or writes.
 
-use auditscan_grammars::{Family, Flags, Kind, Node, Op, Role, Span};
+use auditscan_grammars::{Family, Flags, Kind, Node, Role, Span};
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
@@ -8,13 +8,8 @@ use super::Work;
 use super::contract::{self, Contract};
 use super::selection::only_selects;
 use super::shape::{Reader, Shape, named_type};
-use super::words::{CONSTRUCTORS, RESPONSE_CALLS, RESPONSE_OBJECTS, WRITE_CALLS};
+use super::words::{COLLABORATORS, CONSTRUCTORS, RESPONSE_CALLS, RESPONSE_OBJECTS, WRITE_CALLS};
 use crate::FileView;
-
-/// Parts of the names in sums that only keep time or turn pages.
-const CLERICAL: [&str; 10] = ["time", "Time", "now", "Now", "Duration", "page", "Page", "imit", "ffset", "start"];
-/// How many nodes of a sum are looked at.
-const MOST_OPERANDS: usize = 24;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Producer {
@@ -38,6 +33,7 @@ pub(super) struct Public {
     /// A client or a store receives it, whoever calls the function.
     pub(super) is_sent: bool,
     pub(super) work: Work,
+    pub(super) is_asked: bool,
 }
 
 /// Whether a call sends its arguments to the client of a request.
@@ -92,7 +88,8 @@ fn producer<'m>(
     if declared.is_none() && shapes.iter().all(|shape| !shape.is_literal && shape.includes.is_empty()) {
         return None;
     }
-    let is_output = has_sink || is_public && !only_selects(function, body, &results);
+    let is_collaborator = declared.as_ref().is_some_and(|name: &CompactString| file.words.ends(&COLLABORATORS, name));
+    let is_output = has_sink || is_public && !is_collaborator && !only_selects(function, body, &results);
     let public = is_output.then(|| {
         let start = function.name_node().unwrap_or(function).span().start;
         let optional = ["Option", "Result", "None", "null", "undefined", "error"];
@@ -114,7 +111,8 @@ fn producer<'m>(
             can_fail: may_be_absent && !is_static || can_fail(body, &results, file.family()),
             delegates: !is_static && calls().any(|call| call.parent_is(Kind::Block)),
             is_sent: has_sink || is_handler(function),
-            work: work(function, body),
+            work: Work::of(file, function, body),
+            is_asked: function.parameters().any(|parameter| !matches!(parameter.text(), "ctx" | "_ctx")),
         })
     });
     shapes.shrink_to_fit();
@@ -130,47 +128,11 @@ fn is_handler(function: Node) -> bool {
         || function.decorators().any(|decorator| decorator.text().contains("(\"/") || decorator.text().contains("('/"))
 }
 
-fn work(function: Node, body: Node) -> Work {
-    let is_operand = |side: Node| !side.is(Kind::Text) && side.number() != Some(1.0);
-    let computes = |node: Node| match node.kind() {
-        Kind::Binary | Kind::Assign if node.op().is_arithmetic() => {
-            // Times, paths and texts are added and divided too.
-            let is_clerical = |part: Node| {
-                part.is(Kind::Text) && part.role() != Role::Key && !part.parent_is(Kind::Call)
-                    || part.is(Kind::Name) && CLERICAL.iter().any(|word| part.text().contains(word))
-            };
-            node.children().all(is_operand)
-                && (node.op() != Op::Add || node.is(Kind::Binary) || node.size() > 3)
-                && !node.subtree().take(MOST_OPERANDS).any(is_clerical)
-        }
-        Kind::Call => matches!(
-            node.last_name(),
-            "sum" | "mean" | "median" | "average" | "std" | "max" | "min" | "round" | "reduce" | "fold" | "predict"
-        ),
-        _ => false,
-    };
-    let reads = |node: Node| match node.kind() {
-        Kind::Call => {
-            node.receiver().is_none_or(|receiver| !receiver.is(Kind::Text))
-                && !node.has(Flags::MACRO)
-                && !matches!(node.last_name(), "Ok" | "Some" | "new" | "from")
-        }
-        Kind::Field => node.role() != Role::Callee && !node.chain_root().text().starts_with(char::is_uppercase),
-        Kind::Index => true,
-        _ => false,
-    };
-    let is_asked = || function.parameters().next().is_some();
-    match () {
-        () if body.subtree().any(computes) => Work::Computes,
-        () if is_asked() || body.subtree().any(reads) => Work::Gathers,
-        () => Work::Fixed,
-    }
-}
-
-/// A signature with no body to speak of, or one that only fails.
+/// A signature with no body to speak of, or one that only fails or yields an empty list.
 fn is_placeholder(body: Node) -> bool {
     match body.statements().as_slice() {
         [] => true,
+        [only] if only.size() < 8 && only.text().replace(' ', "").trim_end_matches([')', ';']).ends_with("[]") => true,
         [only] if only.is(Kind::Return) => only.first_child().is_some_and(|first| first.is(Kind::Null)),
         [only] => only.is(Kind::Throw) || matches!(only.last_name(), "todo" | "unimplemented" | "panic" | "Err"),
         _ => false,
@@ -181,7 +143,8 @@ fn is_constructor(file: &FileView, function: Node) -> bool {
     let returns_own_type = function.owner().is_some_and(|owner| {
         function.child(Role::Type).is_some_and(|written| written.last_name() == owner || written.last_name() == "Self")
     });
-    let only_assembles = || function.child(Role::Body).is_some_and(|body| work(function, body) != Work::Computes);
+    let only_assembles =
+        || function.child(Role::Body).is_some_and(|body| Work::within(function, body) != Work::Computes);
     returns_own_type && (function.text().contains("self") || only_assembles())
         || function.name().is_some_and(|name| file.words.starts(&CONSTRUCTORS, name))
 }

@@ -9,7 +9,7 @@ use super::contract::is_format_version;
 use super::producers::{Producer, Public};
 use super::shape::{Content, Field, Shape, is_envelope, is_trust_field};
 use super::words::{CONFIDENCE, FIT, INPUT_EXTENT, INPUT_SETTINGS, LINEAGE, ORIGIN, PROVENANCE, REFUSAL, VERDICT};
-use super::{Answer, Dropped, Output, Verdict};
+use super::{Answer, Dropped, Output, Verdict, Work};
 use crate::facts::SymbolKind;
 use crate::vocabulary::{Table, Vocabulary, Words, words};
 use crate::{Project, SourceFile, is_baseline, paths};
@@ -29,6 +29,10 @@ struct Record<'p> {
     is_typed: bool,
     /// Its type checks values when it is built.
     is_validated: bool,
+    /// Only a minor part of it has a provenance or a confidence, which sets no example.
+    is_rated_in_passing: bool,
+    /// A function that it comes from works it out.
+    is_computed: bool,
     /// The words of each field's name, once all fields are in.
     words: OnceCell<Vec<Words>>,
 }
@@ -70,6 +74,24 @@ impl<'p> Expander<'p> {
         }
     }
 
+    /// What the typed fields of a type add to it.
+    fn add_parts(&mut self, file: &'p SourceFile, fields: &'p [Field], record: &mut Record<'p>) {
+        let mut rated_parts = 0;
+        for field in fields {
+            match &field.content {
+                Content::Typed(inner) if is_envelope(&field.name) => self.add_named(file, inner, record),
+                Content::Typed(inner) => {
+                    let known = record.fields.len();
+                    record.fields.extend(self.trust_fields(file, inner));
+                    rated_parts += usize::from(record.fields.len() > known);
+                }
+                _ => {}
+            }
+        }
+        let is_own = |field: &Field| is_trust_field(&self.project.config.vocabulary, &field.name);
+        record.is_rated_in_passing |= rated_parts > 0 && rated_parts * 2 < fields.len() && !fields.iter().any(is_own);
+    }
+
     fn add_named(&mut self, file: &'p SourceFile, path: &str, record: &mut Record<'p>) {
         self.steps += 1;
         let segments: Vec<&str> = path.split('.').collect();
@@ -83,17 +105,12 @@ impl<'p> Expander<'p> {
             record.fields.extend(&found.symbol.fields);
             record.is_typed |= !found.symbol.fields.is_empty();
             found.symbol.bases.iter().for_each(|base| self.add_named(found.file, base, record));
-            for field in &found.symbol.fields {
-                match &field.content {
-                    Content::Typed(inner) if is_envelope(&field.name) => self.add_named(found.file, inner, record),
-                    Content::Typed(inner) => record.fields.extend(self.trust_fields(found.file, inner)),
-                    _ => {}
-                }
-            }
+            self.add_parts(found.file, &found.symbol.fields, record);
             return;
         }
         let producers = &found.file.facts().producers;
         let producer = producers.binary_search_by_key(&found.symbol.node, |it| it.node).ok().map(|at| &producers[at]);
+        record.is_computed |= producer.and_then(|it| it.public.as_ref()).is_some_and(|it| it.work == Work::Computes);
         let written = producer
             .into_iter()
             .flat_map(|producer| &producer.shapes)
@@ -179,6 +196,7 @@ fn row(
     let is_typed =
         declared.as_ref().is_some_and(|record| record.is_typed) || records.iter().any(|record| record.is_typed);
     let is_validated = declared.iter().chain(&records).any(|record| record.is_validated);
+    let work = if records.iter().any(|record| record.is_computed) { Work::Computes } else { public.work };
     let builds = |(shape, record): (&Shape, &Record)| {
         shape.is_literal || record.is_typed || !record.fields.is_empty() && shape.fields.is_empty()
     };
@@ -216,7 +234,8 @@ fn row(
     };
     let provenance = answer(&|record| record.has_origin(vocabulary));
     let confidence = answer(&|record| record.has_confidence(vocabulary) || record.has(vocabulary, &FIT));
-    let states_confidence = judged.iter().all(|record| record.has_confidence(vocabulary));
+    let states_confidence =
+        judged.iter().all(|record| record.has_confidence(vocabulary) && !record.is_rated_in_passing);
     let lineage = answer(&|record| record.has_lineage(vocabulary));
 
     let mut contract = public.contract;
@@ -271,7 +290,8 @@ fn row(
         fields,
         is_built,
         is_internal: !public.is_sent && audience.is_some_and(|audience| audience.is_internal(file, &public.function)),
-        work: public.work,
+        work,
+        is_asked: public.is_asked,
         contract,
         verdict,
     })

@@ -98,7 +98,7 @@ pub static SELF_REPORTS: Table = Table::new(
     "self-reports",
     "Last words of functions that describe the program itself.",
     "config configuration setting option status state health health_check capability info metadata preference version \
-     schema template dict json",
+     schema template dict json param parameter default",
 );
 pub static PLUMBING: Table = Table::new(
     "plumbing",
@@ -113,13 +113,39 @@ pub static ANALYSES: Table = Table::new(
     "analyze analyse analysis analytics calculate compute estimate predict prediction forecast score scoring assess \
      assessment evaluate evaluation classify detect detection rank ranking recommend recommendation suggest suggestion \
      summary summarize summarise report insight trend compare comparison aggregate guess infer simulate optimize \
-     optimise quote valuation risk stat statistic metric dashboard breakdown",
+     optimise quote valuation risk stat statistic metric dashboard breakdown overview performance distribution correlate \
+     correlation sentiment anomaly anomalies kpi",
+);
+pub static TALLIES: Table = Table::new(
+    "tally-words",
+    "Last words of functions that may report a program's own counters as well as a result.",
+    "stat statistic metric",
+);
+pub static LOOKUPS: Table = Table::new(
+    "lookup-words",
+    "Words of functions that pick stored records, whatever those are about.",
+    "by all latest recent active history archive in_range cached saved stored list load",
+);
+pub static DISPLAYS: Table = Table::new(
+    "layout-words",
+    "Words of the types, files and functions that only lay data out for display.",
+    "chart plot viz visual visualize visualise visualization visualisation render layout format formatter",
+);
+pub static INPUTS: Table = Table::new(
+    "input-words",
+    "Last words of functions that prepare the input of other work.",
+    "request query prompt filter range bound",
+);
+pub static COLLABORATORS: Table = Table::new(
+    "collaborators",
+    "Last words of types that do work. A function that hands one out yields no record.",
+    "service engine client manager repository handler analyzer analyser detector pool facade",
 );
 pub static HOUSEKEEPING: Table = Table::new(
     "housekeeping",
     "Words of functions that describe the program or its input. Their siblings' habits are not asked of them.",
     "config configuration setting option state status stat statistic metric info health validate check load dict json \
-     error feature",
+     error feature dashboard kpi",
 );
 
 pub static TABLES: &[&Table] = &[
@@ -129,6 +155,11 @@ pub static TABLES: &[&Table] = &[
     &SELF_REPORTS,
     &PLUMBING,
     &ANALYSES,
+    &TALLIES,
+    &LOOKUPS,
+    &DISPLAYS,
+    &INPUTS,
+    &COLLABORATORS,
     &FIT,
     &STORAGE_VERBS,
     &PROVENANCE,

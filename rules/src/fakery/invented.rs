@@ -111,8 +111,13 @@ pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<
         let is_direct = admission::attached(file, node.statement()).is_some_and(|found| found.is_plain);
         let tells_facts = tally.measures + tally.facts > 0;
         let is_idle = || node.enclosing(Kind::Function).is_some_and(|function| first_effect(file, function).is_none());
-        // Words alone claim nothing when they are offered as defaults, or looked up by a key.
-        let is_modest = !tells_facts && (offers_default(file, node) || tally.figures == 0 && is_looked_up(file, node));
+        // Words alone claim nothing when they are defaults, a table, a menu, or merely called hardcoded.
+        let is_modest = !tells_facts
+            && (offers_default(file, node)
+                || tally.figures == 0 && is_looked_up(file, node)
+                || answers_miss(node)
+                || is_menu(node)
+                || admission::only_calls_it_fixed(file, admission));
         let is_inside = node.enclosing(Kind::Function).is_some_and(|function| function.span().contains(admission.span));
         let names_fake =
             [&FAKE, &STAND_IN].iter().any(|table| file.words.within(table, file.model.slice(admission.span)));
@@ -158,6 +163,21 @@ fn offers_default(file: &FileView, value: Node) -> bool {
     let span = value.statement().span();
     let mut beside = file.model.comments_above(span.start).iter().chain(file.model.comments_after(span.end));
     beside.any(|&comment| words(file.model.slice(comment)).iter().any(|word| word == "default" || word == "defaults"))
+}
+
+/// `TABLE[key] || fallback`.
+fn answers_miss(value: Node) -> bool {
+    value.parent().is_some_and(|choice| choice.op() == Op::Or)
+        && value.previous_sibling().is_some_and(|first| first.is(Kind::Index))
+}
+
+/// Its rows lead somewhere in the program.
+fn is_menu(list: Node) -> bool {
+    let leads = |row: Node| {
+        ["path", "href", "to", "route"].iter().any(|key| row.entry(key).is_some())
+            && ["label", "icon"].iter().any(|key| row.entry(key).is_some())
+    };
+    list.is(Kind::List) && list.children().any(leads)
 }
 
 fn is_looked_up<'m>(file: &FileView<'m>, table: Node<'m>) -> bool {

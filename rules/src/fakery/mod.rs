@@ -13,21 +13,21 @@ pub(crate) mod stamp;
 mod tally;
 mod trace;
 pub(crate) mod words;
+mod workshop;
 
-use auditscan_engine::vocabulary::Vocabulary;
 use auditscan_engine::{FileView, Note, Project, SourceFile};
 use auditscan_grammars::{Flags, Kind, Node, Op, Span};
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
+use crate::reading::Site;
 use crate::reading::calls::is_random;
 use crate::reading::guards::Setback;
-use crate::reading::{Site, containers};
 pub(crate) use hop::Exit;
 use origin::{Origin, Seed};
 pub(crate) use spread::escapes;
 use trace::Tracer;
-use words::{FAKE, WORKSHOPS};
+pub(crate) use workshop::{is_workshop, is_workshop_file};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Found {
@@ -162,20 +162,4 @@ fn is_error_branch(branch: Node) -> bool {
     branch
         .child(auditscan_grammars::Role::Condition)
         .is_some_and(|test| test.text().starts_with("err !=") || test.text().starts_with("Err("))
-}
-
-/// The code around a node says by its name that making data up is its job, or runs only as a script.
-pub(crate) fn is_workshop(file: &FileView, node: Node) -> bool {
-    let is_main_guard = |test: Node| {
-        test.is(Kind::If)
-            && test.first_child().is_some_and(|c| c.text().contains("__main__") || c.text().contains("require.main"))
-    };
-    let makes_up = |name: &str| file.words.within(&FAKE, name) || file.words.within(&WORKSHOPS, name);
-    containers(node).any(|name| makes_up(name) && !name.to_lowercase().contains("connection"))
-        || node.ancestors().any(is_main_guard)
-}
-
-pub(crate) fn is_workshop_file(vocabulary: &Vocabulary, path: &str) -> bool {
-    let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
-    vocabulary.within(&FAKE, stem) || vocabulary.within(&WORKSHOPS, stem)
 }

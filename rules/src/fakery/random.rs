@@ -6,9 +6,11 @@ use auditscan_grammars::{Kind, Node, Op, Role};
 
 use super::invented::is_constructor;
 use super::origin::{Cause, Origin, Seed};
-use super::words::{DECORATION, MEASURES, OBSERVED, SETTINGS};
-use crate::reading::reads;
+use super::words::{ANIMATED, DECORATION, MEASURES, MOTION, OBSERVED, SETTINGS, SIMULATIONS};
+use crate::reading::calls::sets_ui_state;
+use crate::reading::guards::setback;
 use crate::reading::subject::destination;
+use crate::reading::{containers, reads};
 
 /// How many variables a number is followed through for its name.
 const MOST_RENAMES: usize = 3;
@@ -23,8 +25,12 @@ pub(super) fn draw<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> 
         return None;
     }
     let names = names(file, call)?;
-    let is_mechanical = |name: &&str| file.words.within(&SETTINGS, name) || file.words.ends(&DECORATION, name);
-    if names.iter().any(is_mechanical) || starts_counter(call, &names) {
+    let is_mechanical = |name: &&str| file.words.within(&SETTINGS, name) || is_for_show(file, name);
+    let is_simulation = || {
+        containers(call).chain([file.path]).any(|name| file.words.within(&SIMULATIONS, name))
+            && setback(file, call).is_none()
+    };
+    if names.iter().any(is_mechanical) || starts_counter(call, &names) || is_animated(file, call) || is_simulation() {
         return None;
     }
     let measure =
@@ -49,6 +55,25 @@ pub(super) fn draw<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> 
     })
 }
 
+fn is_for_show(file: &FileView, name: &str) -> bool {
+    file.words.ends(&DECORATION, name) || file.words.ends(&ANIMATED, name)
+}
+
+/// It stands beside a position, a size or a colour, and is not itself something that is counted.
+fn is_animated(file: &FileView, call: Node) -> bool {
+    let Some(pair) = call.lineage().find(|link| link.is(Kind::Pair)) else { return false };
+    let beside = pair.parent().into_iter().flat_map(Node::entries).filter(|(key, _)| file.words.is(&MOTION, key));
+    beside.count() > 1 && !pair.key().is_some_and(|key| file.words.within(&OBSERVED, key))
+}
+
+/// `%04d`, `padStart(4, "0")`: digits of a fixed width are a code, and no quantity.
+fn pads(link: Node) -> bool {
+    let is_template = |text: Node| text.string().is_some_and(|said| said.contains("%0") || said.contains(":0"));
+    matches!(link.last_name(), "padStart" | "zfill")
+        || link.is(Kind::Call)
+            && link.arguments().next().is_some_and(|first| is_template(first) && !first.text().contains('.'))
+}
+
 /// A constructor starts a counter at a point that cannot be guessed.
 fn starts_counter(call: Node, names: &[&str]) -> bool {
     let is_counter = |name: &&str| {
@@ -69,10 +94,16 @@ fn names<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Vec<&'m str>> {
         let is_spent = |link: Node| {
             link.op().is_comparison()
                 || link.role() == Role::Key
+                || pads(link)
                 || link.is(Kind::Call) && link.last_name() == "toString" && link.arguments().next().is_some()
         };
         if expression.any(is_spent) {
             return (!names.is_empty()).then_some(names);
+        }
+        let updater = value.enclosing(Kind::Function).and_then(Node::parent).filter(|holder| holder.is(Kind::Call));
+        let setter = value.lineage().chain(updater).find(|link| link.is(Kind::Call) && sets_ui_state(file, *link));
+        if setter.is_some_and(|setter| is_for_show(file, setter.last_name())) {
+            return None;
         }
         let is_shorthand = value != call && value.parent_is(Kind::Record);
         names.extend(if is_shorthand { Some(value.text()) } else { destination(value) });

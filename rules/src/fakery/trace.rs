@@ -135,7 +135,7 @@ impl<'f, 'm> Tracer<'f, 'm> {
         // Of `[rows, setRows]` and `data, err` only the first holds the value.
         let names = target.bound_names().take(if target.text().starts_with('{') { usize::MAX } else { 1 });
         let mut onward = Vec::new();
-        for name in names {
+        for name in names.filter(|name| !matches!(name.text(), "err" | "error")) {
             let is_global = self.file.locals.bindings(name).first().is_some_and(|binding| binding.scope.is(Kind::Root));
             if let Some(definition) = name.parent().filter(|_| is_global && name.enclosing(Kind::Function).is_none()) {
                 self.offer(definition, &path, None);

@@ -22,7 +22,7 @@ pub(super) static LABELS: Table = Table::new(
     "Words by which a value tells its reader that it is not the real thing.",
     "mock mocked fake dummy stub stubbed demo simulated simulation synthetic placeholder fallback stale cached cache \
      estimated estimate approximate approx degraded offline is_sample sample_data example not_implemented \
-     not_yet_implemented coming_soon illustrative dry_run preview",
+     not_yet_implemented coming_soon todo_implement illustrative dry_run preview",
 );
 pub(super) static LABEL_FIELDS: Table = Table::new(
     "label-fields",
@@ -70,13 +70,33 @@ pub(super) static DECORATION: Table = Table::new(
      angle radius rotation position velocity particle confetti star animation animate transition theta phi sparkle \
      id uuid nonce token code otp pin salt suffix name slug roll dice choice pick spin shuffle number reference avatar image",
 );
+pub(super) static ANIMATED: Table = Table::new(
+    "animated-values",
+    "Values that a screen moves at random, only to look busy.",
+    "progress audio_level waveform amplitude",
+);
+pub(super) static MOTION: Table = Table::new(
+    "motion-fields",
+    "Fields of something that is drawn and moved. A random number among two of them is part of the animation.",
+    "x y z vx vy left top size radius scale opacity alpha rotation angle delay color colour hue velocity position",
+);
+pub(super) static SIMULATIONS: Table = Table::new(
+    "simulation-words",
+    "Names of files, types and functions in which chance is part of the model.",
+    "backtest backtesting backtester paper_broker paper_exchange game loot battle",
+);
+pub(super) static PROBES: Table = Table::new(
+    "probe-scripts",
+    "First words of scripts that a developer runs by hand to try something out.",
+    "check verify debug diagnose validate inspect try",
+);
 pub(super) static WORKSHOPS: Table = Table::new(
     "workshop-words",
     "Names of files and functions whose stated job is to make data up.",
     "seed seeder seeding demo sample simulate simulated simulation simulator sim synthetic monte_carlo bootstrap fixture \
      factory factories example test testing playground sandbox tutorial showcase preview skeleton stub placeholder \
      random randomize noise fuzz populate script migration smoke selftest data_generator data_generation data_producer \
-     load_generator traffic_generator transaction_generator event_generator generate_data devtool dev_tool",
+     load_generator traffic_generator transaction_generator event_generator generate_data devtool dev_tool bench",
 );
 pub(super) static FIXED_CONTENT: Table = Table::new(
     "fixed-content",
@@ -104,6 +124,10 @@ pub(crate) static TABLES: &[&Table] = &[
     &FACT_FIELDS,
     &SETTINGS,
     &DECORATION,
+    &ANIMATED,
+    &MOTION,
+    &SIMULATIONS,
+    &PROBES,
     &WORKSHOPS,
     &FIXED_CONTENT,
     &TEST_DOUBLES,

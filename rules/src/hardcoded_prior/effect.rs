@@ -5,6 +5,7 @@ use auditscan_grammars::{Flags, Kind, Node, Op, Role};
 
 use super::words::{ADVICE, DISPLAY, GRADES, MECHANICS, SCORES, TUNING};
 use crate::reading::calls::{is_log, is_print, is_sleep};
+use crate::reading::reads;
 use crate::reading::subject::{destination, subject};
 
 /// The ends of common rating scales.
@@ -27,6 +28,7 @@ pub(super) fn decides_something<'m>(file: &FileView<'m>, comparison: Node<'m>) -
     let is_drawn = comparison.lineage().any(|node| node.is(Kind::Markup) || is_log(file, node) || is_print(node));
     let names_look = |name: &str| file.words.within(&DISPLAY, name);
     if is_drawn
+        || is_only_shown(file, test)
         || test.parent().is_some_and(|parent| matches!(parent.kind(), Kind::Loop | Kind::Assert))
         || destination(test).is_some_and(names_look)
         || comparison.named_function().and_then(Node::name).is_some_and(names_look)
@@ -39,6 +41,24 @@ pub(super) fn decides_something<'m>(file: &FileView<'m>, comparison: Node<'m>) -
     statements.into_iter().any(|statement| !is_cosmetic(file, statement))
 }
 
+/// It is kept in a variable, which only styles markup or goes to a log.
+pub(super) fn is_only_shown<'m>(file: &FileView<'m>, expression: Node<'m>) -> bool {
+    let holder = expression.lineage().find(|link| matches!(link.kind(), Kind::Assign | Kind::Block | Kind::Record));
+    let variable = holder.filter(|holder| holder.is(Kind::Assign)).and_then(|assign| assign.child(Role::Target));
+    let Some(variable) = variable.filter(|name| name.is(Kind::Name) && name.enclosing(Kind::Function).is_some()) else {
+        return false;
+    };
+    let names_look = |name: &str| file.words.within(&DISPLAY, name) || file.words.within(&MECHANICS, name);
+    let styles = |link: Node| link.is(Kind::Pair) && link.parent_is(Kind::Markup) && link.key().is_some_and(names_look);
+    let is_shown = |read: &Node| {
+        read.lineage().any(|link| styles(link) || is_log(file, link))
+            || read.lineage().all(|link| !link.is(Kind::Return))
+                && destination(*read).is_some_and(|name| file.words.within(&DISPLAY, name))
+    };
+    let uses = reads(file, variable);
+    !uses.is_empty() && uses.iter().all(is_shown)
+}
+
 fn is_cosmetic(file: &FileView, statement: Node) -> bool {
     let value = statement.value().unwrap_or(statement);
     let sets_look =
@@ -47,6 +67,7 @@ fn is_cosmetic(file: &FileView, statement: Node) -> bool {
         || is_print(statement)
         || is_sleep(statement)
         || statement.is(Kind::Assign) && statement.child(Role::Target).is_some_and(sets_look)
+        || statement.op() == Op::Add && statement.size() < 8 && statement.text().to_lowercase().contains("distribution")
         || value.is(Kind::Markup)
         || value.string().is_some_and(is_styling)
         || matches!(value.last_name(), "toFixed" | "toLocaleString" | "toPrecision")

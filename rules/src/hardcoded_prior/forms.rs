@@ -5,7 +5,7 @@ use auditscan_engine::vocabulary::{Table, Words, words};
 use auditscan_grammars::{Kind, Node, Op, Role};
 use serde::{Deserialize, Serialize};
 
-use super::effect::{decides_something, hands_out_grade, is_scale_check};
+use super::effect::{decides_something, hands_out_grade, is_only_shown, is_scale_check};
 use super::words::{BASELINES, DISPLAY, FORMULAS, JUDGED, MECHANICS, MONEY, SCORES, TUNING};
 use crate::reading::subject::{destination, subject};
 
@@ -160,7 +160,7 @@ impl<'m> Operand<'_, 'm> {
         let about = subject(other);
         let is_midpoint = self.value == 0.5 && other.op() == Op::Add;
         let is_percent = self.value == 1.0 / UNITS[0] && self.has(&JUDGED, &about);
-        let is_chance = about.iter().any(|word| word.starts_with("rand"));
+        let is_chance = about.iter().any(|word| word.starts_with("rand")) || crate::reading::calls::is_random(other);
         if is_midpoint
             || is_percent
             || is_chance
@@ -180,11 +180,11 @@ impl<'m> Operand<'_, 'm> {
         let target = destination(product).map(words)?;
         let is_judged =
             self.is_tuning() || [&about, &target].iter().any(|named| self.is(&MONEY, named) || self.is(&SCORES, named));
-        (is_judged && !self.has(&MECHANICS, &target) && !self.has(&DISPLAY, &target)).then_some(Use {
-            form: Form::Factor,
-            expression: product,
-            about,
-        })
+        (is_judged
+            && !self.has(&MECHANICS, &target)
+            && !self.has(&DISPLAY, &target)
+            && !is_only_shown(self.file, product))
+        .then_some(Use { form: Form::Factor, expression: product, about })
     }
 
     /// `score = score + 10`, and `price * (1 - 0.12)`.

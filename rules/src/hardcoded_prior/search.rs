@@ -7,7 +7,7 @@ use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 use super::forms::{Form, Operand, Use, may_be_judgment};
-use super::words::{DEFAULTS, MAKERS, MECHANICS, SCORES, TUNING};
+use super::words::{DEFAULTS, DISPLAY, MAKERS, MECHANICS, SCORES, TUNING};
 use crate::reading::{Site, containers, reads, shipped};
 
 /// Uses this many lines apart, or fewer, belong together.
@@ -131,6 +131,7 @@ fn argument<'m>(file: &FileView<'m>, call: Node<'m>, literal: Node<'m>, priors: 
     if call.enclosing(Kind::Function).is_none()
         || name.to_lowercase().starts_with("new")
         || file.words.within(&DEFAULTS, name)
+        || file.words.within(&DISPLAY, name)
     {
         return;
     }

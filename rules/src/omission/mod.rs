@@ -1,6 +1,7 @@
 //! The omission pass: which outputs lack a quality that their project has adopted.
 
 mod adoption;
+mod nature;
 mod standing;
 
 use auditscan_engine::config::Quality;
@@ -12,6 +13,7 @@ use auditscan_engine::{Finding, Project, Status, code, paths};
 use crate::fakery::words::FAKE;
 
 pub(crate) use adoption::{Adoption, Calibration};
+use standing::Standing;
 
 /// How many practising siblings a finding points at.
 const MOST_SIBLINGS: usize = 2;
@@ -37,8 +39,8 @@ pub(crate) fn set_aside(project: &Project, quality: Quality) -> Option<Finding> 
     let mut aside = every_omission(project, quality);
     aside.retain(|omission| omission.status == Status::Advisory);
     let message = format!(
-        "The declared {} is also missing from commands, stored records or plumbing ({} in all, such as {}). They work \
-         nothing out, so only the omission table lists them.",
+        "The declared {} is also missing from commands, stored records, plumbing or parts of larger results ({} in \
+         all, such as {}). Only the omission table lists them.",
         code(quality.name()),
         aside.len(),
         code(&aside.first()?.output.function)
@@ -47,12 +49,13 @@ pub(crate) fn set_aside(project: &Project, quality: Quality) -> Option<Finding> 
     Some(finding.fix("Narrow the layer's `paths` to the code that works results out, or add it to these too."))
 }
 
-fn every_omission(project: &Project, quality: Quality) -> Vec<Omission<'_>> {
+fn every_omission<'p>(project: &'p Project, quality: Quality) -> Vec<Omission<'p>> {
     let calibration = Calibration::new(project, quality);
     let vocabulary = &project.config.vocabulary;
     let is_receipt = |output: &Output| output.fields.iter().all(|field| vocabulary.ends(&RECEIPT, field));
     let is_double = |output: &Output| {
         vocabulary.within(&FAKE, &output.function)
+            || words(&output.function).contains(&"demo".into())
             || vocabulary.within(&FAKE, paths::stem(&project.file(output.file).path))
     };
     let is_exempt = |output: &Output| {
@@ -62,16 +65,11 @@ fn every_omission(project: &Project, quality: Quality) -> Vec<Omission<'_>> {
             || !matches!(quality, Quality::Null | Quality::Contract) && (is_receipt(output) || is_the_quality())
     };
     let lacking = project.outputs().iter().filter(|output| output.answer(quality) == Answer::No && !is_exempt(output));
-    let practising = standing::practising_layers(project, quality);
-    let omission = |output| {
+    let standings = Standing::of_layers(project, quality);
+    let omission = |output: &'p Output| {
         let adoption = calibration.adoption(output)?;
         let status = match adoption {
-            Adoption::Declared(_) => standing::of(
-                project,
-                output,
-                quality,
-                project.file(output.file).layer.is_some_and(|layer| practising[layer]),
-            ),
+            Adoption::Declared(_) => standings[project.file(output.file).layer?].status(project, output, quality),
             Adoption::Practised { is_plain: true, .. } => Status::Violation,
             Adoption::Practised { .. } => Status::NeedsReview,
         };

@@ -1,67 +1,81 @@
-//! How far a layer's declaration reaches: a services layer also holds commands, stored records and plumbing.
+//! How far a layer's declaration reaches.
 
 use auditscan_engine::config::Quality;
-use auditscan_engine::outputs::words::{ANALYSES, COMMANDS, PLUMBING, SELF_REPORTS, STORAGE_VERBS};
+use auditscan_engine::outputs::words::STORAGE_VERBS;
 use auditscan_engine::outputs::{Answer, Output, Work};
-use auditscan_engine::{Project, Status, paths};
+use auditscan_engine::{Project, Status};
+use rustc_hash::FxHashMap;
 
-use crate::fakery::words::{MEASURES, OBSERVED};
+use super::nature::{Nature, has_quantity};
 
-/// The status of an omission in a layer that declares the quality. Advisory ones are summed up in one finding.
-pub(super) fn of(project: &Project, output: &Output, quality: Quality, is_practised: bool) -> Status {
-    // What a stage lacks, the output that it feeds may add. What it drops, or cannot refuse, is lost for good.
-    let is_stage = output.is_internal && quality != Quality::Null && output.dropped.iter().all(Option::is_none);
-    match by_its_work(project, output, quality, is_practised) {
-        Status::Violation if is_stage => Status::NeedsReview,
-        status => status,
-    }
+/// With this many results in a layer, its declaration is taken to be about them.
+const MANY_RESULTS: usize = 3;
+/// With this many stages of one name in a layer, they are the interchangeable parts of one result.
+const MANY_PARTS: usize = 3;
+
+/// What the outputs of a layer that declares a quality are like, as a whole.
+#[derive(Default)]
+pub(super) struct Standing<'p> {
+    with: usize,
+    without: usize,
+    results: usize,
+    stages: FxHashMap<&'p str, usize>,
 }
 
-fn by_its_work(project: &Project, output: &Output, quality: Quality, is_practised: bool) -> Status {
-    let vocabulary = &project.config.vocabulary;
-    let name = output.name();
-    let is_stored = vocabulary.starts(&STORAGE_VERBS, name);
-    // A stored record that is only handed on may be meant to stay as it is.
-    let proved = if is_stored && !output.is_built { Status::NeedsReview } else { Status::Violation };
-    let is_rated = [Quality::Provenance, Quality::Confidence].iter().any(|&other| output.practises(other));
-    if quality == Quality::Null || is_rated || output.dropped.iter().any(Option::is_some) {
-        return proved;
-    }
-    let owner = output.function.strip_suffix(name).unwrap_or_default();
-    let is_analysis = vocabulary.within(&ANALYSES, name);
-    let is_plumbing = [owner, paths::stem(&project.file(output.file).path), if is_analysis { "" } else { name }]
-        .iter()
-        .any(|named| vocabulary.within(&PLUMBING, named));
-    let is_chore = vocabulary.ends(&SELF_REPORTS, name) || vocabulary.starts(&COMMANDS, name);
-    let computes = output.work == Work::Computes;
-    let is_quantity = |field: &str| vocabulary.ends(&MEASURES, field) || vocabulary.ends(&OBSERVED, field);
-    let has_quantity = output.fields.iter().any(|field| is_quantity(field));
-    match () {
-        () if is_practised
-            && (computes && (has_quantity || !is_plumbing && !is_chore) || quality == Quality::Contract) =>
-        {
-            proved
+impl<'p> Standing<'p> {
+    /// One for each layer.
+    pub(super) fn of_layers(project: &'p Project, quality: Quality) -> Vec<Self> {
+        let layers = &project.config.layers;
+        let mut all: Vec<Self> = layers.iter().map(|_| Self::default()).collect();
+        for output in project.outputs() {
+            let declaring = project.file(output.file).layer.filter(|&at| layers[at].outputs.contains(&quality));
+            let Some(layer) = declaring.map(|at| &mut all[at]) else { continue };
+            layer.with += usize::from(output.practises(quality));
+            layer.without += usize::from(output.answer(quality) == Answer::No);
+            layer.results += usize::from(Nature::of(project, output) == Nature::Result);
+            *layer.stages.entry(output.name()).or_default() += usize::from(output.is_internal);
         }
-        () if is_plumbing || output.work == Work::Fixed && !is_analysis && !is_practised => Status::Advisory,
-        () if quality == Quality::Contract && is_chore && !computes => Status::NeedsReview,
-        () if quality == Quality::Contract => proved,
-        () if is_chore && (is_analysis && computes || is_practised && has_quantity) => Status::NeedsReview,
-        () if is_chore => Status::Advisory,
-        () if is_analysis || is_practised && output.is_built => proved,
-        () if is_stored && !(computes && output.is_built) => Status::Advisory,
-        () if has_quantity || computes && !is_stored => proved,
-        () => Status::NeedsReview,
+        all
     }
-}
 
-/// At least half of the layer's other outputs have the quality, so the project means the declaration for all of them.
-pub(super) fn practising_layers(project: &Project, quality: Quality) -> Vec<bool> {
-    let mut balance = vec![(0, 0); project.config.layers.len()];
-    for output in project.outputs() {
-        if let Some(layer) = project.file(output.file).layer {
-            balance[layer].0 += usize::from(output.practises(quality));
-            balance[layer].1 += usize::from(output.answer(quality) == Answer::No);
+    /// The status of an omission. Advisory ones are summed up in one finding.
+    pub(super) fn status(&self, project: &Project, output: &Output, quality: Quality) -> Status {
+        // A stored record that is only handed on may be meant to stay as it is.
+        let is_handed_on = !output.is_built && project.config.vocabulary.starts(&STORAGE_VERBS, output.name());
+        // What a stage lacks, the output that it feeds may add. What it drops, or cannot refuse, is lost for good.
+        if quality == Quality::Null || output.dropped.iter().any(Option::is_some) {
+            return if is_handed_on { Status::NeedsReview } else { Status::Violation };
+        }
+        match self.by_its_nature(project, output, quality) {
+            _ if output.is_internal && self.stages[output.name()] >= MANY_PARTS => Status::Advisory,
+            Status::Violation if output.is_internal || is_handed_on => Status::NeedsReview,
+            status => status,
         }
     }
-    balance.into_iter().map(|(with, without)| with > 0 && with + 1 >= without).collect()
+
+    fn by_its_nature(&self, project: &Project, output: &Output, quality: Quality) -> Status {
+        // At least half of the others have the quality, so the project means the declaration for all of them.
+        let is_practised = self.with > 0 && self.with + 1 >= self.without;
+        let is_rated = [Quality::Provenance, Quality::Confidence].iter().any(|&other| output.practises(other));
+        let is_shape = quality == Quality::Contract;
+        let is_among_results = self.results >= MANY_RESULTS;
+        let is_stored = project.config.vocabulary.starts(&STORAGE_VERBS, output.name());
+        let has_quantity = has_quantity(project, output);
+        match Nature::of(project, output) {
+            Nature::Result => Status::Violation,
+            _ if is_practised && (is_shape || has_quantity && output.work == Work::Computes) => Status::Violation,
+            Nature::Record if is_rated && !is_among_results => Status::Violation,
+            Nature::Chore | Nature::Machinery if is_rated && output.is_built && !is_among_results => Status::Violation,
+            Nature::Likely if is_rated || is_practised || !is_among_results => Status::Violation,
+            Nature::Likely => Status::NeedsReview,
+            Nature::Record if is_practised && output.is_built => Status::Violation,
+            Nature::Record | Nature::Chore if is_among_results => Status::Advisory,
+            Nature::Record | Nature::Chore if !output.is_built && self.results > 0 => Status::Advisory,
+            Nature::Record if is_shape => Status::Violation,
+            Nature::Record if !is_stored => Status::NeedsReview,
+            Nature::Chore if is_shape || is_practised && has_quantity => Status::NeedsReview,
+            Nature::Machinery if is_practised && output.work == Work::Fixed && output.is_built => Status::NeedsReview,
+            Nature::Record | Nature::Chore | Nature::Machinery => Status::Advisory,
+        }
+    }
 }

@@ -1,7 +1,8 @@
 //! Actions that do nothing and report success.
 
+use auditscan_engine::vocabulary::Table;
 use auditscan_engine::{FileView, code};
-use auditscan_grammars::{Family, Kind, Node, Role};
+use auditscan_grammars::{Family, Kind, Node, Role, Span};
 
 use super::Overstatement;
 use crate::reading::admission::{self, Admission};
@@ -10,6 +11,17 @@ use crate::reading::guards::is_opted_in;
 use crate::reading::promise::{PREPARATIONS, hints_at_effect, is_effect, promises_check, promises_effect};
 use crate::reading::success::{self, Success, endings, says_success};
 use crate::reading::{Site, extent};
+
+pub(super) static NO_OPS: Table = Table::new(
+    "no-op-types",
+    "Words of types that stand in for a service, and are meant to leave some of its work undone.",
+    "noop no_op nop null in_memory disabled",
+);
+pub(super) static NEEDLESS: Table = Table::new(
+    "needless-work",
+    "Words by which a comment says that there is nothing to do.",
+    "nothing_to no_need not_needed not_necessary not_required not_applicable",
+);
 
 pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Overstatement> {
     let is_promised = promises_effect(file, function);
@@ -40,7 +52,11 @@ pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Over
         .rfind(|ending| !is_failure_path(ending))
         .filter(|&last| !is_opted_in(file, last));
     // A check's constant answer is for the rule on suppressed nulls, and a bare `execute` promises nothing in particular.
-    if last.is_some() && promises_check(file, function) || !is_inert && name == "execute" || owns_up(file, body) {
+    if last.is_some() && promises_check(file, function)
+        || !is_inert && name == "execute"
+        || owns_up(file, body)
+        || is_meant_idle(file, function)
+    {
         return None;
     }
     let logs_success =
@@ -95,6 +111,15 @@ fn changing_route(function: Node<'_>) -> Option<&str> {
     let mut calls = registrations.chain(function.decorators().filter_map(Node::first_child));
     let route = calls.find(|call| matches!(call.last_name(), "post" | "put" | "patch" | "delete"))?;
     route.arguments().next()?.constant_string().filter(|path| path.starts_with('/'))
+}
+
+/// Its type is a no-op by name, or a comment says that nothing is needed, and admits to nothing else.
+fn is_meant_idle(file: &FileView, function: Node) -> bool {
+    let comments = file.model.comments_in(function.span());
+    let excuses = |comment: &Span| file.words.within(&NEEDLESS, file.model.slice(*comment));
+    function.owner().is_some_and(|owner| file.words.within(&NO_OPS, owner))
+        || comments.iter().any(excuses)
+            && admission::among(file, comments.iter().copied().filter(|comment| !excuses(comment))).is_none()
 }
 
 /// It tells its user that the work is missing.

@@ -42,7 +42,7 @@ that hides behind a call to another stub.",
         "def send_receipt(address):\n    # A real implementation would call the mail server.\n    return True\n",
     )]),
     good: Example::tree(&[("mail.py", "def send_receipt(address):\n    raise NotImplementedError(\"no mail server yet\")\n")]),
-    tables: &[&claim::CLAIMS, &claim::DONE, &claim::RESERVATIONS, &promise::EFFECTS, &promise::LESSER_EFFECTS, &promise::PREPARATIONS, &calls::NOTICES],
+    tables: &[&claim::CLAIMS, &claim::DONE, &claim::RESERVATIONS, &promise::EFFECTS, &promise::LESSER_EFFECTS, &promise::PREPARATIONS, &calls::NOTICES, &idle::NO_OPS, &idle::NEEDLESS],
 };
 
 #[derive(Serialize, Deserialize)]

@@ -58,6 +58,14 @@ pub(crate) fn among(file: &FileView, comments: impl IntoIterator<Item = Span>) -
     comments.into_iter().filter_map(|span| read(file, span)).min_by_key(|admission| !admission.is_plain)
 }
 
+/// It says "hardcoded" and no more, which is true of every real table too.
+pub(crate) fn only_calls_it_fixed(file: &FileView, admission: Admission) -> bool {
+    let mut said = words(file.model.slice(admission.span));
+    let length = said.len();
+    said.retain(|word| !matches!(word.as_str(), "hardcoded" | "coded"));
+    said.len() < length && !file.words.among(&ADMISSIONS, &said) && !file.words.among(&HEDGES, &said)
+}
+
 pub(crate) fn inside(file: &FileView, node: Node) -> Option<Admission> {
     among(file, file.model.comments_in(node.span()).iter().copied())
 }

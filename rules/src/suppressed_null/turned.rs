@@ -72,6 +72,8 @@ fn is_verdict(file: &FileView, success: Node) -> bool {
 
 pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppression> {
     let caught = handler.child(Role::Condition).filter(|_| handler.is(Kind::Catch) || handler.is(Kind::Case));
+    // Of `Exception as error`, the type.
+    let caught = caught.map(|caught| caught.value().filter(|_| caught.is(Kind::Assign)).unwrap_or(caught));
     if caught.is_some_and(|caught| IDEMPOTENT.iter().any(|word| caught.text().contains(word))) {
         return None;
     }
@@ -116,12 +118,18 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
             || !is_nested
                 && caught
                     .is_none_or(|caught| caught.text().ends_with("Exception") || caught.text().starts_with("Err("))
-                && success
-                    .named_function()
-                    .is_some_and(|function| promises_check(file, function) || promises_effect(file, function)),
+                && (flags_success(said)
+                    || success
+                        .named_function()
+                        .is_some_and(|function| promises_check(file, function) || promises_effect(file, function))),
         note: Some((handler.first_child().unwrap_or(handler).span(), "the error is caught here".to_owned()))
             .filter(|(span, _)| !span.contains(success.span())),
     })
+}
+
+/// A record whose `success` is true says so whatever its function is called.
+fn flags_success(answer: Node) -> bool {
+    answer.subtree().any(|part| part.entry("success").and_then(Node::boolean) == Some(true))
 }
 
 /// The promised work is done already, and what failed is only a later reading of it.
