@@ -1,7 +1,7 @@
 //! auditscan as a library, for building a binary with rules of your own. See `examples/conflicting_default.rs`.
 //!
-//! The command line and the reports are auditscan's stable interface. This one may change in any release before 1.0,
-//! so depend on an exact version.
+//! What this crate exports keeps working in later releases. A type that it does not export is internal, even where a
+//! method returns one.
 
 mod arguments;
 mod batch;

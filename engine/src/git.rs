@@ -40,6 +40,12 @@ pub struct Commit {
     pub paths: Vec<String>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LineEdit {
+    Added,
+    Removed,
+}
+
 /// One checkout of the repository.
 pub struct Checkout {
     /// Where the project's root lies in it.
@@ -213,41 +219,24 @@ impl Git {
         self.run(&["config", "user.name"]).ok().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty())
     }
 
-    /// Hands over each line that the newest commits took out of files with these extensions: commit, path and line.
-    pub fn removed_lines(&self, extensions: &[&str], most_commits: usize, mut take: impl FnMut(&str, &str, &str)) {
-        let options = [
-            "--no-literal-pathspecs",
-            "-c",
-            "core.quotePath=false",
-            "log",
-            "-p",
-            "-U0",
-            "--no-ext-diff",
-            "--no-textconv",
-            "--no-color",
-            "--no-renames",
-        ];
-        let Ok(mut command) = self.command(&options) else { return };
-        command.args([
-            "--relative",
-            "--no-prefix",
-            "--diff-filter=MD",
-            "--format=commit %h",
-            &format!("-{most_commits}"),
-            "--",
-        ]);
-        command.args(extensions.iter().map(|extension| format!("*.{extension}")));
+    /// Hands over each line that the commits picked by `selection` added or removed, newest first: commit, path and
+    /// line. A revision in `selection` must have gone through [`Self::resolve`].
+    pub fn changed_lines(&self, edit: LineEdit, selection: &[&str], mut take: impl FnMut(&str, &str, &str)) {
+        let log = ["--no-literal-pathspecs", "-c", "core.quotePath=false", "log", "-p", "-U0", "--format=commit %h"];
+        let Ok(mut command) = self.command(&log) else { return };
+        command.args(["--no-ext-diff", "--no-textconv", "--no-color", "--relative", "--no-prefix"]).args(selection);
         let Ok(mut git) = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn() else { return };
+        let sign = if edit == LineEdit::Added { '+' } else { '-' };
         let (mut commit, mut path, mut in_header) = (String::new(), String::new(), false);
         for line in
             git.stdout.take().into_iter().flat_map(|output| BufReader::new(output).split(b'\n')).map_while(Result::ok)
         {
             let line = String::from_utf8_lossy(&line);
             in_header = line.starts_with("diff ") || in_header && !line.starts_with("@@");
-            match line.split_at_checked(1) {
-                Some(("-", rest)) if in_header => path = rest.trim_start_matches('-').trim().to_owned(),
-                Some(("-", removed)) => take(&commit, &path, removed),
-                _ => line.strip_prefix("commit ").into_iter().for_each(|id| commit = id.to_owned()),
+            match line.strip_prefix(sign) {
+                Some(rest) if in_header => path = rest.trim_start_matches(sign).trim().to_owned(),
+                Some(text) => take(&commit, &path, text),
+                None => line.strip_prefix("commit ").into_iter().for_each(|id| commit = id.to_owned()),
             }
         }
         let _ = git.wait();

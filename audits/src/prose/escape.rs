@@ -1,10 +1,6 @@
 //! Audited text in a Markdown report or a terminal: it must not become a heading, a link, HTML or a command.
 
-/// One line, with nothing that a terminal would obey.
-pub(crate) fn one_line(text: &str) -> String {
-    let is_unprintable = |it: char| it.is_control() || matches!(it, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.split_whitespace().collect::<Vec<_>>().join(" ").replace(is_unprintable, "\u{fffd}")
-}
+use auditscan_engine::one_line;
 
 pub(crate) fn as_code(text: &str) -> String {
     format!("`{}`", one_line(text).replace('`', "'"))

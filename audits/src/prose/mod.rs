@@ -3,7 +3,8 @@
 mod escape;
 mod statement;
 
-pub(crate) use escape::{as_code, as_text, one_line};
+pub(crate) use auditscan_engine::one_line;
+pub(crate) use escape::{as_code, as_text};
 pub(crate) use statement::{Statement, stem};
 
 /// A document as its paragraphs, list items, headings and table rows.

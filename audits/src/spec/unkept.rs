@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 use auditscan_engine::facts::{SymbolKind, is_barrel_name};
-use auditscan_engine::git::Git;
+use auditscan_engine::git::{Git, LineEdit};
 use auditscan_engine::vocabulary::words;
 use auditscan_engine::{SourceFile, code, paths};
 use auditscan_grammars::{Family, Language};
@@ -79,7 +79,11 @@ pub(super) fn deletions(
         study.index.files.iter().map(|(file, _)| super::layout::extension(&file.path)).collect();
     extensions.sort_unstable();
     extensions.dedup();
-    git.removed_lines(&extensions, MOST_COMMITS, |commit, path, line| {
+    let newest = format!("-{MOST_COMMITS}");
+    let sources: Vec<String> = extensions.iter().map(|extension| format!("*.{extension}")).collect();
+    let mut selection = vec!["--no-renames", "--diff-filter=MD", &newest, "--"];
+    selection.extend(sources.iter().map(String::as_str));
+    git.changed_lines(LineEdit::Removed, &selection, |commit, path, line| {
         for position in whole_words(&finder, line).filter(|_| !line.trim_start().starts_with(['/', '*', '#'])) {
             if Language::of_path(path).is_some() && is_shipped(study, excludes, path) {
                 found.entry(absent[position].to_owned()).or_insert_with(|| (commit.to_owned(), path.to_owned()));

@@ -160,6 +160,9 @@ fn missing_and_unreadable_files() {
         assert_eq!(faults(&repo), [fault]);
     }
     let repo = lending();
+    repo.write(BOOTSTRAP, "\n");
+    assert!(faults(&repo).contains(&"needs-review layout BOOTSTRAP.md:0".to_owned()));
+    let repo = lending();
     repo.delete(RESOLUTION);
     assert!(faults(&repo).contains(&"violation layout README.md:7".to_owned()));
     repo.write(COVERAGE, b"| caf\xe9 |");

@@ -70,6 +70,8 @@ fn a_secret_is_reported_and_never_repeated() {
 #[test]
 fn a_secret_that_a_later_commit_removed_is_still_in_the_pull_request() {
     let (task, line) = (Task::honest(), format!("KEY = 'AKIA{}'\n", "Q7LM".repeat(4)));
+    // In a patch, the first of these lines looks like a file's header.
+    let line = format!("++ 1\n{line}");
     task.append_code(EXPORT, &line).repo.commit("Try it");
     task.edit_code(EXPORT, &line, "").assert_audit(REVISE, &["P0 secret:shop/core/export.py"]);
 }

@@ -61,6 +61,11 @@ fn shelf(case: &Case, faults: &mut Faults) {
 
 fn settings(tree: &Tree, faults: &mut Faults) {
     let (Some(bootstrap), settings) = (&tree.bootstrap, &tree.settings) else { return };
+    if bootstrap.text.trim().is_empty() {
+        let message = format!("`{}` is empty, so the gates use their defaults.", tree::BOOTSTRAP);
+        faults.add(&LAYOUT, Status::NeedsReview, Place::file(&bootstrap.path), "empty", message).fix =
+            Some("Restore it, or delete it and run `auditscan parity init`.".to_owned());
+    }
     if let Some(written) = settings.written_minimum.as_ref().filter(|written| Tier::within(&written.text).is_none()) {
         let message = format!("CONFIDENCE_MIN is {}, which is no tier.", code(&written.text));
         faults.violation(&MINIMUM, bootstrap.place(&written.range), "setting", message).fix =

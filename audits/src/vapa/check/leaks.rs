@@ -1,6 +1,7 @@
 //! Step 3: credentials in the change, in its commits or in the workspace.
 
 use auditscan_engine::code;
+use auditscan_engine::git::LineEdit;
 
 use super::Work;
 use crate::vapa::catalogue::SECRET;
@@ -24,34 +25,16 @@ pub(super) fn check(work: &Work, review: &mut Review) {
     }
     // A pull request publishes its commits too, and the folders that the engine does not read.
     let Some(base) = &work.diff.change.base else { return };
-    let options = [
-        "log",
-        "-p",
-        "-U0",
-        "--no-ext-diff",
-        "--no-textconv",
-        "--no-color",
-        "--no-prefix",
-        "--relative",
-        "--format=commit %h",
-    ];
-    let (mut commit, mut path) = (String::new(), String::new());
-    for line in work.history.lines(&[&options[..], &[&format!("{base}..{}", work.history.head), "--"]].concat()) {
-        if let Some(id) = line.strip_prefix("commit ") {
-            commit = format!(" as of commit {id}");
-        } else if let Some(name) = line.strip_prefix("+++ ") {
-            name.trim_end().clone_into(&mut path);
-        } else if line.starts_with('+') {
-            let is_old = |value: &str| {
-                work.diff.edits.iter().filter_map(|it| it.before.as_ref()).any(|it| it.text.contains(value))
-            };
-            for secret in secrets::find(&line).filter(|secret| secret.is_certain && !is_old(secret.value)) {
-                if !review.secrets.iter().any(|known| known == secret.value) {
-                    report(&secret, &path, None, &commit, review);
-                }
+    let is_old =
+        |value: &str| work.diff.edits.iter().filter_map(|it| it.before.as_ref()).any(|it| it.text.contains(value));
+    let range = format!("{base}..{}", work.history.head);
+    work.history.git.changed_lines(LineEdit::Added, &[&range, "--"], |commit, path, line| {
+        for secret in secrets::find(line).filter(|secret| secret.is_certain && !is_old(secret.value)) {
+            if !review.secrets.iter().any(|known| known == secret.value) {
+                report(&secret, path, None, &format!(" as of commit {commit}"), review);
             }
         }
-    }
+    });
 }
 
 fn report(secret: &Secret, path: &str, line: Option<u32>, when: &str, review: &mut Review) {
