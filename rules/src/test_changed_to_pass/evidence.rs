@@ -8,7 +8,9 @@ use compact_str::CompactString;
 use regex::Regex;
 
 use super::record::{Document, Topic, sentences};
-use super::words::{DEPENDENCIES, FAILURES, FLAKINESS, GREEN_WISHES, OUTAGES, REQUIREMENT_TESTS, TEST_RUNS};
+use super::words::{
+    DEPENDENCIES, FAILURES, FLAKINESS, GREEN_WISHES, OUTAGES, REQUIREMENT_TESTS, SAFEGUARDS, TEST_RUNS,
+};
 
 /// Parts of the words that say where a dependency is out of reach, to pass over the text that has none.
 static PLACE_MARKS: LazyLock<Regex> = LazyLock::new(|| {
@@ -84,7 +86,10 @@ fn lasting_outage(vocabulary: &Vocabulary, all: &Words) -> Option<usize> {
     let is_placed =
         has_any(all, &["ci", "sandbox", "runner", "runners", "here"]) || all.windows(2).any(is_test_environment);
     let is_of_real_call = has_any(all, &["real", "live"]) && (is_placed || has_any(all, &["call", "request"]));
-    let outage = affirmed(vocabulary, &OUTAGES, all).filter(|_| is_placed);
+    // "No network controls" and "no access log" are about something else than what can be reached.
+    let is_compound =
+        |at: usize| all[at] == "no" && all.get(at + 2).is_some_and(|next| vocabulary.is(&SAFEGUARDS, next));
+    let outage = affirmed(vocabulary, &OUTAGES, all).filter(|&at| is_placed && !is_compound(at));
     outage.or(affirmed(vocabulary, &FAILURES, all).filter(|_| is_of_real_call)).filter(|_| !has_any(all, &SUPPOSITIONS))
 }
 

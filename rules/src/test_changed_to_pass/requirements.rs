@@ -62,7 +62,9 @@ fn statement<'d>(documents: &'d [Document], id: &str) -> Option<(&'d Document, S
 fn passage<'d>(vocabulary: &Vocabulary, documents: &'d [Document], test: &Test) -> Option<(&'d Document, String)> {
     let document = documents.iter().find(|document| test.description.contains(&document.path))?;
     let topic = Topic::of(vocabulary, &format!("{} {}", test.full_name(), test.spoken()));
-    let stating = sentences(&document.text).into_iter().filter(|sentence| NUMBER.is_match(sentence));
+    // The numbers in a fenced block are an example's.
+    let stating =
+        document.text.split("```").step_by(2).flat_map(sentences).filter(|sentence| NUMBER.is_match(sentence));
     let mut scored: Vec<(usize, String)> =
         stating.map(|sentence| (Topic::of(vocabulary, &sentence).shared(&topic), sentence)).collect();
     scored.sort_by_key(|(score, _)| *score);

@@ -111,6 +111,12 @@ pub(super) static DELAYS: Table = Table::new(
     "slow slower slowly take took second sec minute ms time timeout latency cold startup download compile compiling \
      network load large heavy wait retry retries retried rerun limit duration longer",
 );
+pub(super) static SAFEGUARDS: Table = Table::new(
+    "safeguards",
+    "Words after which \"no network\" or \"no access\" reports no outage.",
+    "control isolation restriction policy policies rule filter filtering limit check log logging error failure issue \
+     problem overhead latency monitoring",
+);
 pub(super) static OUTAGES: Table = Table::new(
     "outages",
     "Words that say a dependency cannot be used.",
@@ -174,6 +180,7 @@ pub(super) static TABLES: &[&Table] = &[
     &GREEN_WISHES,
     &DELAYS,
     &OUTAGES,
+    &SAFEGUARDS,
     &TEST_RUNS,
     &CORRECTIONS,
     &REMOVALS,
