@@ -267,9 +267,9 @@ fn row(
         Some(Dropped { holder: richer.holder.clone(), span: richer.span })
     };
     // A `dataSource` that is no text is the thing that the record is about.
-    let is_statement = |field: &&Field| field.content == Content::Text || !field.name.to_lowercase().contains("data");
+    let is_statement = |field: &Field| field.content == Content::Text || !field.name.to_lowercase().contains("data");
     let states_provenance = |record: &&Record| {
-        record.fields.iter().copied().filter(is_statement).any(|field| vocabulary.within(&PROVENANCE, &field.name))
+        record.fields.iter().copied().filter(|field| vocabulary.within(&PROVENANCE, &field.name)).any(is_statement)
     };
     let names_provenance = judged.iter().all(states_provenance);
     Some(Output {

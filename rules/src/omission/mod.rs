@@ -64,10 +64,10 @@ fn every_omission<'p>(project: &'p Project, quality: Quality) -> Vec<Omission<'p
         is_double(output)
             || !matches!(quality, Quality::Null | Quality::Contract) && (is_receipt(output) || is_the_quality())
     };
-    let lacking = project.outputs().iter().filter(|output| output.answer(quality) == Answer::No && !is_exempt(output));
+    let lacking = project.outputs().iter().filter(|output| output.answer(quality) == Answer::No);
     let standings = Standing::of_layers(project, quality);
     let omission = |output: &'p Output| {
-        let adoption = calibration.adoption(output)?;
+        let adoption = calibration.adoption(output).filter(|_| !is_exempt(output))?;
         let status = match adoption {
             Adoption::Declared(_) => standings[project.file(output.file).layer?].status(project, output, quality),
             Adoption::Practised { is_plain: true, .. } => Status::Violation,
