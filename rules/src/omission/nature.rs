@@ -43,6 +43,7 @@ impl Nature {
         let is_self_report = vocabulary.ends(&SELF_REPORTS, name);
         // `get_report` names a stored thing; `get_churn_report` names a subject.
         let has_subject = words(name).len() > 2;
+        let has_result = has_subject && computes;
         match () {
             () if is_plumbing || is_display || is_input => Self::Machinery,
             () if output.work == Work::Fixed && !is_analysis => Self::Machinery,
@@ -50,7 +51,7 @@ impl Nature {
             () if is_command && is_analysis && computes => Self::Likely,
             () if is_command || is_self_report => Self::Chore,
             // An object that is asked for its statistics, and for nothing in particular, reports its own counters.
-            () if is_tally && !output.is_asked && !owner.is_empty() && !(has_subject && computes) && is_stored => {
+            () if is_tally && !output.is_asked && !owner.is_empty() && !has_result && is_stored => {
                 if computes {
                     Self::Likely
                 } else {
