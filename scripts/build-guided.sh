@@ -48,6 +48,8 @@ for folder in "${folders[@]}"; do
   done
 done
 "$profdata" merge --output "$profile/rust.profdata" "$profile"/*.profraw
-# A language that the folders lack is optimised as usual, not for size.
-build "-fprofile-use=$profile -fprofile-partial-training" "-Cprofile-use=$profile/rust.profdata"
+compgen -G "$profile/*.gcda" >/dev/null || fail "the C code left no profile"
+# With partial training, a language that the folders lack is optimised as usual, not for size. The `cc` crate takes a
+# warning in its probes for an unsupported flag, and would drop -fvisibility=hidden, and with it most inlining.
+build "-fprofile-use=$profile -fprofile-partial-training -Wno-missing-profile" "-Cprofile-use=$profile/rust.profdata"
 echo "$binary"
