@@ -14,6 +14,8 @@ fn reformatted(path: &str, text: &str) -> String {
         let code = if is_plain { code.replace(", ", ",  ").replace(" = ", "  =  ") + " " } else { code.to_owned() };
         format!("{}{code}\n{}", indent.repeat(2), if line.is_empty() { "\n" } else { "" })
     };
+    // Both sides of a rename must be treated alike, or git sees none.
+    let path = path.trim_end_matches(".disabled");
     if CODE.iter().any(|end| path.ends_with(end)) { text.lines().map(line).collect() } else { text.to_owned() }
 }
 
