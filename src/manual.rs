@@ -1,6 +1,6 @@
 //! `rules` and `explain`, derived from each rule's declaration. `docs/rules.md` is made of the same pages.
 
-use auditscan_engine::{Catalogue, Example, RuleInfo, Workspace, rule_files};
+use auditscan_engine::{Catalogue, Example, RuleInfo, Workspace, printable, rule_files};
 use serde_json::{Value, json};
 
 use crate::terminal::complain;
@@ -60,7 +60,10 @@ pub(crate) fn page(rule: &RuleInfo) -> String {
 }
 
 fn example(example: &Example) -> String {
+    // A rule file's examples are the project's text. Only their lines and indentation may reach a terminal as they are.
+    let shown = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t") + "\n";
     let block = |(path, text): &(&str, &str)| {
+        let (path, text) = (printable(path), text.lines().map(shown).collect::<String>());
         format!("`{path}`\n\n```{}\n{text}```\n\n", path.rsplit('.').next().unwrap_or_default())
     };
     let mut text: String = example.files.iter().map(block).collect();

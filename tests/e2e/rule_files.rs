@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Repo, checkout, items};
+use crate::support::{Repo, Run, checkout, items};
 
 const FILE: &str = ".auditscan/rules/own.toml";
 
@@ -182,4 +182,15 @@ fn test_rules_fails_on_a_missed_a_noisy_or_a_broken_example() {
     }
     repo.delete(FILE);
     repo.run(&["test-rules"]).assert_refused(&["found no rule file"]);
+}
+
+#[test]
+fn a_rules_examples_steer_no_terminal() {
+    let repo = guessing();
+    let example = r#"code = "\tguess(1) # \u001b]0;x\u0007", path = "\u001b]0;y\u0007.py""#;
+    repo.write(FILE, repo.read(FILE).replace("code = 'guess(1)'", example));
+    for command in [&["explain", "own"][..], &["rules", "--format", "markdown"]] {
+        let page = Run::of(repo.command(command).env("CLICOLOR_FORCE", "1")).stdout;
+        assert!(page.contains("\tguess(1) # \u{fffd}]0;x\u{fffd}\n") && !page.contains('\u{1b}'), "{page:?}");
+    }
 }
