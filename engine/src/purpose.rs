@@ -56,6 +56,9 @@ impl Purpose {
                 "test_helpers",
             ])
             || under(&[
+                "testharness",
+                "test_harness",
+                "testkit",
                 "testsupport",
                 "test_support",
                 "e2e",

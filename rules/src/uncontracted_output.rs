@@ -53,12 +53,14 @@ impl Rule for UncontractedOutput {
         let harm = "Its shape can change and its readers will not know.";
         let lacking = omissions(project, Quality::Contract).into_iter();
         lacking
-            .map(|omission| {
-                let lacks = format!(
-                    "yields a record whose contract lacks a {}",
-                    omission.output.contract.missing().join(", a ")
-                );
-                omission.finding(project, "contract", &lacks, harm)
+            .filter_map(|omission| {
+                let mut contract = omission.output.contract;
+                if omission.output.has_model(project) {
+                    (contract.validator, contract.keys) = (true, true);
+                }
+                let missing = Some(contract.missing()).filter(|missing| !missing.is_empty())?;
+                let lacks = format!("yields a record whose contract lacks a {}", missing.join(", a "));
+                Some(omission.finding(project, "contract", &lacks, harm))
             })
             .chain(set_aside(project, Quality::Contract))
             .collect()

@@ -6,6 +6,15 @@ use rustc_hash::FxHashSet;
 use crate::facts::Mentions;
 use crate::{Project, SourceFile};
 
+/// How far the users of a function lie.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    File,
+    Layer,
+    /// Outside its layer, or nowhere in sight, as with a library's.
+    Beyond,
+}
+
 pub(super) struct Audience<'p> {
     inside: Vec<&'p SourceFile>,
     used_outside: Mentions,
@@ -35,10 +44,14 @@ impl<'p> Audience<'p> {
         }
     }
 
-    pub(super) fn is_internal(&self, home: &SourceFile, function: &str) -> bool {
+    pub(super) fn reach(&self, home: &SourceFile, function: &str) -> Reach {
         let name = function.rsplit('.').next().unwrap_or(function);
-        !self.used_outside.contains(name)
-            && !self.imported_outside.contains(name)
-            && self.inside.iter().any(|file| file.id != home.id && file.facts().mentions.contains(name))
+        let uses = |file: &SourceFile| file.facts().mentions.contains(name);
+        match () {
+            () if self.used_outside.contains(name) || self.imported_outside.contains(name) => Reach::Beyond,
+            () if self.inside.iter().any(|file| file.id != home.id && uses(file)) => Reach::Layer,
+            () if uses(home) => Reach::File,
+            () => Reach::Beyond,
+        }
     }
 }

@@ -2,9 +2,12 @@
 
 mod audience;
 mod contract;
+mod pins;
 mod producers;
+mod record;
 mod selection;
 mod shape;
+mod signs;
 mod table;
 pub mod words;
 mod work;
@@ -13,6 +16,7 @@ use auditscan_grammars::Span;
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
+pub use audience::Reach;
 pub use contract::Contract;
 pub(crate) use producers::{Producer, producers};
 pub use producers::{is_response, is_write};
@@ -59,8 +63,8 @@ pub struct Output {
     pub fields: Vec<CompactString>,
     /// It writes the record out, and does not only pass one on.
     pub is_built: bool,
-    /// In a layer that declares outputs: other files of the layer use it, and nothing outside does.
-    pub is_internal: bool,
+    /// Known only in a layer that declares outputs.
+    pub reach: Reach,
     pub work: Work,
     /// It takes an argument.
     pub is_asked: bool,
@@ -68,6 +72,8 @@ pub struct Output {
     pub verdict: Verdict,
     /// For provenance and confidence: the place where a value that carried it is taken apart without it.
     pub dropped: [Option<Dropped>; 2],
+    /// Its position among the producers of its file.
+    producer: usize,
     answers: [Answer; 6],
     /// Carried so plainly that it sets an example: a lone `source` or `version` field does not.
     practised: [bool; 6],

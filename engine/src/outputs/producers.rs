@@ -8,6 +8,7 @@ use super::Work;
 use super::contract::{self, Contract};
 use super::selection::only_selects;
 use super::shape::{Reader, Shape, named_type};
+use super::signs::Signs;
 use super::words::{COLLABORATORS, CONSTRUCTORS, RESPONSE_CALLS, RESPONSE_OBJECTS, WRITE_CALLS};
 use crate::FileView;
 
@@ -34,6 +35,7 @@ pub(super) struct Public {
     pub(super) is_sent: bool,
     pub(super) work: Work,
     pub(super) is_asked: bool,
+    pub(super) signs: Signs,
 }
 
 /// Whether a call sends its arguments to the client of a request.
@@ -113,6 +115,7 @@ fn producer<'m>(
             is_sent: has_sink || is_handler(function),
             work: Work::of(file, function, body),
             is_asked: function.parameters().any(|parameter| !matches!(parameter.text(), "ctx" | "_ctx")),
+            signs: Signs::within(file, function),
         })
     });
     shapes.shrink_to_fit();

@@ -39,6 +39,23 @@ pub static INPUT_SETTINGS: Table = Table::new(
     "Fields that record the columns or the configuration that a result was computed with.",
     "field column config param parameter",
 );
+pub static ORIGIN_SIGNS: Table = Table::new(
+    "origin-signs",
+    "Words of fields, at any depth, by which a result may tell where it came from.",
+    "source origin basis evidence citation trace reasons reasoning rationale explanation methodology algorithm \
+     model_type judged_by decided_by computed_by calculation_method",
+);
+pub static DOUBT_SIGNS: Table = Table::new(
+    "doubt-signs",
+    "Words of fields, at any depth, by which a result may tell how sure it is.",
+    "sample_count sample_size lower_bound upper_bound percentile interval_low ci residual warning caveat data_quality coverage \
+     completeness is_estimate estimated is_fallback insufficient sufficient has_enough",
+);
+pub static INPUT_SIGNS: Table = Table::new(
+    "input-signs",
+    "Words of fields, at any depth, in which a result may keep what it was worked out from.",
+    "input used threshold assumption evidence data_point feature_row feature_vector formula trace date_range",
+);
 pub static VERDICT: Table = Table::new(
     "verdict-fields",
     "Fields that hold a yes or a no.",
@@ -92,7 +109,7 @@ pub static COMMANDS: Table = Table::new(
      process execute import export refresh authenticate lock unlock complete approve reject assign revoke invite \
      schedule trigger publish subscribe unsubscribe apply restore backup archive store record track log handle toggle \
      upsert insert bulk batch retry rotate install deploy migrate seed ensure accept confirm change move rename test \
-     resolve fork renew",
+     resolve fork renew run_all",
 );
 pub static SELF_REPORTS: Table = Table::new(
     "self-reports",
@@ -116,6 +133,11 @@ pub static ANALYSES: Table = Table::new(
      optimise quote valuation risk stat statistic metric dashboard breakdown overview performance distribution correlate \
      correlation sentiment anomaly anomalies kpi",
 );
+pub static ESTIMATES: Table = Table::new(
+    "estimate-words",
+    "Words of functions whose result is a guess, however well its inputs are known.",
+    "estimate predict prediction forecast project projection infer guess classify detect detection simulate simulation",
+);
 pub static TALLIES: Table = Table::new(
     "tally-words",
     "Last words of functions that may report a program's own counters as well as a result.",
@@ -124,17 +146,17 @@ pub static TALLIES: Table = Table::new(
 pub static LOOKUPS: Table = Table::new(
     "lookup-words",
     "Words of functions that pick stored records, whatever those are about.",
-    "by all latest recent active history archive in_range cached saved stored list load",
+    "by for_year all latest recent active history archive in_range cached saved stored list load",
 );
 pub static DISPLAYS: Table = Table::new(
     "layout-words",
     "Words of the types, files and functions that only lay data out for display.",
-    "chart plot viz visual visualize visualise visualization visualisation render layout format formatter",
+    "chart plot viz visual visualize visualise visualization visualisation render layout format formatter sparkline",
 );
 pub static INPUTS: Table = Table::new(
     "input-words",
     "Last words of functions that prepare the input of other work.",
-    "request query prompt filter range bound",
+    "request query prompt filter range bound boundary boundaries input reference hint",
 );
 pub static COLLABORATORS: Table = Table::new(
     "collaborators",
@@ -145,7 +167,7 @@ pub static HOUSEKEEPING: Table = Table::new(
     "housekeeping",
     "Words of functions that describe the program or its input. Their siblings' habits are not asked of them.",
     "config configuration setting option state status stat statistic metric info health validate check load dict json \
-     error feature dashboard kpi",
+     error feature dashboard kpi schema input",
 );
 
 pub static TABLES: &[&Table] = &[
@@ -155,6 +177,7 @@ pub static TABLES: &[&Table] = &[
     &SELF_REPORTS,
     &PLUMBING,
     &ANALYSES,
+    &ESTIMATES,
     &TALLIES,
     &LOOKUPS,
     &DISPLAYS,
@@ -168,6 +191,9 @@ pub static TABLES: &[&Table] = &[
     &LINEAGE,
     &INPUT_EXTENT,
     &INPUT_SETTINGS,
+    &ORIGIN_SIGNS,
+    &DOUBT_SIGNS,
+    &INPUT_SIGNS,
     &VERDICT,
     &REFUSAL,
     &RESPONSE_CALLS,

@@ -98,7 +98,7 @@ fn put_into<'m>(file: &FileView<'m>, holder: Node<'m>, statement: Node<'m>) -> H
 fn passed<'m>(file: &FileView<'m>, call: Node<'m>, argument: Node<'m>) -> Hop<'m> {
     let name = call.last_name();
     match () {
-        () if is_log(file, call) || is_sleep(call) => Hop::Ends,
+        () if is_log(file, call) || is_sleep(call) || name == "Err" => Hop::Ends,
         () if is_response(file, call) => Hop::Out(Exit::Answered, call),
         () if is_write(file, call) => Hop::Out(Exit::Written, call),
         () if sets_ui_state(file, call) => Hop::Out(Exit::Shown, call),
@@ -106,6 +106,13 @@ fn passed<'m>(file: &FileView<'m>, call: Node<'m>, argument: Node<'m>) -> Hop<'m
         () if REQUESTS.contains(&name) && !argument.is(Kind::Function) => Hop::Out(Exit::Sent, call),
         () if ADDING.contains(&name) && call.receiver().is_some() => {
             call.receiver().map_or(Hop::Ends, |holder| put_into(file, holder, call))
+        }
+        // A request's builder takes the body, and gives back the reply.
+        () if name == "json"
+            && call.receiver().is_some_and(|builder| builder.is(Kind::Call))
+            && file.family() == Family::Rust =>
+        {
+            Hop::Out(Exit::Sent, call)
         }
         () if argument.is(Kind::Function)
             || is_pure(file, call)

@@ -11,7 +11,7 @@ use super::words::{DECORATION, FAKE, FAKE_DATA, MEASURES, OBSERVED, SETTINGS, ST
 use crate::reading::admission::{self, Admission};
 use crate::reading::calls::{constructs, is_sleep};
 use crate::reading::guards::{Setback, guards, setback};
-use crate::reading::promise::first_effect;
+use crate::reading::promise::{first_effect, is_effect};
 use crate::reading::subject::{destination, subject};
 use crate::reading::{containers, ignores_inputs, reads};
 
@@ -111,16 +111,18 @@ pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<
         let is_direct = admission::attached(file, node.statement()).is_some_and(|found| found.is_plain);
         let tells_facts = tally.measures + tally.facts > 0;
         let is_idle = || node.enclosing(Kind::Function).is_some_and(|function| first_effect(file, function).is_none());
-        // Words alone claim nothing when they are defaults, a table, a menu, or merely called hardcoded.
+        let names_fake =
+            [&FAKE, &STAND_IN].iter().any(|table| file.words.within(table, file.model.slice(admission.span)));
+        // Words alone claim nothing when they are defaults, a table, a menu, a verdict, or merely called hardcoded.
         let is_modest = !tells_facts
             && (offers_default(file, node)
                 || tally.figures == 0 && is_looked_up(file, node)
                 || answers_miss(node)
                 || is_menu(node)
-                || admission::only_calls_it_fixed(file, admission));
+                || admission::only_calls_it_fixed(file, admission)
+                || is_blank(file, &tally, admission)
+                || !names_fake && is_chosen(file, node));
         let is_inside = node.enclosing(Kind::Function).is_some_and(|function| function.span().contains(admission.span));
-        let names_fake =
-            [&FAKE, &STAND_IN].iter().any(|table| file.words.within(table, file.model.slice(admission.span)));
         // Over a request, an apology is about the method, unless it calls the data made up.
         if !names_fake && is_request(file, node) {
             return None;
@@ -165,6 +167,19 @@ fn offers_default(file: &FileView, value: Node) -> bool {
     beside.any(|&comment| words(file.model.slice(comment)).iter().any(|word| word == "default" || word == "defaults"))
 }
 
+/// A "placeholder" with no figure in it marks a gap, and invents nothing.
+fn is_blank(file: &FileView, tally: &Tally, admission: Admission) -> bool {
+    let said = words(file.model.slice(admission.span));
+    tally.figures == 0
+        && said.iter().any(|word| word == "placeholder")
+        && said.iter().any(|word| matches!(word.as_str(), "empty" | "blank" | "if" | "when" | "fail" | "fails"))
+}
+
+/// A test of the input selects it, and no failure.
+fn is_chosen<'m>(file: &FileView<'m>, value: Node<'m>) -> bool {
+    setback(file, value).is_none() && guards(value).iter().any(|guard| !guard.is_passed)
+}
+
 /// `TABLE[key] || fallback`.
 fn answers_miss(value: Node) -> bool {
     value.parent().is_some_and(|choice| choice.op() == Op::Or)
@@ -192,11 +207,10 @@ fn is_looked_up<'m>(file: &FileView<'m>, table: Node<'m>) -> bool {
 /// A function yields it whatever it is asked: it is no row of a lookup table, and no piece of a page's copy.
 fn is_sole_answer<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
     let Some(function) = node.named_function().or(node.enclosing(Kind::Function)) else { return false };
-    let is_chosen = setback(file, node).is_none() && guards(node).iter().any(|guard| !guard.is_passed);
     let is_table = node.is(Kind::Record)
         && node.entries().all(|(_, value)| is_structure(file, value))
         && !ignores_inputs(function);
-    !is_chosen && !is_table && !is_constructor(function)
+    !is_chosen(file, node) && !is_table && !is_constructor(function)
 }
 
 /// What it writes out is the program's own set-up.
@@ -290,7 +304,7 @@ pub(super) fn stale<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Seed<'
             .iter()
             .any(|miss| caught.text().contains(miss))
     });
-    let is_old = |node: &Node| {
+    let is_old = |node: &Node<'m>| {
         let is_action = ["set", "put", "store", "save", "update", "clear", "invalidate"]
             .iter()
             .any(|verb| node.text().starts_with(verb));
@@ -298,11 +312,28 @@ pub(super) fn stale<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Seed<'
             && !node.text().contains("::")
             && node.text() != "caches"
             && !is_action
+            && file.locals.sole_value(*node).is_none_or(|value| value.number().is_none())
             && file.words.within(&STALE, node.text())
     };
     let is_written = |name: Node| name.lineage().any(|link| link.role() == Role::Target && !link.is(Kind::Name));
+    // `cached = DEFAULTS` is no old value.
+    let is_refilled = |name: Node<'m>| {
+        name.role() == Role::Target
+            && name.parent().and_then(Node::value).is_some_and(|value| {
+                first_effect(file, value).is_none()
+                    && !value.subtree().any(|part| is_old(&part) && part.text() != name.text())
+            })
+    };
+    let attempt = handler.parent().filter(|parent| parent.is(Kind::Try)).and_then(|attempt| attempt.child(Role::Body));
+    let fetches_nothing = attempt.is_some_and(|attempt| {
+        !attempt.subtree().any(|node| {
+            is_effect(file, node)
+                && node.is(Kind::Call)
+                && !matches!(node.last_name(), "loads" | "parse" | "push" | "append")
+        })
+    });
     let mut names = handler.own_subtree().filter(is_old);
-    if is_miss || names.clone().any(is_written) {
+    if is_miss || fetches_nothing || names.clone().any(|name| is_written(name) || is_refilled(name)) {
         return None;
     }
     let name = names.find(|name| {

@@ -15,7 +15,8 @@ fn says_so<'m>(file: &FileView<'m>, key: &str, value: Node<'m>) -> bool {
     let names_error = matches!(key, "error" | "stderr")
         && matches!(value.kind(), Kind::Text | Kind::Call)
         && value.string() != Some("");
-    let is_failure = names_error || value.boolean() == Some(false) && key.eq_ignore_ascii_case("success");
+    let is_failure = names_error
+        || value.boolean() == Some(false) && ["success", "ok"].iter().any(|verdict| key.eq_ignore_ascii_case(verdict));
     is_reality_denied
         || is_failure
         || file.words.within(&LABELS, key) && !is_denied

@@ -1,10 +1,12 @@
 //! Made-up values: where they start, and where they leave the code. Three rules read this.
 
+mod asked;
 pub(crate) mod doubles;
 mod hop;
 mod invented;
 mod label;
 mod named;
+mod nesting;
 mod origin;
 mod random;
 mod request;

@@ -178,7 +178,12 @@ impl<'m> Counter<'_, 'm> {
                 .iter()
                 .all(|binding| matches!(binding.how, Bound::Whole | Bound::Update) && !binding.site.contains(name));
         let is_counted_up = bindings.iter().any(|binding| binding.site.op() != Op::None);
-        if is_written_here && !is_counted_up {
+        // Of several numbers, the input picks one.
+        let is_picked = || {
+            bindings.len() > 1
+                && bindings.iter().all(|binding| binding.value.is_some_and(|value| value.number().is_some()))
+        };
+        if is_written_here && !is_counted_up && !is_picked() {
             bindings.iter().filter_map(|binding| binding.value).for_each(|value| self.add(value, key, depth + 1));
         } else if !name.text().starts_with(char::is_uppercase) && !name.text().contains("::") {
             self.tally.live += u32::from(!is_identifier(key) && !is_identifier(name.text()));

@@ -4,7 +4,9 @@ use auditscan_engine::{FileView, Note, Place, code};
 use auditscan_grammars::{Flags, Kind, Node, Role};
 use rustc_hash::FxHashSet;
 
+use super::asked::is_asked_for;
 use super::hop::{self, Exit, Hop};
+use super::nesting::Nesting;
 use super::origin::{Cause, Origin, Seed};
 use super::{Escape, Found, Source, is_workshop, label, stamp};
 use crate::reading::calls::sets_ui_state;
@@ -25,6 +27,7 @@ struct Path<'m> {
     calls: u8,
     /// It is the initial value of UI state, so that later updates of that state add nothing.
     is_state: bool,
+    nesting: Nesting<'m>,
 }
 
 pub(super) struct Tracer<'f, 'm> {
@@ -44,7 +47,15 @@ impl<'f, 'm> Tracer<'f, 'm> {
         }
         let before = found.escapes.len();
         let mut tracer = Self { file, origin: seed.origin, seen: FxHashSet::default(), found, cleared: 0 };
-        let path = Path { node: seed.node, steps: seed.steps, setback: None, stamp: None, calls: 0, is_state: false };
+        let path = Path {
+            node: seed.node,
+            steps: seed.steps,
+            setback: None,
+            stamp: None,
+            calls: 0,
+            is_state: false,
+            nesting: Nesting::default(),
+        };
         match seed.node.kind() {
             Kind::Function => tracer.hand_to_callers(seed.node, &path),
             _ => tracer.run(vec![path]),
@@ -58,7 +69,10 @@ impl<'f, 'm> Tracer<'f, 'm> {
             if self.seen.len() > MOST_STEPS || !self.seen.insert(path.node.id()) {
                 continue;
             }
-            if is_opted_in(self.file, path.node) || label::is_beside(self.file, path.node.statement()) {
+            if is_opted_in(self.file, path.node)
+                || is_asked_for(self.file, path.node)
+                || label::is_beside(self.file, path.node.statement())
+            {
                 self.cleared += 1;
                 continue;
             }
@@ -84,12 +98,13 @@ impl<'f, 'm> Tracer<'f, 'm> {
                 Hop::Into(larger) if is_lookup(larger, path.node) && !self.origin.is_named() => {
                     return Vec::new();
                 }
-                Hop::Into(larger) => larger,
+                Hop::Into(larger) if path.nesting.step(path.node, larger) => larger,
                 Hop::Through(call) => match self.parameter(call, &path) {
                     Some(reads) => return reads,
                     None if self.origin.is_bulk && self.origin.cause == Cause::Named
                         || stamp::on(self.file, call).is_some() =>
                     {
+                        path.nesting.forget();
                         call
                     }
                     None => return Vec::new(),
@@ -106,7 +121,10 @@ impl<'f, 'm> Tracer<'f, 'm> {
                     self.leave(function, start, &path);
                     return Vec::new();
                 }
-                Hop::Variable(target) => return self.readers(target, &path),
+                Hop::Variable(target) => {
+                    path.nesting.store(path.node);
+                    return self.readers(target, &path);
+                }
                 Hop::Member(definition) => return self.member_readers(definition, &path),
                 Hop::Out(_, at) if path.is_state && at.is(Kind::Call) && sets_ui_state(self.file, at) => {
                     return Vec::new();
@@ -115,7 +133,7 @@ impl<'f, 'm> Tracer<'f, 'm> {
                     self.escape(exit, at, &path);
                     return Vec::new();
                 }
-                Hop::Ends => return Vec::new(),
+                Hop::Into(_) | Hop::Ends => return Vec::new(),
             };
         }
     }
@@ -126,7 +144,10 @@ impl<'f, 'm> Tracer<'f, 'm> {
         if steps.last().is_none_or(|last| last.place != place) {
             steps.push(Note { place, text });
         }
-        nodes.into_iter().map(|node| Path { node, steps: steps.clone(), ..*path }).collect()
+        nodes
+            .into_iter()
+            .map(|node| Path { node, steps: steps.clone(), nesting: path.nesting.clone(), ..*path })
+            .collect()
     }
 
     fn readers(&mut self, target: Node<'m>, path: &Path<'m>) -> Vec<Path<'m>> {
@@ -136,6 +157,14 @@ impl<'f, 'm> Tracer<'f, 'm> {
         let names = target.bound_names().take(if target.text().starts_with('{') { usize::MAX } else { 1 });
         let mut onward = Vec::new();
         for name in names.filter(|name| !matches!(name.text(), "err" | "error")) {
+            let mut path = path.clone();
+            if target.text().starts_with('{') {
+                match name.parent().filter(|&parent| parent == target) {
+                    Some(_) if !path.nesting.open(name.text()) => continue,
+                    Some(_) => {}
+                    None => path.nesting.forget(),
+                }
+            }
             let is_global = self.file.locals.bindings(name).first().is_some_and(|binding| binding.scope.is(Kind::Root));
             if let Some(definition) = name.parent().filter(|_| is_global && name.enclosing(Kind::Function).is_none()) {
                 self.offer(definition, &path, None);

@@ -30,6 +30,11 @@ pub(super) static LABEL_FIELDS: Table = Table::new(
     "source provenance origin mode status note notice message warning provider model method kind reason disclaimer \
      engine basis backend quality freshness environment algorithm strategy",
 );
+pub(super) static OFFERS: Table = Table::new(
+    "offer-words",
+    "Words by which a button, or the function behind it, offers a stand-in.",
+    "sample demo example mock shuffle randomize randomise simulate",
+);
 pub(super) static STALE: Table = Table::new(
     "stale-words",
     "Words that name an old or approximate value.",
@@ -61,14 +66,14 @@ pub(super) static SETTINGS: Table = Table::new(
     "default config configuration setting option param parameter threshold limit max maximum min minimum target goal \
      budget quota weight preset template schema policy timeout delay interval retry retries attempt backoff jitter ttl \
      sleep wait pause port version page batch capacity index idx offset seed noise flag enabled path url dir timer \
-     caret cursor hash password benchmark tier plan step cooldown tolerance",
+     caret cursor hash password benchmark tier plan step cooldown tolerance priority",
 );
 pub(super) static DECORATION: Table = Table::new(
     "decoration-words",
     "Names of values that only shape how something looks or is told apart.",
     "style class class_name placeholder key width height x y z left top right bottom size scale opacity color colour hue \
      angle radius rotation position velocity particle confetti star animation animate transition theta phi sparkle \
-     id uuid nonce token code otp pin salt suffix name slug roll dice choice pick spin shuffle number reference avatar image",
+     id uuid nonce cnonce token code otp pin salt suffix name slug roll dice choice pick spin shuffle number reference avatar image",
 );
 pub(super) static ANIMATED: Table = Table::new(
     "animated-values",
@@ -96,13 +101,14 @@ pub(super) static WORKSHOPS: Table = Table::new(
     "seed seeder seeding demo sample simulate simulated simulation simulator sim synthetic monte_carlo bootstrap fixture \
      factory factories example test testing playground sandbox tutorial showcase preview skeleton stub placeholder \
      random randomize noise fuzz populate script migration smoke selftest data_generator data_generation data_producer \
-     load_generator traffic_generator transaction_generator event_generator generate_data devtool dev_tool bench",
+     load_generator traffic_generator transaction_generator event_generator generate_data devtool dev_tool bench \
+     mockup",
 );
 pub(super) static FIXED_CONTENT: Table = Table::new(
     "fixed-content",
     "Last words of lists that a product really does write out, even when it keeps them beside its mock data.",
     "option config category categories label color colour type status statuses tab menu link nav navigation social faq \
-     icon country countries currency currencies language locale route column",
+     icon country countries currency currencies language locale route column synonym alias",
 );
 pub(super) static TEST_DOUBLES: Table = Table::new(
     "test-double-packages",
@@ -118,6 +124,7 @@ pub(crate) static TABLES: &[&Table] = &[
     &FAKE_DATA,
     &LABELS,
     &LABEL_FIELDS,
+    &OFFERS,
     &STALE,
     &OBSERVED,
     &MEASURES,

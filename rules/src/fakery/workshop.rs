@@ -5,7 +5,7 @@ use auditscan_engine::{FileView, paths};
 use auditscan_grammars::{Kind, Node};
 
 use super::words::{FAKE, PROBES, WORKSHOPS};
-use crate::reading::containers;
+use crate::reading::{containers, routes};
 
 pub(crate) fn is_workshop(file: &FileView, node: Node) -> bool {
     let makes_up = |name: &str| file.words.within(&FAKE, name) || file.words.within(&WORKSHOPS, name);
@@ -14,7 +14,7 @@ pub(crate) fn is_workshop(file: &FileView, node: Node) -> bool {
     containers(node).any(|name| makes_up(name) && !name.to_lowercase().contains("connection"))
         || node.ancestors().any(is_main_guard)
         || is_probe()
-        || routes(node).any(|route| file.words.within(&FAKE, route) || words(route).contains(&"demo".into()))
+        || routes(node).any(|route| names_trial(file, route))
 }
 
 pub(crate) fn is_workshop_file(vocabulary: &Vocabulary, path: &str) -> bool {
@@ -27,10 +27,11 @@ fn is_main_guard(test: Node) -> bool {
         && test.first_child().is_some_and(|c| c.text().contains("__main__") || c.text().contains("require.main"))
 }
 
-/// The paths under which the functions around a node are served. Whoever calls `/demo/orders` asks for a demo.
-fn routes(node: Node<'_>) -> impl Iterator<Item = &str> {
-    let functions = std::iter::once(node).chain(node.ancestors()).filter(|holder| holder.is(Kind::Function));
-    let registrations =
-        functions.flat_map(|function| function.decorators().filter_map(Node::first_child).chain(function.parent()));
-    registrations.filter_map(|call| call.arguments().next()?.constant_string()).filter(|path| path.starts_with('/'))
+/// Whoever calls `/demo/orders` or `/api/test-mail` asks for a stand-in; `/tests/7` and `/blood-test` are real.
+fn names_trial(file: &FileView, route: &str) -> bool {
+    file.words.within(&FAKE, route)
+        || words(route).contains(&"demo".into())
+        || route
+            .split('/')
+            .any(|part| part.starts_with("test-") && !part.contains("connection") && !part.contains("result"))
 }

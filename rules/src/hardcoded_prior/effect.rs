@@ -10,6 +10,8 @@ use crate::reading::subject::{destination, subject};
 
 /// The ends of common rating scales.
 const SCALE_ENDS: [f64; 4] = [0.0, 1.0, -1.0, 100.0];
+/// How many times its lower end the upper end of a sanity check is.
+const WIDE_RANGE: f64 = 1000.0;
 
 /// The whole condition of which a comparison is a part.
 fn condition(comparison: Node<'_>) -> Node<'_> {
@@ -51,12 +53,18 @@ pub(super) fn is_only_shown<'m>(file: &FileView<'m>, expression: Node<'m>) -> bo
     let names_look = |name: &str| file.words.within(&DISPLAY, name) || file.words.within(&MECHANICS, name);
     let styles = |link: Node| link.is(Kind::Pair) && link.parent_is(Kind::Markup) && link.key().is_some_and(names_look);
     let is_shown = |read: &Node| {
-        read.lineage().any(|link| styles(link) || is_log(file, link))
+        read.lineage().any(|link| styles(link) || picks_icon(link) || is_log(file, link))
             || read.lineage().all(|link| !link.is(Kind::Return))
                 && destination(*read).is_some_and(|name| file.words.within(&DISPLAY, name))
     };
     let uses = reads(file, variable);
     !uses.is_empty() && uses.iter().all(is_shown)
+}
+
+/// `{strong ? <Tick /> : <List />}`.
+fn picks_icon(choice: Node) -> bool {
+    let is_icon = |shown: &Node| shown.is(Kind::Markup) && shown.text().ends_with("/>");
+    choice.is(Kind::Ternary) && choice.outcomes().iter().all(is_icon)
 }
 
 fn is_cosmetic(file: &FileView, statement: Node) -> bool {
@@ -126,12 +134,20 @@ pub(super) fn is_scale_check(file: &FileView, comparison: Node, bound: Node, val
             .parent()
             .is_some_and(|test| test.op().is_ordering() && test.children().any(|side| side.text() == measured));
         let is_tolerance = (other + value - 2.0).abs() < f64::EPSILON.sqrt() && (other - value).abs() < 0.11;
-        same_subject && (is_tolerance || SCALE_ENDS.contains(&other) && value.fract() == 0.0)
+        // Ends this far apart only keep nonsense out.
+        let is_wide = other.abs().max(value.abs())
+            >= WIDE_RANGE * if other * value > 0.0 { other.abs().min(value.abs()) } else { 1.0 };
+        same_subject && (is_tolerance || is_wide || SCALE_ENDS.contains(&other) && value.fract() == 0.0)
     };
     let from_whole = |part: Node| {
         matches!(part.number(), Some(1.0 | 100.0)) && part.parent().is_some_and(|p| p.op() == Op::Subtract)
     };
-    let is_rounding = value.abs() <= 0.011 && bound.other_operand().is_some_and(|side| side.subtree().any(from_whole));
+    let is_relative_error =
+        |side: Node| side.op() == Op::Divide && side.first_child().is_some_and(|error| error.last_name() == "abs");
+    let is_rounding = value.abs() <= 0.011
+        && bound
+            .other_operand()
+            .is_some_and(|side| side.subtree().any(from_whole) || value < 0.01 && is_relative_error(side));
     let clamps = |statement: Node| statement.value().unwrap_or(statement).text() == bound.text();
     let in_validator = comparison
         .named_function()

@@ -93,6 +93,12 @@ impl<'m> Operand<'_, 'm> {
         })
     }
 
+    /// In `severity >= 3` the number is the code of a level.
+    fn is_rank_code(&self, about: &Words) -> bool {
+        let is_level = about.last().is_some_and(|last| last == "severity");
+        is_level && self.name.is_empty() && self.value <= 5.0 && !self.node.text().contains('.')
+    }
+
     fn cut_off(&self, comparison: Node<'m>) -> Option<Use<'m>> {
         let measured = self.node.other_operand().filter(|other| other.number().is_none())?;
         let about = subject(measured);
@@ -101,7 +107,7 @@ impl<'m> Operand<'_, 'm> {
             source.subtree().take(12).any(|part| part.is(Kind::Name) && part.text().to_lowercase().contains("rand"));
         // `velocity_risk` is a risk, whatever it is a risk of.
         let is_score = about.last().is_some_and(|last| matches!(last.as_str(), "score" | "risk" | "confidence"));
-        if is_chance || !is_score && self.has(&MECHANICS, &about) {
+        if is_chance || self.is_rank_code(&about) || !is_score && self.has(&MECHANICS, &about) {
             return None;
         }
         let is_share = source.op() == Op::Divide
@@ -137,15 +143,15 @@ impl<'m> Operand<'_, 'm> {
         // `mean = 0.9 * mean + 0.1 * sample` smooths a reading, and `0.9 - i * 0.05` only steps through a list.
         let is_smoothing =
             is_blend && factors.len() == 2 && !is_scored && factors.iter().any(|(_, about)| *about == target);
-        let is_step = self
-            .node
-            .other_operand()
-            .is_some_and(|other| matches!(subject(other).as_slice(), [only] if only == "i" || only == "index"));
-        ((is_scored || is_blend && !self.has(&MECHANICS, &target)) && !is_smoothing && !is_step).then_some(Use {
-            form: Form::Weight,
-            expression: sum,
-            about: target,
-        })
+        let is_step = self.node.other_operand().is_some_and(
+            |other| matches!(subject(other).as_slice(), [only] if matches!(only.as_str(), "i" | "idx" | "index")),
+        );
+        // `1 + t * 9` stretches a share over the scale from 1 to 10.
+        let floor = product.other_operand().and_then(Node::number).filter(|_| product.parent() == Some(sum));
+        let is_rescaling = sum.op() == Op::Add
+            && floor.is_some_and(|floor| matches!((floor, floor + self.value), (1.0, 5.0 | 10.0) | (1.0 | 5.0, 100.0)));
+        ((is_scored || is_blend && !self.has(&MECHANICS, &target)) && !is_smoothing && !is_step && !is_rescaling)
+            .then_some(Use { form: Form::Weight, expression: sum, about: target })
     }
 
     /// The number that a term is multiplied by, and what the rest of it is about.
@@ -161,7 +167,11 @@ impl<'m> Operand<'_, 'm> {
         let is_midpoint = self.value == 0.5 && other.op() == Op::Add;
         let is_percent = self.value == 1.0 / UNITS[0] && self.has(&JUDGED, &about);
         let is_chance = about.iter().any(|word| word.starts_with("rand")) || crate::reading::calls::is_random(other);
+        // `round(x / 0.5) * 0.5` snaps to a step.
+        let divides_by_it =
+            |part: Node| part.op() == Op::Divide && part.children().last().and_then(Node::number) == Some(self.value);
         if is_midpoint
+            || other.is(Kind::Call) && other.arguments().any(divides_by_it)
             || is_percent
             || is_chance
             || self.has(&MECHANICS, &about)

@@ -54,13 +54,14 @@ pub(super) static MECHANICS: Table = Table::new(
      refresh_rate playback timeout delay interval retry retries attempt backoff jitter ttl ms millis second port \
      status_code version epsilon eps tolerance decimal digit intersection progress velocity swipe drag animation \
      gesture canvas vertex mesh texture shader learning_rate dropout x y z cursor column page chunk batch cvss \
-     sampling compression load_factor fill_factor pad stroke circumference histogram bucket",
+     sampling compression load_factor fill_factor pad stroke circumference histogram bucket luma viewport tick month_num",
 );
 pub(super) static DISPLAY: Table = Table::new(
     "display-words",
     "Names of functions and variables that only choose how something looks.",
     "color colour class class_name cls css style icon emoji variant badge format fmt render draw paint tone bg gradient \
-     theme animate print display bar star symbol indicator_char chart gauge",
+     theme animate print display bar star symbol indicator_char chart gauge \
+     bucket abbreviate speedometer",
 );
 pub(super) static DEFAULTS: Table = Table::new(
     "default-words",

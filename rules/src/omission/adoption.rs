@@ -1,7 +1,7 @@
 //! Whether a project has taken a principle on, by saying so or by doing so.
 
 use auditscan_engine::config::{Layer, Quality};
-use auditscan_engine::outputs::words::{HOUSEKEEPING, REFUSAL};
+use auditscan_engine::outputs::words::{COMMANDS, HOUSEKEEPING, LOOKUPS, REFUSAL};
 use auditscan_engine::outputs::{Answer, Output};
 use auditscan_engine::vocabulary::{Words, words};
 use auditscan_engine::{Project, paths};
@@ -17,7 +17,7 @@ pub(crate) enum Adoption<'p> {
         by: Vec<&'p Output>,
         /// How many siblings could be judged.
         among: usize,
-        /// Several of them do the same kind of work as the output.
+        /// They are two thirds of all, and several do the same kind of work as the output.
         is_plain: bool,
     },
 }
@@ -64,21 +64,27 @@ impl<'p> Calibration<'p> {
             group.iter().copied().filter(|sibling| sibling.practises(self.quality)).collect()
         };
         let mut by = practising(&alike);
-        let (follows_its_kind, is_plain) = (by.len() * 2 > alike.len(), by.len() > 1);
+        let (follows_its_kind, has_examples) = (by.len() * 2 > alike.len(), by.len() > 1);
         by.extend(practising(&unlike));
         let is_unanimous = by.len() == among && among > 1;
-        (by.len() * 2 > among && (follows_its_kind || is_unanimous)).then_some(Adoption::Practised {
-            by,
-            among,
-            is_plain,
-        })
+        let is_plain = has_examples && by.len() * 3 >= among * 2;
+        // What a command did is seldom in doubt, unless all of its kind say how sure they are.
+        let is_receipt = matches!(self.quality, Quality::Provenance | Quality::Confidence)
+            && self.project.config.vocabulary.starts(&COMMANDS, output.name());
+        let is_expected =
+            if is_receipt { follows_its_kind && by.len() == among } else { follows_its_kind || is_unanimous };
+        (by.len() * 2 > among && is_expected).then_some(Adoption::Practised { by, among, is_plain })
     }
 
-    /// It works something out. A getter of settings or state has no result for its siblings' habits to apply to.
+    /// It works something out. Its siblings' habits do not apply to settings or state, nor their doubt to a lookup.
     fn is_result(&self, output: &Output) -> bool {
         let vocabulary = &self.project.config.vocabulary;
         let is_housekeeping = self.quality != Quality::Null && vocabulary.within(&HOUSEKEEPING, output.name());
-        output.is_built && !is_housekeeping && !output.fields.iter().all(|field| vocabulary.is(&REFUSAL, field))
+        let is_exact = vocabulary.within(&LOOKUPS, output.name()) && self.quality == Quality::Confidence;
+        output.is_built
+            && !is_housekeeping
+            && !is_exact
+            && !output.fields.iter().all(|field| vocabulary.is(&REFUSAL, field))
     }
 
     /// They share a verb, a noun, or most of their fields.

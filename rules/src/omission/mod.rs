@@ -2,6 +2,7 @@
 
 mod adoption;
 mod nature;
+mod pinned;
 mod standing;
 
 use auditscan_engine::config::Quality;
@@ -70,6 +71,7 @@ fn every_omission<'p>(project: &'p Project, quality: Quality) -> Vec<Omission<'p
         let adoption = calibration.adoption(output).filter(|_| !is_exempt(output))?;
         let status = match adoption {
             Adoption::Declared(_) => standings[project.file(output.file).layer?].status(project, output, quality),
+            Adoption::Practised { .. } if output.hints_at(project, quality) => return None,
             Adoption::Practised { is_plain: true, .. } => Status::Violation,
             Adoption::Practised { .. } => Status::NeedsReview,
         };

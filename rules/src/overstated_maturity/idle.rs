@@ -56,6 +56,7 @@ pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Over
         || !is_inert && name == "execute"
         || owns_up(file, body)
         || is_meant_idle(file, function)
+        || is_redefined(function)
     {
         return None;
     }
@@ -113,13 +114,23 @@ fn changing_route(function: Node<'_>) -> Option<&str> {
     route.arguments().next()?.constant_string().filter(|path| path.starts_with('/'))
 }
 
-/// Its type is a no-op by name, or a comment says that nothing is needed, and admits to nothing else.
+/// Its type or its documentation calls it a no-op, or a comment says that nothing is needed, and admits to nothing else.
 fn is_meant_idle(file: &FileView, function: Node) -> bool {
     let comments = file.model.comments_in(function.span());
     let excuses = |comment: &Span| file.words.within(&NEEDLESS, file.model.slice(*comment));
+    let is_no_op =
+        |comment: &Span| ["no-op", "noop"].iter().any(|said| file.model.slice(*comment).to_lowercase().contains(said));
     function.owner().is_some_and(|owner| file.words.within(&NO_OPS, owner))
+        || function.documentation().iter().any(is_no_op)
         || comments.iter().any(excuses)
             && admission::among(file, comments.iter().copied().filter(|comment| !excuses(comment))).is_none()
+}
+
+/// Python keeps the last definition of a name, unless a decorator registers the earlier one.
+fn is_redefined(function: Node) -> bool {
+    function.model().language.family() == Family::Python
+        && function.decorators().next().is_none()
+        && function.later_siblings().any(|later| later.is(Kind::Function) && later.name() == function.name())
 }
 
 /// It tells its user that the work is missing.

@@ -32,7 +32,21 @@ pub(crate) static HOMONYMS: Table = Table::new(
      simulate_progress placeholder_text placeholder_image demo_account demo_credential demo_login sample_prompt \
      sample_query sample_queries sample_question sample_code sample_csv sample_request sample_payload",
 );
-static DENIALS: [&str; 9] = ["no", "not", "never", "instead", "without", "than", "removed", "replaces", "avoid"];
+/// Words that turn round an admission after them, as in "verified in a real browser".
+static DENIALS: [&str; 12] = [
+    "no",
+    "not",
+    "never",
+    "instead",
+    "without",
+    "than",
+    "removed",
+    "replaces",
+    "avoid",
+    "verified",
+    "tested",
+    "confirmed",
+];
 /// How many words before an admission a denial still turns it round.
 const DENIAL_REACH: usize = 3;
 
@@ -43,7 +57,9 @@ pub(crate) struct Admission {
 }
 
 fn read(file: &FileView, span: Span) -> Option<Admission> {
-    let said = words(file.model.slice(span));
+    let mut said = words(file.model.slice(span));
+    // Word lists match plurals, and this one is a to-do list's items, or Spanish.
+    said.retain(|word| word != "todos");
     let is_denied =
         |at: usize| said[at.saturating_sub(DENIAL_REACH)..at].iter().any(|word| DENIALS.contains(&word.as_str()));
     let is_meant = |&at: &usize| file.words.find(&HOMONYMS, &said[at..]) != Some(0);

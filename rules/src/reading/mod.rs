@@ -81,6 +81,14 @@ pub(crate) fn containers(node: Node<'_>) -> impl Iterator<Item = &str> {
     scopes.flat_map(|scope| [scope.name(), scope.owner()]).flatten()
 }
 
+/// The paths under which the functions around a node are served.
+pub(crate) fn routes(node: Node<'_>) -> impl Iterator<Item = &str> {
+    let functions = std::iter::once(node).chain(node.ancestors()).filter(|holder| holder.is(Kind::Function));
+    let registrations =
+        functions.flat_map(|function| function.decorators().filter_map(Node::first_child).chain(function.parent()));
+    registrations.filter_map(|call| call.arguments().next()?.constant_string()).filter(|path| path.starts_with('/'))
+}
+
 /// From a function's name to its end, without the decorators and comments above it.
 pub(crate) fn extent(function: Node) -> Span {
     Span { start: function.name_node().unwrap_or(function).span().start, end: function.span().end }

@@ -4,7 +4,7 @@ use auditscan_engine::FileView;
 use auditscan_engine::outputs::is_response;
 use auditscan_engine::outputs::words::VERDICT;
 use auditscan_engine::vocabulary::{Table, words};
-use auditscan_grammars::{Family, Flags, Kind, Node, Role};
+use auditscan_grammars::{Family, Flags, Kind, Node, Op, Role};
 
 use super::calls::is_notice;
 
@@ -69,7 +69,11 @@ pub(crate) fn of_value<'m>(file: &FileView<'m>, value: Node<'m>) -> Option<Succe
                 && says_success(file, text)
         }
     };
-    let denies = |(key, said): (&str, Node)| said.boolean() == Some(false) && file.words.ends(&VERDICT, key);
+    let may_be_no = |said: Node<'m>| {
+        let said = file.locals.resolved(said);
+        said.boolean() == Some(false) || said.op().is_comparison() || matches!(said.op(), Op::And | Op::Not)
+    };
+    let denies = |(key, said): (&str, Node<'m>)| file.words.ends(&VERDICT, key) && may_be_no(said);
     match value.kind() {
         Kind::Bool => value.boolean().filter(|&yes| yes).map(|_| Success::Stated),
         Kind::Record | Kind::Call if value.entries().any(denies) || has_caveat(file, value) => None,
@@ -85,7 +89,7 @@ pub(crate) fn of_value<'m>(file: &FileView<'m>, value: Node<'m>) -> Option<Succe
 fn unwrapped<'m>(file: &FileView<'m>, value: Node<'m>) -> Option<Node<'m>> {
     const WRAPPERS: [&str; 8] = ["Ok", "Json", "json", "jsonify", "JSONResponse", "JsonResponse", "resolve", "Some"];
     match value.kind() {
-        Kind::Unary if value.op() != auditscan_grammars::Op::Not => value.first_child(),
+        Kind::Unary if value.op() != Op::Not => value.first_child(),
         Kind::Call if WRAPPERS.contains(&value.last_name()) || is_response(file, value) => {
             let body = value.arguments().find(|argument| argument.is(Kind::Record));
             value.entry("content").or(body).or(value.arguments().next()).filter(|inner| inner.id() > value.id())
@@ -128,7 +132,9 @@ fn is_result(statement: Node) -> bool {
 }
 
 fn announces(file: &FileView, notice: Node) -> bool {
-    let mut texts = notice.subtree().filter(|part| part.is(Kind::Text)).filter_map(Node::string);
+    // A dialog's buttons come as a list, and their labels announce nothing.
+    let is_button = |text: &Node| text.lineage().any(|link| link.is(Kind::List) && notice.contains(link));
+    let mut texts = notice.subtree().filter(|part| part.is(Kind::Text) && !is_button(part)).filter_map(Node::string);
     (says_success(file, notice.last_name()) && texts.clone().any(|text| !text.is_empty())
         || texts.clone().any(|text| says_success(file, text)))
         // "Opening the form..." claims nothing yet.

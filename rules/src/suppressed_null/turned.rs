@@ -1,15 +1,15 @@
 //! Errors and missing prerequisites that are answered with success.
 
 use auditscan_engine::vocabulary::Table;
-use auditscan_engine::{FileView, code};
-use auditscan_grammars::{Kind, Node, Role};
+use auditscan_engine::{FileView, code, paths};
+use auditscan_grammars::{Kind, Node, Op, Role};
 
 use super::Suppression;
-use crate::reading::Site;
 use crate::reading::calls::is_notice;
-use crate::reading::guards::{Guard, Setback, is_opted_in, setback_of};
+use crate::reading::guards::{Guard, Setback, guards, is_opted_in, setback_of};
 use crate::reading::promise::{EFFECTS, first_effect, is_effect, promises_check, promises_effect};
 use crate::reading::success::{self, Success};
+use crate::reading::{Site, containers, routes};
 
 pub(super) static VIRTUES: Table = Table::new(
     "check-subjects",
@@ -21,7 +21,13 @@ pub(super) static EXCUSES: Table = Table::new(
     "tolerated-failures",
     "Words by which a comment says that a failure is harmless, or tolerated by design.",
     "fail_open failing_open fails_open best_effort non_critical non_fatal not_critical not_fatal not_exist t_exist \
-     already_deleted already_gone already_exist already_removed enumeration",
+     already_deleted already_gone already_exist already_removed enumeration never_fail never_block t_block not_block \
+     t_fail_the not_fail_the fire_and_forget avoid_retry avoid_retries prevent_retry prevent_retries retry_storm",
+);
+pub(super) static BEACONS: Table = Table::new(
+    "beacons",
+    "Words of the functions and routes that take in telemetry, whose sender wants no error.",
+    "telemetry beacon tracking heartbeat page_view pageview track_event track_view track_click",
 );
 pub(super) static ASSUMPTIONS: Table = Table::new(
     "hopeful-assumptions",
@@ -56,7 +62,9 @@ fn unearned<'m>(file: &FileView<'m>, branch: Node<'m>) -> Option<Node<'m>> {
 
 /// A bare `true` means success only in a function whose name says what it is true of.
 fn is_verdict(file: &FileView, success: Node) -> bool {
-    let is_bare = !success.subtree().any(|part| matches!(part.kind(), Kind::Pair | Kind::Text));
+    let says_so =
+        |part: Node| part.is(Kind::Pair) || part.string().is_some_and(|text| success::says_success(file, text));
+    let is_bare = !is_notice(file, success) && !success.subtree().any(says_so);
     let name = success.named_function().and_then(Node::name).unwrap_or_default();
     // `check_x` says yes to a problem about as often as to its absence.
     let is_two_faced =
@@ -103,7 +111,8 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
     }
     let success = unearned(file, handler)
         .or_else(|| after_swallowing(file, handler))
-        .filter(|&success| is_verdict(file, success) && !is_afterthought(file, handler))?;
+        .filter(|&success| is_verdict(file, success) && !is_afterthought(file, handler, success))
+        .filter(|_| !follows_success(file, handler) && !takes_telemetry(file, handler))?;
     // Inside another branch, the main work may have succeeded already.
     let is_nested =
         handler.lineage().filter(|link| matches!(link.kind(), Kind::Switch | Kind::Try | Kind::If)).count() > 1;
@@ -133,7 +142,7 @@ fn flags_success(answer: Node) -> bool {
 }
 
 /// The promised work is done already, and what failed is only a later reading of it.
-fn is_afterthought<'m>(file: &FileView<'m>, handler: Node<'m>) -> bool {
+fn is_afterthought<'m>(file: &FileView<'m>, handler: Node<'m>, success: Node<'m>) -> bool {
     let Some(construct) = handler.parent() else { return false };
     let attempt = match construct.kind() {
         Kind::Try => construct.child(Role::Body),
@@ -145,9 +154,36 @@ fn is_afterthought<'m>(file: &FileView<'m>, handler: Node<'m>) -> bool {
         ["get", "find", "fetch", "load", "read"].iter().any(|verb| call.last_name().to_lowercase().starts_with(verb))
     };
     let is_work = |node: Node| node.is(Kind::Call) && file.words.starts(&EFFECTS, node.last_name());
+    // What an earlier call gave is handed over, so the answer is a real if partial one.
+    let is_earned = |value: Node<'m>| {
+        let fetched = file.locals.bindings(value).first().filter(|binding| binding.name.id() < construct.id());
+        value.is(Kind::Name)
+            && fetched
+                .and_then(|binding| binding.value)
+                .is_some_and(|call| call.is(Kind::Call) && is_reading(call) && is_effect(file, call))
+    };
+    let matched =
+        construct.ancestors().filter(|outer| outer.is(Kind::Switch)).filter_map(|outer| outer.child(Role::Value));
     attempt.is_some_and(|attempt| {
         attempt.subtree().any(|node| node.is(Kind::Call) && is_reading(node)) && !attempt.subtree().any(is_work)
-    }) && construct.statement().earlier_siblings().flat_map(Node::subtree).any(is_work)
+    }) && (construct.statement().earlier_siblings().chain(matched).flat_map(Node::subtree).any(is_work)
+        || success.subtree().flat_map(Node::entries).any(|(_, value)| is_earned(value)))
+}
+
+/// It lies in the branch that is taken once the main work has succeeded.
+fn follows_success<'m>(file: &FileView<'m>, handler: Node<'m>) -> bool {
+    let confirms = |test: Node| {
+        test.op() == Op::Equal
+            && test.children().filter_map(Node::constant_string).any(|state| success::says_success(file, state))
+    };
+    guards(handler).iter().any(|guard| guard.holds && guard.condition.subtree().any(confirms))
+}
+
+fn takes_telemetry<'m>(file: &FileView<'m>, handler: Node<'m>) -> bool {
+    containers(handler)
+        .chain(routes(handler))
+        .chain([paths::stem(file.path)])
+        .any(|name| file.words.within(&BEACONS, name))
 }
 
 /// `try: send() except: log()`, and then `return True`, with no other work in the function.
@@ -174,7 +210,7 @@ pub(super) fn branch<'m>(file: &FileView<'m>, test: Node<'m>) -> Option<Suppress
     {
         return None;
     }
-    let is_plain_test = condition.subtree().all(|part| part.op() != auditscan_grammars::Op::And);
+    let is_plain_test = condition.subtree().all(|part| part.op() != Op::And);
     match setback_of(file, Guard { condition, holds: true, is_passed: false }).filter(|_| is_plain_test)? {
         Setback::Error => error(file, then),
         Setback::EmptyResult => None,

@@ -20,6 +20,8 @@ mod verdict;
 mod weakening;
 mod words;
 
+pub(crate) use suite::exact_figures;
+
 use auditscan_engine::change::Change;
 use auditscan_engine::{Example, FileView, Finding, Principle, Project, Rule, RuleInfo, Summaries};
 use rustc_hash::FxHashSet;

@@ -123,6 +123,17 @@ pub(super) fn read(file: &FileView) -> Vec<Test> {
     discovery::tests(file).iter().map(|found| read_test(file, found)).collect()
 }
 
+/// How many numbers the running tests of a function expect exactly.
+pub(crate) fn exact_figures(file: &FileView, function: &str) -> usize {
+    let tests = read(file).into_iter().filter(|test| test.runs() && test.uses.contains(function));
+    let is_exact = |claim: &Claim| {
+        matches!(claim.relation, Relation::Equal | Relation::Near(_))
+            && claim.number.is_some_and(|number| number != 0.0)
+            && !claim.is_about_length()
+    };
+    tests.flat_map(|test| test.checks).filter(|check| is_exact(&check.claim)).count()
+}
+
 fn read_test<'m>(file: &FileView<'m>, found: &Found<'m>) -> Test {
     let parts = Parts::of(file, found);
     let own_decorators = || found.definition.decorators();
