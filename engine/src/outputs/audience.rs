@@ -11,8 +11,9 @@ use crate::{Project, SourceFile};
 pub enum Reach {
     File,
     Layer,
-    /// Outside its layer, or nowhere in sight, as with a library's.
     Beyond,
+    /// It has none in this project, as with a library's.
+    Nowhere,
 }
 
 pub(super) struct Audience<'p> {
@@ -51,7 +52,7 @@ impl<'p> Audience<'p> {
             () if self.used_outside.contains(name) || self.imported_outside.contains(name) => Reach::Beyond,
             () if self.inside.iter().any(|file| file.id != home.id && uses(file)) => Reach::Layer,
             () if uses(home) => Reach::File,
-            () => Reach::Beyond,
+            () => Reach::Nowhere,
         }
     }
 }

@@ -48,13 +48,13 @@ pub static ORIGIN_SIGNS: Table = Table::new(
 pub static DOUBT_SIGNS: Table = Table::new(
     "doubt-signs",
     "Words of fields, at any depth, by which a result may tell how sure it is.",
-    "sample_count sample_size lower_bound upper_bound percentile interval_low ci residual warning caveat data_quality coverage \
+    "samples sample_count sample_size lower upper percentile interval_low z_score se ci residual warning caveat data_quality coverage \
      completeness is_estimate estimated is_fallback insufficient sufficient has_enough",
 );
 pub static INPUT_SIGNS: Table = Table::new(
     "input-signs",
     "Words of fields, at any depth, in which a result may keep what it was worked out from.",
-    "input used threshold assumption evidence data_point feature_row feature_vector formula trace date_range",
+    "input used threshold assumption evidence data_point feature_row feature_vector formula trace date_range skipped observed",
 );
 pub static VERDICT: Table = Table::new(
     "verdict-fields",
@@ -138,6 +138,11 @@ pub static ESTIMATES: Table = Table::new(
     "Words of functions whose result is a guess, however well its inputs are known.",
     "estimate predict prediction forecast project projection infer guess classify detect detection simulate simulation",
 );
+pub static LANGUAGE_MODELS: Table = Table::new(
+    "language-models",
+    "Words of the files and functions that ask a language model, whose answer no golden file can pin.",
+    "ai llm vlm gpt openai anthropic claude gemini ollama",
+);
 pub static TALLIES: Table = Table::new(
     "tally-words",
     "Last words of functions that may report a program's own counters as well as a result.",
@@ -178,6 +183,7 @@ pub static TABLES: &[&Table] = &[
     &PLUMBING,
     &ANALYSES,
     &ESTIMATES,
+    &LANGUAGE_MODELS,
     &TALLIES,
     &LOOKUPS,
     &DISPLAYS,

@@ -89,6 +89,7 @@ impl<'p> Search<'p> {
                     continue;
                 }
                 match self.wall.way(file) {
+                    Way::Barred if self.only_names_child(file, target) => {}
                     Way::Barred => end = end.or(Some(End::File(file))),
                     Way::Closed if file.facts().modules.is_empty() || self.wall.is_forbid() => {}
                     way if !self.harmless.contains(&visit) && seen.insert(visit) => {
@@ -108,6 +109,24 @@ impl<'p> Search<'p> {
         }
         self.harmless.extend(seen);
         None
+    }
+
+    /// No path reaches a Rust module but through its parent, so what a parent hands on from a permitted child is the child's.
+    fn only_names_child(&self, parent: &SourceFile, target: &Target) -> bool {
+        let is_child = |file: &SourceFile| {
+            let folder = if is_barrel_name(&parent.path) {
+                paths::parent(&parent.path)
+            } else {
+                parent.path.trim_end_matches(".rs")
+            };
+            file.id != parent.id && paths::parent(&file.path) == folder
+        };
+        parent.family == Some(Family::Rust)
+            && matches!(self.wall, Wall::Layer(_))
+            && self
+                .project
+                .imported(target, None)
+                .is_some_and(|found| is_child(found.file) && self.wall.way(found.file) == Way::Closed)
     }
 
     /// A chain stops at the composition root and at a file with a layer, unless the name is only handed on there.

@@ -3,7 +3,7 @@
 use auditscan_engine::FileView;
 use auditscan_grammars::{Kind, Node, Role};
 
-use super::words::{LABEL_FIELDS, LABELS};
+use super::words::{FAKE, LABEL_FIELDS, LABELS};
 use crate::reading::calls::{NOTICES, is_log, is_print};
 use crate::reading::subject::mentions;
 
@@ -17,8 +17,17 @@ fn says_so<'m>(file: &FileView<'m>, key: &str, value: Node<'m>) -> bool {
         && value.string() != Some("");
     let is_failure = names_error
         || value.boolean() == Some(false) && ["success", "ok"].iter().any(|verdict| key.eq_ignore_ascii_case(verdict));
+    let opens_with_label = |text: &str| {
+        let first = text.split(' ').next().unwrap_or_default();
+        file.words.is(&FAKE, first) || first.eq_ignore_ascii_case("simulated")
+    };
+    let is_prose = ["text", "content", "summary", "answer"].iter().any(|field| key.eq_ignore_ascii_case(field));
+    let owns_up = value
+        .constant_string()
+        .is_some_and(|text| text.eq_ignore_ascii_case("fallback") || is_prose && opens_with_label(text));
     is_reality_denied
         || is_failure
+        || owns_up
         || file.words.within(&LABELS, key) && !is_denied
         || file.words.ends(&LABEL_FIELDS, key)
             && value.size() < 12

@@ -6,7 +6,7 @@ use auditscan_grammars::{Flags, Kind, Node, Op, Role};
 
 use super::origin::{Cause, Origin, Seed};
 use super::tally::Tally;
-use super::words::{DECORATION, FAKE, SETTINGS, STAND_IN};
+use super::words::{DECORATION, FAKE, FIXED_CONTENT, SETTINGS, STAND_IN};
 use crate::reading::admission::HOMONYMS;
 use crate::reading::calls::{constructs, is_random};
 use crate::reading::guards::{Setback, setback};
@@ -58,7 +58,9 @@ pub(super) fn value<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<See
     let by_file = || {
         let is_top_level =
             definition.enclosing(Kind::Function).is_none() && matches!(value.kind(), Kind::List | Kind::Record);
-        is_top_level.then(|| naming(file, paths::stem(file.path))).flatten()
+        (is_top_level && !file.words.ends(&FIXED_CONTENT, name.last_name()))
+            .then(|| naming(file, paths::stem(file.path)))
+            .flatten()
     };
     let naming = naming(file, name.last_name()).or_else(by_file)?;
     let tally = Tally::of(file, value);

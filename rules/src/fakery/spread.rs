@@ -1,5 +1,7 @@
 //! Follows made-up values from the file that defines them into the files that use them.
 
+use std::cell::LazyCell;
+
 use auditscan_engine::{FileId, FileView, Project, SourceFile};
 use auditscan_grammars::{Flags, Item, Kind, Node, Role};
 use rayon::prelude::*;
@@ -7,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::origin::{Cause, Seed};
 use super::trace::Tracer;
+use super::words::GAMES;
 use super::{Escape, Exit, Found, Source, is_workshop_file, named};
 
 const MOST_FILES_CROSSED: usize = 3;
@@ -50,8 +53,13 @@ pub(crate) fn escapes<'p>(
 }
 
 fn distinct<'p>(project: &Project, mut all: Vec<(&'p SourceFile, Escape)>) -> Vec<(&'p SourceFile, Escape)> {
+    let vocabulary = &project.config.vocabulary;
+    let is_game = LazyCell::new(|| {
+        project.files().iter().any(|file| file.is_production() && vocabulary.within(&GAMES, &file.path))
+    });
     all.retain(|(file, escape)| {
-        !escape.is_withdrawn && file.is_production() && !is_workshop_file(&project.config.vocabulary, &file.path)
+        let is_dice = || escape.origin.cause == Cause::Random && escape.setback.is_none() && *is_game;
+        !escape.is_withdrawn && file.is_production() && !is_workshop_file(vocabulary, &file.path) && !is_dice()
     });
     all.sort_by_key(|(file, escape)| (file.id, !escape.is_proved(), escape.stamp.is_none(), escape.site.span));
     let mut reported: FxHashSet<(FileId, String)> = FxHashSet::default();

@@ -2,10 +2,10 @@
 
 use auditscan_engine::FileView;
 use auditscan_engine::outputs::words::{ORIGIN, PROVENANCE};
-use auditscan_engine::vocabulary::Table;
+use auditscan_engine::vocabulary::{Table, words};
 use auditscan_grammars::{Kind, Node};
 
-use super::words::FAKE;
+use super::words::{FAKE, LABELS};
 
 pub(crate) static CLEAN_SOURCES: Table = Table::new(
     "clean-sources",
@@ -13,6 +13,8 @@ pub(crate) static CLEAN_SOURCES: Table = Table::new(
     "real semi_real measured live observed actual verified authoritative official production ground_truth sensor \
      database db api",
 );
+
+const NEGATIONS: [&str; 6] = ["not", "non", "no", "niet", "nicht", "pas"];
 
 /// Whether an entry says that its record is real.
 pub(crate) fn is_stamp(file: &FileView, pair: Node) -> bool {
@@ -23,6 +25,8 @@ pub(crate) fn is_stamp(file: &FileView, pair: Node) -> bool {
             (file.words.is(&ORIGIN, key) || file.words.ends(&PROVENANCE, key))
                 && (value.is(Kind::Text) || value.last_name().starts_with(char::is_uppercase))
                 && file.words.within(&CLEAN_SOURCES, value.last_name())
+                && !file.words.within(&LABELS, value.last_name())
+                && !words(value.last_name()).iter().any(|word| NEGATIONS.contains(&word.as_str()))
         }
         _ => false,
     }

@@ -119,8 +119,10 @@ impl<'m> Counter<'_, 'm> {
         {
             let is_constant = text.size() == 1;
             self.tally.texts += u32::from(is_constant);
+            // `email: ["mail", "e-mail"]` lists spellings, and tells of nobody.
+            let is_alone = is_constant && !text.parent_is(Kind::List);
             self.tally.facts +=
-                u32::from(is_constant && self.file.words.ends(&FACT_FIELDS, key) && !text.text().contains('%'));
+                u32::from(is_alone && self.file.words.ends(&FACT_FIELDS, key) && !text.text().contains('%'));
         }
     }
 

@@ -90,6 +90,11 @@ pub(super) static SIMULATIONS: Table = Table::new(
     "Names of files, types and functions in which chance is part of the model.",
     "backtest backtesting backtester paper_broker paper_exchange game loot battle",
 );
+pub(super) static GAMES: Table = Table::new(
+    "game-words",
+    "Words of paths that show the whole project to be a game, whose random numbers are its rules.",
+    "npc loot gameplay game_engine game_loop game_state",
+);
 pub(super) static PROBES: Table = Table::new(
     "probe-scripts",
     "First words of scripts that a developer runs by hand to try something out.",
@@ -102,13 +107,13 @@ pub(super) static WORKSHOPS: Table = Table::new(
      factory factories example test testing playground sandbox tutorial showcase preview skeleton stub placeholder \
      random randomize noise fuzz populate script migration smoke selftest data_generator data_generation data_producer \
      load_generator traffic_generator transaction_generator event_generator generate_data devtool dev_tool bench \
-     mockup",
+     mockup emulator",
 );
 pub(super) static FIXED_CONTENT: Table = Table::new(
     "fixed-content",
     "Last words of lists that a product really does write out, even when it keeps them beside its mock data.",
     "option config category categories label color colour type status statuses tab menu link nav navigation social faq \
-     icon country countries currency currencies language locale route column synonym alias",
+     icon country countries currency currencies language locale route column synonym alias platform",
 );
 pub(super) static TEST_DOUBLES: Table = Table::new(
     "test-double-packages",
@@ -134,6 +139,7 @@ pub(crate) static TABLES: &[&Table] = &[
     &ANIMATED,
     &MOTION,
     &SIMULATIONS,
+    &GAMES,
     &PROBES,
     &WORKSHOPS,
     &FIXED_CONTENT,
@@ -141,6 +147,7 @@ pub(crate) static TABLES: &[&Table] = &[
     &super::stamp::CLEAN_SOURCES,
     &admission::ADMISSIONS,
     &admission::HEDGES,
+    &admission::REFINEMENTS,
     &admission::HOMONYMS,
     &guards::SWITCHES,
     &guards::PREREQUISITES,

@@ -11,7 +11,7 @@ use crate::reading::subject::{destination, subject};
 /// The ends of common rating scales.
 const SCALE_ENDS: [f64; 4] = [0.0, 1.0, -1.0, 100.0];
 /// How many times its lower end the upper end of a sanity check is.
-const WIDE_RANGE: f64 = 1000.0;
+const WIDE_RANGE: f64 = 100.0;
 
 /// The whole condition of which a comparison is a part.
 fn condition(comparison: Node<'_>) -> Node<'_> {
@@ -135,8 +135,8 @@ pub(super) fn is_scale_check(file: &FileView, comparison: Node, bound: Node, val
             .is_some_and(|test| test.op().is_ordering() && test.children().any(|side| side.text() == measured));
         let is_tolerance = (other + value - 2.0).abs() < f64::EPSILON.sqrt() && (other - value).abs() < 0.11;
         // Ends this far apart only keep nonsense out.
-        let is_wide = other.abs().max(value.abs())
-            >= WIDE_RANGE * if other * value > 0.0 { other.abs().min(value.abs()) } else { 1.0 };
+        let (low, high) = (other.min(value), other.max(value));
+        let is_wide = if low >= 1.0 { high >= WIDE_RANGE * low } else { low <= -WIDE_RANGE * 10.0 && high == -low };
         same_subject && (is_tolerance || is_wide || SCALE_ENDS.contains(&other) && value.fract() == 0.0)
     };
     let from_whole = |part: Node| {

@@ -108,7 +108,14 @@ fn omitted(project: &Project) -> Vec<Finding> {
     for omission in provenance {
         let both = confidence.iter().position(|other| std::ptr::eq::<Output>(other.output, omission.output));
         findings.push(match both.map(|position| confidence.remove(position)) {
-            Some(_) => finding(project, &omission, &[Quality::Provenance, Quality::Confidence]),
+            // Of two gaps, one that the result may fill in its own way is left out.
+            Some(other) => {
+                match [Quality::Provenance, Quality::Confidence].map(|it| omission.output.hints_at(project, it)) {
+                    [true, false] => finding(project, &other, &[Quality::Confidence]),
+                    [false, true] => finding(project, &omission, &[Quality::Provenance]),
+                    _ => finding(project, &omission, &[Quality::Provenance, Quality::Confidence]),
+                }
+            }
             None => finding(project, &omission, &[Quality::Provenance]),
         });
     }

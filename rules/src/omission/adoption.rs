@@ -2,7 +2,7 @@
 
 use auditscan_engine::config::{Layer, Quality};
 use auditscan_engine::outputs::words::{COMMANDS, HOUSEKEEPING, LOOKUPS, REFUSAL};
-use auditscan_engine::outputs::{Answer, Output};
+use auditscan_engine::outputs::{Answer, Output, Work};
 use auditscan_engine::vocabulary::{Words, words};
 use auditscan_engine::{Project, paths};
 use rustc_hash::FxHashMap;
@@ -68,11 +68,15 @@ impl<'p> Calibration<'p> {
         by.extend(practising(&unlike));
         let is_unanimous = by.len() == among && among > 1;
         let is_plain = has_examples && by.len() * 3 >= among * 2;
+        let is_copy = self.quality == Quality::Confidence && output.work != Work::Computes;
         // What a command did is seldom in doubt, unless all of its kind say how sure they are.
         let is_receipt = matches!(self.quality, Quality::Provenance | Quality::Confidence)
             && self.project.config.vocabulary.starts(&COMMANDS, output.name());
-        let is_expected =
-            if is_receipt { follows_its_kind && by.len() == among } else { follows_its_kind || is_unanimous };
+        let is_expected = if is_receipt {
+            follows_its_kind && by.len() == among
+        } else {
+            follows_its_kind || is_unanimous && !is_copy
+        };
         (by.len() * 2 > among && is_expected).then_some(Adoption::Practised { by, among, is_plain })
     }
 

@@ -1,8 +1,8 @@
 //! The omission pass: which outputs lack a quality that their project has adopted.
 
 mod adoption;
+mod excuse;
 mod nature;
-mod pinned;
 mod standing;
 
 use auditscan_engine::config::Quality;
@@ -40,8 +40,8 @@ pub(crate) fn set_aside(project: &Project, quality: Quality) -> Option<Finding> 
     let mut aside = every_omission(project, quality);
     aside.retain(|omission| omission.status == Status::Advisory);
     let message = format!(
-        "The declared {} is also missing from commands, stored records, plumbing or parts of larger results ({} in \
-         all, such as {}). Only the omission table lists them.",
+        "The declared {} is also missing from commands, stored records, plumbing, parts of larger results or results \
+         that have something like it ({} in all, such as {}). Only the omission table lists them.",
         code(quality.name()),
         aside.len(),
         code(&aside.first()?.output.function)
@@ -116,7 +116,7 @@ impl Omission<'_> {
 pub(crate) fn unpinned(project: &Project) -> Vec<Finding> {
     let declared = omissions(project, Quality::Baseline).into_iter();
     let declared = declared.filter(|omission| matches!(omission.adoption, Adoption::Declared(_)));
-    let harm = "If its results drift, there is no pinned one to compare them with.";
+    let harm = "No golden file or snapshot will show it when its results drift.";
     let fix = "Pin a result in a golden file named after the function, or in a snapshot test that calls it.";
     let findings =
         declared.map(|omission| omission.finding(project, "unpinned", "has no golden baseline", harm).fix(fix));

@@ -1,17 +1,17 @@
 //! How far a layer's declaration reaches.
 
 use auditscan_engine::config::Quality;
-use auditscan_engine::outputs::words::{COMMANDS, ESTIMATES, STORAGE_VERBS};
+use auditscan_engine::outputs::words::STORAGE_VERBS;
 use auditscan_engine::outputs::{Answer, Output, Reach, Work};
 use auditscan_engine::{Project, Status};
 use rustc_hash::FxHashMap;
 
+use super::excuse::is_excused;
 use super::nature::{Nature, has_quantity};
-use super::pinned::is_pinned_by_assertions;
 
 /// With this many results in a layer, its declaration is taken to be about them.
 const MANY_RESULTS: usize = 3;
-/// With this many, only the plainest gaps among them are listed one by one.
+/// With this many, the steps towards them are not listed one by one.
 const BACKLOG: usize = 7;
 /// With this many stages of one name in a layer, they are the interchangeable parts of one result.
 const MANY_PARTS: usize = 3;
@@ -22,6 +22,9 @@ pub(super) struct Standing<'p> {
     with: usize,
     without: usize,
     results: usize,
+    /// Outputs that other layers use, and outputs that nothing does.
+    used: usize,
+    unused: usize,
     stages: FxHashMap<&'p str, usize>,
 }
 
@@ -36,6 +39,8 @@ impl<'p> Standing<'p> {
             layer.with += usize::from(output.practises(quality));
             layer.without += usize::from(output.answer(quality) == Answer::No);
             layer.results += usize::from(Nature::of(project, output) == Nature::Result);
+            layer.used += usize::from(output.reach == Reach::Beyond);
+            layer.unused += usize::from(output.reach == Reach::Nowhere);
             *layer.stages.entry(output.name()).or_default() += usize::from(output.reach == Reach::Layer);
         }
         all
@@ -50,11 +55,17 @@ impl<'p> Standing<'p> {
             return if is_handed_on { Status::NeedsReview } else { Status::Violation };
         }
         let is_stage = output.reach == Reach::Layer;
+        // Where the declaration is still an aim for many results, their owners need the plain gaps first.
+        let is_aim = |many: usize| self.results >= many && !self.is_practised();
+        // Nothing calls a library's functions, so that tells only among functions that are called.
+        let is_left_over = output.reach == Reach::Nowhere && is_aim(MANY_RESULTS) && self.used > 2 * self.unused;
         match self.by_its_nature(project, output, quality) {
             Status::Advisory => Status::Advisory,
             _ if is_stage && self.stages[output.name()] >= MANY_PARTS => Status::Advisory,
-            _ if self.is_backlog() && is_served_otherwise(project, output, quality) => Status::Advisory,
-            Status::Violation if is_stage || is_handed_on => Status::NeedsReview,
+            _ if is_aim(BACKLOG) && (is_stage || output.reach == Reach::File) => Status::Advisory,
+            _ if is_aim(MANY_RESULTS) && is_excused(project, output, quality) => Status::Advisory,
+            Status::NeedsReview if is_left_over => Status::Advisory,
+            Status::Violation if is_stage || is_handed_on || is_left_over => Status::NeedsReview,
             status => status,
         }
     }
@@ -62,11 +73,6 @@ impl<'p> Standing<'p> {
     /// At least half of the others have the quality, so the project means the declaration for all of them.
     fn is_practised(&self) -> bool {
         self.with > 0 && self.with + 1 >= self.without
-    }
-
-    /// The declaration is still an aim for many results. Their owners need the plain gaps first.
-    fn is_backlog(&self) -> bool {
-        self.results >= BACKLOG && !self.is_practised()
     }
 
     fn by_its_nature(&self, project: &Project, output: &Output, quality: Quality) -> Status {
@@ -93,17 +99,4 @@ impl<'p> Standing<'p> {
             Nature::Record | Nature::Chore | Nature::Machinery => Status::Advisory,
         }
     }
-}
-
-/// It is a step towards another result, a command, an exact figure of known origin, or has something that does the
-/// quality's job.
-fn is_served_otherwise(project: &Project, output: &Output, quality: Quality) -> bool {
-    let vocabulary = &project.config.vocabulary;
-    let tells_origin =
-        || output.answer(Quality::Provenance) == Answer::Yes || output.hints_at(project, Quality::Provenance);
-    output.reach != Reach::Beyond
-        || vocabulary.starts(&COMMANDS, output.name()) && !vocabulary.within(&ESTIMATES, output.name())
-        || quality == Quality::Confidence && !vocabulary.within(&ESTIMATES, output.name()) && tells_origin()
-        || output.hints_at(project, quality)
-        || quality == Quality::Baseline && is_pinned_by_assertions(project, output)
 }

@@ -101,7 +101,8 @@ pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Over
         message,
         is_plain: admitted.is_some_and(|found| found.is_plain)
             && (is_inert || body.subtree().any(is_sleep))
-            && (is_promised || pretends || reported == Success::Stated),
+            && (is_promised || pretends || reported == Success::Stated)
+            && !belongs_to_stand_in(file, function),
         evidence: admitted.map(|found| found.span),
     })
 }
@@ -124,6 +125,13 @@ fn is_meant_idle(file: &FileView, function: Node) -> bool {
         || function.documentation().iter().any(is_no_op)
         || comments.iter().any(excuses)
             && admission::among(file, comments.iter().copied().filter(|comment| !excuses(comment))).is_none()
+}
+
+/// Its type is documented as a stand-in, which its callers may or may not have read.
+fn belongs_to_stand_in(file: &FileView, method: Node) -> bool {
+    let mut owners =
+        file.model.nodes_of(Kind::Class).filter(|class| class.name().is_some() && class.name() == method.owner());
+    owners.any(|owner| admission::among(file, owner.documentation()).is_some_and(|found| found.is_plain))
 }
 
 /// Python keeps the last definition of a name, unless a decorator registers the earlier one.

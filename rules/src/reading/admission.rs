@@ -4,6 +4,8 @@ use auditscan_engine::FileView;
 use auditscan_engine::vocabulary::{Table, words};
 use auditscan_grammars::{Kind, Node, Span};
 
+use crate::fakery::words::FAKE;
+
 pub(crate) static ADMISSIONS: Table = Table::new(
     "admissions",
     "Words by which a comment admits that the code is not the real thing.",
@@ -23,6 +25,11 @@ pub(crate) static HEDGES: Table = Table::new(
     "hedges",
     "Weaker admissions, which honest code makes too.",
     "for_now simplified todo fixme temporary temporarily in_production this_would",
+);
+pub(crate) static REFINEMENTS: Table = Table::new(
+    "refinements",
+    "Words that make an admission a weaker one: the code does the work, and could do it better.",
+    "more_sophisticated more_advanced more_complex more_factor more_robust more_accurate",
 );
 pub(crate) static HOMONYMS: Table = Table::new(
     "fake-homonyms",
@@ -63,8 +70,9 @@ fn read(file: &FileView, span: Span) -> Option<Admission> {
     let is_denied =
         |at: usize| said[at.saturating_sub(DENIAL_REACH)..at].iter().any(|word| DENIALS.contains(&word.as_str()));
     let is_meant = |&at: &usize| file.words.find(&HOMONYMS, &said[at..]) != Some(0);
+    let is_refinement = || file.words.among(&REFINEMENTS, &said) && !file.words.among(&FAKE, &said);
     match file.words.find(&ADMISSIONS, &said).filter(is_meant) {
-        Some(at) => (!is_denied(at)).then_some(Admission { span, is_plain: true }),
+        Some(at) => (!is_denied(at)).then(|| Admission { span, is_plain: !is_refinement() }),
         None => file.words.among(&HEDGES, &said).then_some(Admission { span, is_plain: false }),
     }
 }

@@ -161,12 +161,20 @@ pub(crate) fn setback_of<'m>(file: &FileView<'m>, guard: Guard<'m>) -> Option<Se
             (Kind::Binary, Op::And | Op::Or) => tests.extend(test.children().map(|operand| (operand, holds))),
             _ => match plain_setback(file, test, holds) {
                 Some(Setback::EmptyResult | Setback::MissingPrerequisite) if guard.is_passed => {}
+                Some(Setback::Error) if guard.is_passed && asks_cache(guard.condition) => {}
                 Some(found) => return Some(found),
                 None => {}
             },
         }
     }
     None
+}
+
+/// Getting past `if err := cache.Get(…); err == nil { return … }` is a miss, and no failure.
+fn asks_cache(condition: Node) -> bool {
+    let asking = condition.earlier_siblings().chain(condition.parent().and_then(Node::previous_sibling)).take(1);
+    let mut calls = asking.chain([condition]).flat_map(Node::subtree).filter(|node| node.is(Kind::Call));
+    calls.any(|call| call.segments().iter().any(|part| part.to_lowercase().contains("cache")))
 }
 
 fn plain_setback(file: &FileView, test: Node, holds: bool) -> Option<Setback> {

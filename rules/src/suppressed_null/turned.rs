@@ -22,7 +22,8 @@ pub(super) static EXCUSES: Table = Table::new(
     "Words by which a comment says that a failure is harmless, or tolerated by design.",
     "fail_open failing_open fails_open best_effort non_critical non_fatal not_critical not_fatal not_exist t_exist \
      already_deleted already_gone already_exist already_removed enumeration never_fail never_block t_block not_block \
-     t_fail_the not_fail_the fire_and_forget avoid_retry avoid_retries prevent_retry prevent_retries retry_storm",
+     t_fail_the not_fail_the fire_and_forget avoid_retry avoid_retries prevent_retry prevent_retries retry_storm \
+     t_reveal not_reveal",
 );
 pub(super) static BEACONS: Table = Table::new(
     "beacons",

@@ -126,12 +126,13 @@ pub(super) fn read(file: &FileView) -> Vec<Test> {
 /// How many numbers the running tests of a function expect exactly.
 pub(crate) fn exact_figures(file: &FileView, function: &str) -> usize {
     let tests = read(file).into_iter().filter(|test| test.runs() && test.uses.contains(function));
-    let is_exact = |claim: &Claim| {
-        matches!(claim.relation, Relation::Equal | Relation::Near(_))
-            && claim.number.is_some_and(|number| number != 0.0)
-            && !claim.is_about_length()
+    let is_exact =
+        |claim: &Claim| matches!(claim.relation, Relation::Equal | Relation::Near(_)) && !claim.is_about_length();
+    let figures = |check: &Check| {
+        let numbers = check.claim.expected.iter().filter(|token| token.parse().is_ok_and(|number: f64| number != 0.0));
+        numbers.count().max(usize::from(check.claim.number.is_some_and(|number| number != 0.0)))
     };
-    tests.flat_map(|test| test.checks).filter(|check| is_exact(&check.claim)).count()
+    tests.flat_map(|test| test.checks).filter(|check| is_exact(&check.claim)).map(|check| figures(&check)).sum()
 }
 
 fn read_test<'m>(file: &FileView<'m>, found: &Found<'m>) -> Test {
