@@ -15,17 +15,17 @@ static INFO: RuleInfo = RuleInfo {
 (`mockOrders`), a comment (\"a real implementation would query\"), or its content (dates, people and measurements that \
 answer a failed request, or several written-out measurements in one result). A random number under the name of a \
 measurement counts too, and so does a cached or approximate value that silently answers an error. The value is followed \
-through variables and helpers, across files, and reported where it leaves, with its path.
+through variables, fields and helpers, across files, and reported where it leaves, with its path.
 
 Nothing is reported when the value carries a label (`is_mock: true`, `source: \"demo\"`), when a switch that is off by \
-default asks for it, or in code whose name says that making data up is its job, such as a seed script, a simulator or a route under `/demo`. A \
-log line or a comment is no label.
+default or a button such as \"Load sample\" asks for it, or in code whose name says that making data up is its job, such as \
+a seed script, a simulator or a route under `/demo`. A game's dice are its rules. A log line or a comment is no label.
 
 Production code that imports a mocking library or a file from a quarantine (`__mocks__`, `fixtures`, or `fakes` in the \
 config) is reported at the import.
 
 It is a violation when the evidence is plain and something calls the code, and needs review otherwise.",
-    limits: "Formulas with no marker, values that pass through an object's fields or an injected dependency, a switch \
+    limits: "Formulas with no marker, values that pass through an object's state or an injected dependency, a switch \
 that is tested in another function than the one that calls the maker, and data files. Whether a fallback is acceptable \
 to the product is not in the code.",
     fix: "Fail or return nothing, or label the value and make the stand-in an opt-in.",

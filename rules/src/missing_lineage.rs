@@ -19,11 +19,9 @@ static INFO: RuleInfo = RuleInfo {
     explanation:
         "Lineage is a `lineage` field with structure, or a source together with the input's extent (a row count \
 or a hash) and the fields or config used. A provenance sentence or a version is not lineage. An output without it is \
-reported where its layer declares `lineage` under `outputs`, or where most of its siblings record it. In a declared layer, \
-what is worked out is a violation. Unless most of the layer has the quality, commands, looked-up records, fixed \
-catalogues, chart data and plumbing are summed up in one advisory. The same holds for provenance, confidence and \
-baselines. A function that only other files of its layer use needs review; three or more of one name count as the parts \
-of one result, and join the advisory. One that only filters or reorders the records that it is given is no output.
+reported where its layer declares `lineage` under `outputs`, or where most of its siblings record it. A function that \
+only filters or reorders the records that it is given is no output. In a declared layer, outputs that hold no worked-out \
+result, such as commands and plumbing, are summed up in one advisory; the same holds for every quality.
 
 In a file that imports the plumb-line provenance library, a public function that returns bare arithmetic is reported \
 too: a violation when it computes on unwrapped values, and needs review otherwise.",

@@ -15,11 +15,10 @@ static INFO: RuleInfo = RuleInfo {
     explanation: "A contract has three parts. The version is a constant or a field such as `schema_version`. The validator \
 is a function named for the output, a schema that the function parses with, or a model that checks itself. The key list \
 is a constant or a declared type. An output that lacks a part is reported where its layer declares `contract` under \
-`outputs`, or where most of its siblings have all three. In a declared layer where few outputs have one, fixed \
-catalogues and plumbing are summed up in one advisory, and so are commands and stored records beside three or more \
-worked-out results.",
-    limits: "Contracts kept outside the code, such as an OpenAPI or JSON Schema file, and validation done by a framework \
-or by the caller.",
+`outputs`, or where most of its siblings have all three. A Pydantic model with exactly the output's keys counts as its \
+validator and key list.",
+    limits: "Contracts kept outside the code, such as an OpenAPI or JSON Schema file, and other validation done by a \
+framework or by the caller.",
     fix: "Give the shape a version constant, a list of its keys, and a validator that runs before it is returned.",
     bad: Example::tree(&[LAYER, ("exports/receipt.py", "def receipt(paid):\n    return {\"paid\": paid}\n")]),
     good: Example::tree(&[

@@ -28,10 +28,11 @@ It is a violation when the config declares `priors`, and needs review otherwise.
 root are exempt.
 
 These are no priors: units, protocol and format constants, maths, indices, layout, timeouts and retry counts, clamps and \
-range checks, defaults that a caller or a setting can replace, textbook formulas, running averages, the making of mock data, and \
-numbers that only choose a log line or a colour.",
+range checks, rescaling and rounding to a step, defaults that a caller or a setting can replace, textbook formulas, running \
+averages, the making of mock data, and numbers that only choose a log line, a colour or an icon.",
     limits: "A judgment on a quantity whose name says nothing, such as `x > 7`, unless the branch hands out a grade, \
-advice or points. A constant that only other files use. Names in other languages than English, until `[vocabulary]` has them.",
+advice or points. A constant that only other files use. Names in other languages than English, until `[vocabulary]` has \
+them. It cannot tell a rate that a law fixes from one that the team chose.",
     fix: "Move the number to versioned configuration and pass it in.",
     bad: Example::tree(&[("fraud.py", "def blocks(fraud_score):\n    return fraud_score > 0.82\n")]),
     good: Example::tree(&[("fraud.py", "def blocks(fraud_score, settings):\n    return fraud_score > settings.block_above\n")]),

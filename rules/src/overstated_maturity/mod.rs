@@ -31,7 +31,8 @@ that does nothing and admits it.
 - A function named for an effect (`send`, `save`, `deploy`), or the handler of a form or of a route that changes \
 data, that only logs, sleeps or builds a value, and reports success.
 
-A stub that throws, returns nothing, says in its result that nothing was done, or is documented as a stub, is honest.
+A stub that throws, returns nothing, says in its result that nothing was done, or is documented as a stub or a no-op, is \
+honest. A method of a type that is documented as a mock needs review.
 
 The run also gets one advisory that lists the principles which no layer declares and no output practises.",
     limits: "A page that describes a feature without naming its function, work that is only partly done, and a stub \

@@ -33,9 +33,10 @@ when a comment admits that it is unfinished, since a default that always agrees 
 - An output whose `accepted` or `valid` field is always true, where its layer declares `null` under `outputs` or most \
 of its siblings can refuse.
 
-A check with one answer is a violation only where its layer declares rejection or a check beside it practises it. Liveness \
-probes, response formatters, a token check behind an authenticating extractor, a `true` that means deny, errors that mean the work is done already, a comment that says \"fail open\" or \"best effort\", and \
-results that say that they were skipped are left alone.",
+A check with one answer is a violation only where its layer declares rejection or a check beside it practises it. These are \
+left alone: liveness probes, response formatters, a token check behind an authenticating extractor, a `true` that means \
+deny or handled, errors that mean the work is done already, a failed follow-up to work that succeeded, telemetry, a \
+comment that says \"fail open\" or \"best effort\", and results that say that they were skipped.",
     limits: "Checks with names outside `check-verbs`, a check that computes something and still cannot fail, and an error \
 that is swallowed in one function and announced as success in another.",
     fix: "Give the failure a result of its own, and pass it on.",
