@@ -19,7 +19,8 @@ through variables, fields and helpers, across files, and reported where it leave
 
 Nothing is reported when the value carries a label (`is_mock: true`, `source: \"demo\"`), when a switch that is off by \
 default or a button such as \"Load sample\" asks for it, or in code whose name says that making data up is its job, such as \
-a seed script, a simulator or a route under `/demo`. A game's dice are its rules. A log line or a comment is no label.
+a seed script, a simulator or a route under `/demo`. A game's dice are its rules, and what a desktop application shows \
+only outside its shell is a developer's preview. A log line or a comment is no label.
 
 Production code that imports a mocking library or a file from a quarantine (`__mocks__`, `fixtures`, or `fakes` in the \
 config) is reported at the import.

@@ -36,12 +36,17 @@ fn says_so<'m>(file: &FileView<'m>, key: &str, value: Node<'m>) -> bool {
 
 /// A record or construction that has a label among its fields, or those of its envelope.
 pub(super) fn carries<'m>(file: &FileView<'m>, record: Node<'m>) -> bool {
-    let is_envelope = |key: &str| key.to_lowercase().contains("meta") || key.eq_ignore_ascii_case("provenance");
     record.entries().any(|(key, value)| {
         let is_shorthand = value.parent() == Some(record);
         !(is_shorthand && file.locals.resolved(value).boolean().is_none()) && says_so(file, key, value)
-            || is_envelope(key) && value.entries().any(|(key, value)| says_so(file, key, value))
-    })
+    }) || has_labelled_envelope(file, record)
+}
+
+fn has_labelled_envelope<'m>(file: &FileView<'m>, record: Node<'m>) -> bool {
+    let is_envelope = |key: &str| key.to_lowercase().contains("meta") || key.eq_ignore_ascii_case("provenance");
+    record
+        .entries()
+        .any(|(key, value)| is_envelope(key) && value.entries().any(|(key, value)| says_so(file, key, value)))
 }
 
 /// The same, for a written-out value as a whole: a label in its first row counts.
@@ -58,6 +63,7 @@ pub(super) fn is_within<'m>(file: &FileView<'m>, value: Node<'m>) -> bool {
                 value.size() < 4 && says_so(file, key, value) && value.number().is_none()
             };
             part == value && carries(file, part)
+                || part == value && part.entries().any(|(_, payload)| has_labelled_envelope(file, payload))
                 || part.string().is_some_and(|text| is_tagged(file, text))
                 || part.is(Kind::Record) && part.entries().any(is_flag)
         }),

@@ -150,6 +150,7 @@ pub(crate) static TABLES: &[&Table] = &[
     &admission::REFINEMENTS,
     &admission::HOMONYMS,
     &guards::SWITCHES,
+    &guards::SHELLS,
     &guards::PREREQUISITES,
     &calls::LOGGERS,
     &calls::PURE_CALLS,

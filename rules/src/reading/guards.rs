@@ -3,7 +3,7 @@
 use auditscan_engine::FileView;
 use auditscan_engine::locals::Bound;
 use auditscan_engine::vocabulary::{Table, words};
-use auditscan_grammars::{Kind, Node, Op, Role};
+use auditscan_grammars::{Family, Kind, Node, Op, Role};
 
 use super::subject::mentions;
 
@@ -12,6 +12,11 @@ pub(crate) static SWITCHES: Table = Table::new(
     "Words of the flags and modes by which a user asks for stand-in behaviour.",
     "mock mocked fake dummy stub demo sample simulate simulated simulation synthetic sandbox test testing dry_run dryrun \
      dev development debug offline preview paper seed fixture storybook",
+);
+pub(crate) static SHELLS: Table = Table::new(
+    "desktop-shells",
+    "Hosts of a desktop application's screens. Only a developer's browser runs those screens without one.",
+    "tauri electron wails",
 );
 pub(crate) static PREREQUISITES: Table = Table::new(
     "prerequisites",
@@ -78,7 +83,7 @@ fn implies<'m>(test: Node<'m>, holds: bool, leaf: &dyn Fn(Node<'m>, bool) -> boo
     }
 }
 
-/// Whether the node runs only when someone has switched a stand-in on.
+/// Whether the node runs only when someone has switched a stand-in on, or previews a desktop application in a browser.
 pub(crate) fn is_opted_in<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
     let asks = |test: Node<'m>, holds: bool| {
         let is_denial = |side: Node| side.boolean() == Some(false) || matches!(side.string(), Some("false" | "0"));
@@ -88,6 +93,9 @@ pub(crate) fn is_opted_in<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
         });
         if mentions(test, |text| file.words.within(&SWITCHES, text)) {
             holds != is_inverted && !is_on_by_default(file, test)
+        } else if mentions(test, |text| file.words.within(&SHELLS, text)) {
+            let is_absence = |side: Node| side.is(Kind::Null) || side.string() == Some("undefined");
+            file.family() == Family::Script && holds == (is_inverted != test.children().any(is_absence))
         } else {
             names_production && holds == is_inverted
         }
@@ -96,7 +104,7 @@ pub(crate) fn is_opted_in<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
         let text = attribute.text();
         text.starts_with("#[cfg(") && !text.contains("not(") && file.words.within(&SWITCHES, text)
     };
-    let mut items = node.ancestors().filter(|_| file.family() == auditscan_grammars::Family::Rust);
+    let mut items = node.ancestors().filter(|_| file.family() == Family::Rust);
     guards(node).iter().any(|guard| implies(guard.condition, guard.holds, &asks))
         || items.any(|item| item.decorators().any(is_feature))
 }
@@ -190,7 +198,7 @@ fn plain_setback(file: &FileView, test: Node, holds: bool) -> Option<Setback> {
         (test, holds)
     };
     // Go's bare `ok` says that a key or a type matched, not that a call worked.
-    if tested.text() == "ok" && file.family() == auditscan_grammars::Family::Go {
+    if tested.text() == "ok" && file.family() == Family::Go {
         return None;
     }
     let name = words(tested.last_name()).join("_");

@@ -7,6 +7,7 @@ mod waived;
 use auditscan_engine::config::Quality;
 use auditscan_engine::outputs::Verdict;
 use auditscan_engine::outputs::words::REFUSAL;
+use auditscan_engine::vocabulary::words;
 use auditscan_engine::{
     Example, FileView, Finding, Principle, Project, Rule, RuleInfo, SourceFile, Summaries, code, paths,
 };
@@ -33,8 +34,8 @@ when a comment admits that it is unfinished, since a default that always agrees 
 - An output whose `accepted` or `valid` field is always true, where its layer declares `null` under `outputs` or most \
 of its siblings can refuse.
 
-A check with one answer is a violation only where its layer declares rejection or a check beside it practises it. These are \
-left alone: liveness probes, response formatters, a token check behind an authenticating extractor, a `true` that means \
+A check with one answer is a violation only where its layer declares rejection or a check beside it practises it. Work \
+that a comment calls optional needs review, and so does a notice after an earlier step has succeeded. These are left alone: liveness probes, response formatters, a token check behind an authenticating extractor, a `true` that means \
 deny or handled, errors that mean the work is done already, a failed follow-up to work that succeeded, telemetry, a \
 comment that says \"fail open\" or \"best effort\", and results that say that they were skipped.",
     limits: "Checks with names outside `check-verbs`, a check that computes something and still cannot fail, and an error \
@@ -50,8 +51,11 @@ that is swallowed in one function and announced as success in another.",
         "def verify_signature(key, body, signature):\n    try:\n        return key.verify(body, signature)\n    \
          except Exception:\n        return False\n",
     )]),
-    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &constant::SIGNED_IN, &turned::VIRTUES, &turned::EXCUSES, &turned::BEACONS, &turned::ASSUMPTIONS, &waived::WAIVERS, &waived::PROOFS],
+    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &constant::SIGNED_IN, &turned::VIRTUES, &turned::EXCUSES, &turned::OFF_SWITCHES, &turned::BEACONS, &turned::ASSUMPTIONS, &waived::WAIVERS, &waived::PROOFS],
 };
+
+/// What these functions yield is valid because they have just made it.
+const CONSTRUCTORS: [&str; 4] = ["create", "new", "from", "init"];
 
 #[derive(Serialize, Deserialize)]
 struct Suppression {
@@ -191,11 +195,13 @@ fn one_sided_outputs(project: &Project) -> Vec<Finding> {
         let decides = [&promise::CHECKS, &promise::EFFECTS].iter().any(|verbs| vocabulary.starts(verbs, name));
         let is_declared = matches!(omission.adoption, Adoption::Declared(_));
         let explains = omission.output.fields.iter().any(|field| vocabulary.is(&REFUSAL, field));
+        let constructs = words(name).first().is_some_and(|verb| CONSTRUCTORS.contains(&verb.as_str()));
         let lacks = match &omission.output.verdict {
+            _ if constructs && !is_declared => return None,
             // `success: true` around data that was merely asked for is an envelope, not a verdict.
             Verdict::AlwaysYes(field)
                 if is_declared
-                    || decides && !name.starts_with("create") && !explains
+                    || decides && !explains
                     || !vocabulary.is(&success::SUCCESSES, field)
                     || field == "approved" =>
             {

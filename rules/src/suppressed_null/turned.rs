@@ -23,7 +23,12 @@ pub(super) static EXCUSES: Table = Table::new(
     "fail_open failing_open fails_open best_effort non_critical non_fatal not_critical not_fatal not_exist t_exist \
      already_deleted already_gone already_exist already_removed enumeration never_fail never_block t_block not_block \
      t_fail_the not_fail_the fire_and_forget avoid_retry avoid_retries prevent_retry prevent_retries retry_storm \
-     t_reveal not_reveal",
+     t_reveal not_reveal but_don_t_fail but_do_not_fail",
+);
+pub(super) static OFF_SWITCHES: Table = Table::new(
+    "optional-work",
+    "Words by which a comment says that a missing key or server switches the work off.",
+    "optional opt_in disabled only_if only_when if_configured when_configured",
 );
 pub(super) static BEACONS: Table = Table::new(
     "beacons",
@@ -119,21 +124,27 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
         handler.lineage().filter(|link| matches!(link.kind(), Kind::Switch | Kind::Try | Kind::If)).count() > 1;
     let is_shown = is_notice(file, success);
     let told = if is_shown { "the user is told" } else { "the caller gets" };
+    let is_blanket =
+        caught.is_none_or(|caught| caught.text().ends_with("Exception") || caught.text().starts_with("Err("));
     let said = if success.is(Kind::Return) { success.first_child()? } else { success };
+    let is_promised = flags_success(said)
+        || success
+            .named_function()
+            .is_some_and(|function| promises_check(file, function) || promises_effect(file, function));
     Some(Suppression {
         site: Site::of(success),
         key: "error as success".into(),
         message: format!("When the call fails, {told} {}. A failure cannot be told from a success.", code(said.text())),
-        is_plain: is_shown
-            || !is_nested
-                && caught
-                    .is_none_or(|caught| caught.text().ends_with("Exception") || caught.text().starts_with("Err("))
-                && (flags_success(said)
-                    || success
-                        .named_function()
-                        .is_some_and(|function| promises_check(file, function) || promises_effect(file, function))),
+        is_plain: if is_shown { !is_second_step(file, handler) } else { !is_nested && is_blanket && is_promised },
         note: Some((handler.first_child().unwrap_or(handler).span(), "the error is caught here".to_owned()))
             .filter(|(span, _)| !span.contains(success.span())),
+    })
+}
+
+/// An earlier step's error is reported, so this one is tried only once that has worked.
+fn is_second_step<'m>(file: &FileView<'m>, handler: Node<'m>) -> bool {
+    guards(handler).into_iter().any(|guard| {
+        guard.is_passed && setback_of(file, Guard { holds: true, is_passed: false, ..guard }) == Some(Setback::Error)
     })
 }
 
@@ -232,11 +243,19 @@ pub(super) fn branch<'m>(file: &FileView<'m>, test: Node<'m>) -> Option<Suppress
                     code(condition.text()),
                     code(function.name()?)
                 ),
-                is_plain: true,
+                is_plain: !is_announced(file, function, test),
                 note: None,
             })
         }
     }
+}
+
+/// The function's documentation, or a comment at the test, says that the work is left out on purpose.
+fn is_announced<'m>(file: &FileView<'m>, function: Node<'m>, test: Node<'m>) -> bool {
+    let model = file.model;
+    let at_test = model.comments_above(test.span().start).iter().chain(model.comments_in(test.span()));
+    let mut comments = function.documentation().into_iter().chain(at_test.copied());
+    comments.any(|comment| file.words.within(&OFF_SWITCHES, model.slice(comment)))
 }
 
 /// `verify(x).unwrap_or(true)`, and `.catch(() => true)`.
