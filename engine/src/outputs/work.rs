@@ -19,7 +19,9 @@ const MOST_HELPERS: usize = 12;
 pub enum Work {
     /// It reads no argument and no state, so it gives the same record every time.
     Fixed,
-    /// It fetches, copies or counts up.
+    /// It puts its arguments into another shape, and decides nothing.
+    Reshapes,
+    /// It fetches, chooses or counts up.
     Gathers,
     /// It does arithmetic, or aggregates.
     Computes,
@@ -30,6 +32,7 @@ impl Work {
     pub(super) fn within(function: Node, body: Node) -> Self {
         match () {
             () if body.subtree().any(computes) => Self::Computes,
+            () if function.parameters().next().is_some() && !body.subtree().any(acts) => Self::Reshapes,
             () if function.parameters().next().is_some() || body.subtree().any(reads) => Self::Gathers,
             () => Self::Fixed,
         }
@@ -85,6 +88,14 @@ fn computes(node: Node) -> bool {
         ),
         Kind::Text => AGGREGATES.iter().any(|aggregate| node.text().contains(aggregate)),
         _ => false,
+    }
+}
+
+fn acts(node: Node) -> bool {
+    match node.kind() {
+        Kind::Call => !matches!(node.last_name(), "map" | "iter" | "collect" | "clone" | "to_string" | "Ok" | "Some"),
+        Kind::Binary | Kind::Assign => node.op().is_arithmetic() || node.op().is_comparison(),
+        kind => matches!(kind, Kind::If | Kind::Ternary | Kind::Switch | Kind::Index),
     }
 }
 

@@ -21,7 +21,11 @@ pub(super) fn is_excused(project: &Project, output: &Output, quality: Quality) -
         || match quality {
             Quality::Provenance | Quality::Lineage => is_copy,
             Quality::Confidence => is_copy || !is_estimate && tells_origin(),
-            Quality::Baseline => asks_language_model(project, output) || is_pinned_by_assertions(project, output),
+            Quality::Baseline => {
+                output.work <= Work::Reshapes
+                    || asks_language_model(project, output)
+                    || is_pinned_by_assertions(project, output)
+            }
             Quality::Contract | Quality::Null => false,
         }
 }
