@@ -62,8 +62,8 @@ pub(super) fn is_within<'m>(file: &FileView<'m>, value: Node<'m>) -> bool {
             let is_flag = |(key, value): (&str, Node<'m>)| {
                 value.size() < 4 && says_so(file, key, value) && value.number().is_none()
             };
-            part == value && carries(file, part)
-                || part == value && part.entries().any(|(_, payload)| has_labelled_envelope(file, payload))
+            let wraps_labelled = || part.entries().any(|(_, payload)| has_labelled_envelope(file, payload));
+            part == value && (carries(file, part) || wraps_labelled())
                 || part.string().is_some_and(|text| is_tagged(file, text))
                 || part.is(Kind::Record) && part.entries().any(is_flag)
         }),
