@@ -42,19 +42,21 @@ pub static INPUT_SETTINGS: Table = Table::new(
 pub static ORIGIN_SIGNS: Table = Table::new(
     "origin-signs",
     "Words of fields, at any depth, by which a result may tell where it came from.",
-    "source origin basis evidence citation trace reasons reasoning rationale explanation methodology algorithm \
+    "source origin basis evidence citation trace reason reasoning rationale explanation methodology algorithm \
      model_type judged_by decided_by computed_by calculation_method",
 );
 pub static DOUBT_SIGNS: Table = Table::new(
     "doubt-signs",
     "Words of fields, at any depth, by which a result may tell how sure it is.",
     "samples sample_count sample_size lower upper percentile interval_low z_score se ci residual warning caveat data_quality coverage \
-     completeness is_estimate estimated is_fallback insufficient sufficient has_enough",
+     completeness is_estimate estimated is_fallback insufficient sufficient has_enough has_data data_available \
+     proxy_used is_proxy",
 );
 pub static INPUT_SIGNS: Table = Table::new(
     "input-signs",
     "Words of fields, at any depth, in which a result may keep what it was worked out from.",
-    "input used threshold assumption evidence data_point feature_row feature_vector formula trace date_range skipped observed",
+    "input used threshold assumption evidence data_point feature_row feature_vector formula trace date_range skipped observed \
+     breakdown contribution calculation_id",
 );
 pub static VERDICT: Table = Table::new(
     "verdict-fields",
@@ -109,7 +111,7 @@ pub static COMMANDS: Table = Table::new(
      process execute import export refresh authenticate lock unlock complete approve reject assign revoke invite \
      schedule trigger publish subscribe unsubscribe apply restore backup archive store record track log handle toggle \
      upsert insert bulk batch retry rotate install deploy migrate seed ensure accept confirm change move rename test \
-     resolve fork renew run_all",
+     resolve fork renew run_all ingest",
 );
 pub static SELF_REPORTS: Table = Table::new(
     "self-reports",
@@ -172,7 +174,7 @@ pub static HOUSEKEEPING: Table = Table::new(
     "housekeeping",
     "Words of functions that describe the program or its input. Their siblings' habits are not asked of them.",
     "config configuration setting option state status stat statistic metric info health validate check load dict json \
-     error feature dashboard kpi schema input",
+     error feature dashboard kpi schema input parse query",
 );
 
 pub static TABLES: &[&Table] = &[
