@@ -10,7 +10,7 @@ use auditscan_engine::branches::Branches;
 use auditscan_engine::change::Range;
 use auditscan_engine::graph::Graph;
 use auditscan_engine::report::{Report, SarifOptions, v4_check};
-use auditscan_engine::scan::{self, Request};
+use auditscan_engine::scan::{self, Request, STACK_BYTES};
 use auditscan_engine::{Catalogue, Status, Workspace, store};
 use rayon::ThreadPool;
 use serde_json::{Value, json};
@@ -19,8 +19,6 @@ use crate::arguments::{self, Cli, Command, GraphFormat, Place, PlainFormat, Prin
 use crate::manual;
 use crate::terminal::{Bar, deliver, is_standard_output};
 
-/// Analyses recurse over expressions, whose depth the parser limits; this is room for that limit many times over.
-const STACK_BYTES: usize = 64 << 20;
 /// The address space that one thread can take: its stack, its allocators' reserves, and a parse that reaches the limits.
 const THREAD_BYTES: usize = 500 << 20;
 

@@ -17,6 +17,10 @@ use crate::report::{Draft, Locator, Report, Reported};
 use crate::source::read_text_file;
 use crate::{AnyRule, Catalogue, Progress, Project, RuleInfo, Workspace, declared, suppress};
 
+/// The stack that a scan's threads need. Analyses recurse over expressions, whose depth the parser limits; this is room
+/// for that limit many times over.
+pub const STACK_BYTES: usize = 64 << 20;
+
 #[derive(Default)]
 pub struct Request {
     /// The rules to run; every enabled one when empty.

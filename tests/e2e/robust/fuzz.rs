@@ -7,7 +7,7 @@ use auditscan_engine::Workspace;
 use auditscan_engine::baseline::Baseline;
 use auditscan_engine::change::Range;
 use auditscan_engine::report::{Format, SarifOptions, v4_check};
-use auditscan_engine::scan::{Request, scan};
+use auditscan_engine::scan::{Request, STACK_BYTES, scan};
 use auditscan_engine::source::decode;
 use fastrand::Rng;
 
@@ -26,6 +26,7 @@ type Reader = fn(&Repo);
 /// Each round damages files `tries` times for the reader, if there is one, and once more for a command.
 fn fuzz(take: fn(&mut Rng) -> Sample, reader: Option<(Reader, usize)>) {
     let (mut random, mut rounds, mut done) = (random(), rounds(USUAL_ROUNDS).peekable(), 0);
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().unwrap();
     while rounds.peek().is_some() {
         let Sample { repo, files, commands } = take(&mut random);
         let sound = snapshot(&repo);
@@ -50,7 +51,7 @@ fn fuzz(take: fn(&mut Rng) -> Sample, reader: Option<(Reader, usize)>) {
         let fault = rounds.by_ref().take(ROUNDS_A_SAMPLE).find_map(|round| {
             for reader in reader.into_iter().flat_map(|(reader, tries)| std::iter::repeat_n(reader, tries)) {
                 damage();
-                if catch_unwind(AssertUnwindSafe(|| reader(&repo))).is_err() {
+                if catch_unwind(AssertUnwindSafe(|| pool.install(|| reader(&repo)))).is_err() {
                     return Some("the reader panicked".to_owned());
                 }
             }

@@ -60,6 +60,21 @@ fn deep_nesting_a_giant_line_and_junk_in_one_tree_spare_the_rest() {
     }
 }
 
+/// The rules recurse over these, deeper than a thread's usual stack allows.
+#[test]
+fn nesting_just_within_the_limit_is_read() {
+    const LEVELS: usize = 1900;
+    let repo = one_leak();
+    repo.write_all(&[
+        ("closures.rs", &format!("pub fn f() -> u8 {{ {} 1 }}", "|| ".repeat(LEVELS))),
+        ("arrows.ts", &format!("export const f = {} 1;", "() => ".repeat(LEVELS))),
+        ("choices.py", &format!("def f(a):\n    return {} 1\n", "1 if a else ".repeat(LEVELS))),
+        ("sums.go", &format!("package a\nfunc F(a int) int {{ return {} a }}", "a + ".repeat(LEVELS))),
+    ]);
+    let files = &report_beside_a_leak(&repo)["coverage"]["files"];
+    assert!(items(files).iter().all(|file| file["status"] == "read"), "{files}");
+}
+
 /// The parser is given its text in pieces, which may end inside a character.
 #[test]
 fn a_long_file_of_wide_characters_is_read_whole() {
