@@ -50,13 +50,13 @@ pub static DOUBT_SIGNS: Table = Table::new(
     "Words of fields, at any depth, by which a result may tell how sure it is.",
     "samples sample_count sample_size lower upper percentile interval_low z_score se ci residual warning caveat data_quality coverage \
      completeness is_estimate estimated is_fallback insufficient sufficient has_enough has_data data_available \
-     proxy_used is_proxy",
+     proxy_used is_proxy degraded",
 );
 pub static INPUT_SIGNS: Table = Table::new(
     "input-signs",
     "Words of fields, at any depth, in which a result may keep what it was worked out from.",
     "input used threshold assumption evidence data_point feature_row feature_vector formula trace date_range skipped observed \
-     breakdown contribution calculation_id",
+     breakdown contribution calculation_id manifest fingerprint",
 );
 pub static VERDICT: Table = Table::new(
     "verdict-fields",

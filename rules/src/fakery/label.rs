@@ -13,7 +13,7 @@ fn says_so<'m>(file: &FileView<'m>, key: &str, value: Node<'m>) -> bool {
     let is_reality_denied = value.boolean() == Some(false)
         && ["real", "live", "fresh"].iter().any(|word| key.to_lowercase().ends_with(word));
     let names_error = matches!(key, "error" | "stderr")
-        && matches!(value.kind(), Kind::Text | Kind::Call)
+        && matches!(value.kind(), Kind::Text | Kind::Call | Kind::Ternary)
         && value.string() != Some("");
     let is_failure = names_error
         || value.boolean() == Some(false) && ["success", "ok"].iter().any(|verdict| key.eq_ignore_ascii_case(verdict));

@@ -70,12 +70,15 @@ impl<'m> Counter<'_, 'm> {
         if self.steps > MOST_STEPS || depth > MOST_DEPTH || node.role() == Role::Type {
             return;
         }
+        let file = self.file;
         let mut each =
             |parts: &mut dyn Iterator<Item = Node<'m>>| parts.for_each(|part| self.add(part, key, depth + 1));
         match node.kind() {
             Kind::Number if node.number().is_some_and(|value| value != 0.0 && value != 1.0) => self.figure(key),
             Kind::Number | Kind::Bool | Kind::Null | Kind::Type => {}
             Kind::Text => self.text(node, key),
+            // What a user may pick from claims nothing.
+            Kind::Pair if matches!(node.key(), Some("options" | "choices")) && node.value().is_some_and(is_menu) => {}
             Kind::Pair => {
                 self.add(node.value().unwrap_or(node.model().root()), node.key().unwrap_or_default(), depth + 1)
             }
@@ -87,6 +90,7 @@ impl<'m> Counter<'_, 'm> {
             }
             Kind::List | Kind::Spread | Kind::Unary => each(&mut node.children()),
             Kind::Comprehension => each(&mut node.children_as(Role::Body)),
+            Kind::Ternary if is_rated_by_input(file, node) => self.tally.live += 1,
             Kind::Ternary | Kind::If | Kind::Block => each(&mut node.outcomes().into_iter()),
             Kind::Function if node.name().is_none() => each(&mut node.results().into_iter()),
             Kind::Binary if node.op().is_arithmetic() => self.arithmetic(node, key, depth),
@@ -191,6 +195,25 @@ impl<'m> Counter<'_, 'm> {
             self.tally.live += u32::from(!is_identifier(key) && !is_identifier(name.text()));
         }
     }
+}
+
+fn is_menu(list: Node) -> bool {
+    list.is(Kind::List) && list.children().all(|option| option.entry("label").is_some())
+}
+
+/// `pitch > 200 ? 0.3 : 0`: a measurement picks the number.
+fn is_rated_by_input<'m>(file: &FileView<'m>, choice: Node<'m>) -> bool {
+    let is_given = |side: Node<'m>| {
+        side.is(Kind::Field)
+            && file.locals.bindings(side.chain_root()).first().is_some_and(|binding| binding.how == Bound::Parameter)
+    };
+    let measures = |test: Node<'m>| {
+        test.op().is_comparison()
+            && test.children().any(is_given)
+            && test.children().any(|side| side.number().is_some())
+    };
+    choice.child(Role::Condition).is_some_and(measures)
+        && choice.outcomes().iter().all(|outcome| outcome.number().is_some())
 }
 
 fn is_namespace<'m>(file: &FileView<'m>, receiver: Node<'m>) -> bool {

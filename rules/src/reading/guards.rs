@@ -170,12 +170,19 @@ pub(crate) fn setback_of<'m>(file: &FileView<'m>, guard: Guard<'m>) -> Option<Se
             _ => match plain_setback(file, test, holds) {
                 Some(Setback::EmptyResult | Setback::MissingPrerequisite) if guard.is_passed => {}
                 Some(Setback::Error) if guard.is_passed && asks_cache(guard.condition) => {}
+                Some(Setback::Error) if guard.is_passed && !holds && is_screen_state(file, test) => {}
                 Some(found) => return Some(found),
                 None => {}
             },
         }
     }
     None
+}
+
+/// Getting past `if (success) return <Thanks />` means that the form is still to be sent.
+fn is_screen_state<'m>(file: &FileView<'m>, test: Node<'m>) -> bool {
+    let declared = file.locals.bindings(test).first().and_then(|binding| binding.site.value());
+    test.is(Kind::Name) && declared.is_some_and(|value| value.last_name() == "useState")
 }
 
 /// Getting past `if err := cache.Get(…); err == nil { return … }` is a miss, and no failure.

@@ -2,6 +2,7 @@
 
 use auditscan_engine::FileView;
 use auditscan_engine::locals::{Binding, Bound};
+use auditscan_engine::outputs::is_response;
 use auditscan_engine::vocabulary::{Table, words};
 use auditscan_grammars::{Kind, Node, Role};
 
@@ -45,6 +46,8 @@ pub(crate) static PREPARATIONS: Table = Table::new(
      forbidden not_found write_error respond success header safe_parse",
 );
 
+const SOCKETS: [&str; 3] = ["ws", "websocket", "socket"];
+
 /// A function's name without the `handle` or `do` in front of the verb.
 fn verb_phrase(function: Node) -> String {
     let named = words(function.name().unwrap_or_default());
@@ -87,7 +90,9 @@ pub(crate) fn first_effect<'m>(file: &FileView<'m>, code: Node<'m>) -> Option<No
 pub(crate) fn is_effect<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
     match node.kind() {
         Kind::Call => {
-            let is_answer = auditscan_engine::outputs::is_response(file, node) || node.last_name() == "status";
+            // A message on a socket is the work itself, where a response only reports on it.
+            let is_message = || node.receiver().is_some_and(|receiver| SOCKETS.contains(&receiver.last_name()));
+            let is_answer = is_response(file, node) && !is_message() || node.last_name() == "status";
             let is_idle = is_log(file, node) || is_print(node) || is_sleep(node) || is_notice(file, node);
             !(is_idle || is_answer || is_pure(file, node) || is_clock(node) || is_random(node))
         }

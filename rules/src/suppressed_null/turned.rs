@@ -2,7 +2,7 @@
 
 use auditscan_engine::vocabulary::Table;
 use auditscan_engine::{FileView, code, paths};
-use auditscan_grammars::{Kind, Node, Op, Role};
+use auditscan_grammars::{Kind, Node, Op, Role, Span};
 
 use super::Suppression;
 use crate::reading::calls::is_notice;
@@ -143,9 +143,17 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
 
 /// An earlier step's error is reported, so this one is tried only once that has worked.
 fn is_second_step<'m>(file: &FileView<'m>, handler: Node<'m>) -> bool {
-    guards(handler).into_iter().any(|guard| {
+    let is_checked = |guard: Guard<'m>| {
         guard.is_passed && setback_of(file, Guard { holds: true, is_passed: false, ..guard }) == Some(Setback::Error)
-    })
+    };
+    // An awaited call whose result is dropped can only fail by throwing. The nearest statement is the failed step.
+    let is_awaited = |step: Node<'m>| {
+        let before = file.model.slice(Span { start: 0, end: step.span().start });
+        step.is(Kind::Call) && before.trim_end().ends_with("await") && is_effect(file, step)
+    };
+    let tested = handler.parent().filter(|test| test.is(Kind::If));
+    guards(handler).into_iter().any(is_checked)
+        || tested.is_some_and(|test| test.earlier_siblings().skip(1).any(is_awaited))
 }
 
 /// A record whose `success` is true says so whatever its function is called.
