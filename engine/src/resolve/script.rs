@@ -83,6 +83,10 @@ impl<'f> Modules<'f> {
     }
 
     fn resolve(&self, file: &SourceFile, import: &Import) -> Target {
+        // A URL without its scheme, which the resolver would take for a path from the root.
+        if import.module.starts_with("//") {
+            return Target::External;
+        }
         let importer = Path::new(MOUNT).join(&file.path);
         // `..` is a folder, even when a file beside that folder shares its name.
         let names_folder = matches!(paths::file_name(&import.module), "." | "..");
