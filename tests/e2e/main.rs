@@ -17,6 +17,7 @@ mod choices;
 mod chosen_rules;
 mod config;
 mod corpus;
+mod fakery_messages;
 mod files;
 mod graph;
 mod html;

@@ -9,7 +9,7 @@ use super::request::is_request;
 use super::tally::Tally;
 use super::words::{DECORATION, FAKE, FAKE_DATA, MEASURES, OBSERVED, SETTINGS, STALE, STAND_IN};
 use crate::reading::admission::{self, Admission};
-use crate::reading::calls::{constructs, is_sleep};
+use crate::reading::calls::{constructs, is_random, is_sleep};
 use crate::reading::guards::{Setback, guards, setback};
 use crate::reading::promise::{first_effect, is_effect};
 use crate::reading::subject::{destination, subject};
@@ -33,10 +33,15 @@ pub(super) fn is_structure(file: &FileView, node: Node) -> bool {
 
 fn confessed<'m>(file: &FileView<'m>, node: Node<'m>, admission: Admission, is_bulk: bool) -> Seed<'m> {
     let comment = code(&admission::quoted(file, admission));
-    let what = format!(
-        "{} (a comment says {comment})",
-        if is_bulk { "data that is written into the code" } else { "a fixed value" }
-    );
+    let is_drawn = node.subtree().any(|part| part.is(Kind::Call) && is_random(part));
+    let value = match () {
+        () if is_bulk && is_drawn => "data with random numbers in it",
+        () if is_bulk => "data that is written into the code",
+        () if is_drawn => "a random number",
+        () if node.subtree().any(|part| part.is(Kind::Name)) => "a made-up value",
+        () => "a fixed value",
+    };
+    let what = format!("{value} (a comment says {comment})");
     let origin = Origin { is_plain: admission.is_plain, is_bulk, ..Origin::new(Cause::Confessed, "written out", what) };
     origin.at(file.path, node, admission.span, "admitted here")
 }

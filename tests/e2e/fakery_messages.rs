@@ -1,0 +1,22 @@
+//! A message says truly what kind of value a comment admits to.
+
+use crate::support::{Repo, items};
+
+#[test]
+fn only_a_constant_is_called_fixed() {
+    for (value, called) in [
+        ("42.5", "a fixed value"),
+        ("20 + random.random() * 30", "a random number"),
+        ("100 + host_id * 5", "a made-up value"),
+        ("{'cpu': 41, 'memory': 63, 'latency': 120}", "data that is written into the code"),
+        ("{'cpu': random.randint(5, 90), 'memory': 63, 'latency': 120}", "data with random numbers in it"),
+    ] {
+        let source = format!(
+            "import random\n\n@app.get('/usage')\ndef cpu_usage(host_id):\n    # Mock data for now\n    return {value}\n"
+        );
+        let report = Repo::new(&[("api.py", &source)]).json(&["scan", "--rule", "escaped-fakery"]);
+        let messages: Vec<_> =
+            items(&report["findings"]).iter().filter_map(|found| found["message"].as_str()).collect();
+        assert!(matches!(messages[..], [message] if message.contains(called)), "{value}: {messages:?}");
+    }
+}
