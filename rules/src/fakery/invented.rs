@@ -33,7 +33,7 @@ pub(super) fn is_structure(file: &FileView, node: Node) -> bool {
 
 fn confessed<'m>(file: &FileView<'m>, node: Node<'m>, admission: Admission, is_bulk: bool) -> Seed<'m> {
     let comment = code(&admission::quoted(file, admission));
-    let is_drawn = node.subtree().any(|part| part.is(Kind::Call) && is_random(part));
+    let is_drawn = node.subtree().any(is_random);
     let value = match () {
         () if is_bulk && is_drawn => "data with random numbers in it",
         () if is_bulk => "data that is written into the code",
