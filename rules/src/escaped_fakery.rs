@@ -17,16 +17,18 @@ answer a failed request, or several written-out measurements in one result). A r
 measurement counts too, and so does a cached or approximate value that silently answers an error. The value is followed \
 through variables, fields and helpers, across files, and reported where it leaves, with its path.
 
-Nothing is reported when the value carries a label (`is_mock: true`, `source: \"demo\"`), when a switch that is off by \
-default or a button such as \"Load sample\" asks for it, or in code whose name says that making data up is its job, such as \
-a seed script, a simulator or a route under `/demo`. A game's dice are its rules, and what a desktop application shows \
+Nothing is reported when the value carries a label (`is_mock: true`, `source: \"demo\"`), when the component that \
+shows it has a notice such as \"Sample data\", when a switch that is off by default or a button such as \"Load sample\" asks for it, or in code whose name says that making data up is its job, such as \
+a seed script, a simulator, a generator of training data or a route under `/demo`. A game's dice are its rules, and what a desktop application shows \
 only outside its shell is a developer's preview. A log line or a comment is no label.
 
 Production code that imports a mocking library or a file from a quarantine (`__mocks__`, `fixtures`, or `fakes` in the \
 config) is reported at the import.
 
-It is a violation when the evidence is plain and something calls the code, and needs review otherwise.",
-    limits: "Formulas with no marker, values that pass through an object's state or an injected dependency, a switch \
+It is a violation when the evidence is plain and something calls the code, and needs review otherwise. That \
+includes a value whose id or name (`demo-1`) may give it away, and one that is handed on more than three steps from its \
+source.",
+    limits: "A notice in another component than the one that shows the value. Formulas with no marker, values that pass through an object's state or an injected dependency, a switch \
 that is tested in another function than the one that calls the maker, and data files. Whether a fallback is acceptable \
 to the product is not in the code.",
     fix: "Fail or return nothing, or label the value and make the stand-in an opt-in.",

@@ -55,6 +55,7 @@ pub(super) fn next<'m>(file: &FileView<'m>, node: Node<'m>) -> Hop<'m> {
         {
             Hop::Ends
         }
+        (Kind::Pair, _) if is_preselection(parent) => Hop::Ends,
         (Kind::Markup, _) => Hop::Out(Exit::Shown, node),
         (Kind::Binary, _) if parent.op().is_comparison() || parent.op() == Op::And && node.next_sibling().is_some() => {
             Hop::Ends
@@ -75,6 +76,12 @@ pub(super) fn next<'m>(file: &FileView<'m>, node: Node<'m>) -> Hop<'m> {
         ) => Hop::Ends,
         _ => Hop::Into(parent),
     }
+}
+
+/// The option that a drop-down starts on claims nothing.
+fn is_preselection(attribute: Node) -> bool {
+    let element = attribute.parent().filter(|parent| parent.is(Kind::Markup)).and_then(|it| it.child(Role::Name));
+    attribute.key() == Some("value") && element.is_some_and(|tag| tag.text().eq_ignore_ascii_case("select"))
 }
 
 fn assigned<'m>(file: &FileView<'m>, assignment: Node<'m>, value: Node<'m>) -> Hop<'m> {
@@ -98,7 +105,7 @@ fn put_into<'m>(file: &FileView<'m>, holder: Node<'m>, statement: Node<'m>) -> H
 fn passed<'m>(file: &FileView<'m>, call: Node<'m>, argument: Node<'m>) -> Hop<'m> {
     let name = call.last_name();
     match () {
-        () if is_log(file, call) || is_sleep(call) || name == "Err" => Hop::Ends,
+        () if is_log(file, call) || is_sleep(call) || matches!(name, "Err" | "len") => Hop::Ends,
         () if is_response(file, call) => Hop::Out(Exit::Answered, call),
         () if is_write(file, call) => Hop::Out(Exit::Written, call),
         () if sets_ui_state(file, call) => Hop::Out(Exit::Shown, call),

@@ -129,7 +129,7 @@ pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<
                 || !names_fake && is_chosen(file, node));
         let is_inside = node.enclosing(Kind::Function).is_some_and(|function| function.span().contains(admission.span));
         // Over a request, an apology is about the method, unless it calls the data made up.
-        if !names_fake && is_request(file, node) {
+        if !names_fake && is_request(file, node) || !tells_facts && is_declaration(node) {
             return None;
         }
         if !is_modest
@@ -191,10 +191,19 @@ fn answers_miss(value: Node) -> bool {
         && value.previous_sibling().is_some_and(|first| first.is(Kind::Index))
 }
 
+/// It tells the program how to read something: a schema, a pattern or a selector.
+fn is_declaration(value: Node) -> bool {
+    let declares = |key: &str| {
+        words(key).last().is_some_and(|last| matches!(last.as_str(), "regex" | "selector" | "inputs" | "properties"))
+    };
+    value.subtree().take(LARGEST_STUB as usize).flat_map(Node::entries).any(|(key, _)| declares(key))
+}
+
 /// Its rows lead somewhere in the program.
 fn is_menu(list: Node) -> bool {
     let leads = |row: Node| {
-        ["path", "href", "to", "route"].iter().any(|key| row.entry(key).is_some())
+        let is_tab = row.entries().all(|(key, _)| matches!(key, "id" | "key" | "label" | "icon"));
+        (is_tab || ["path", "href", "to", "route"].iter().any(|key| row.entry(key).is_some()))
             && ["label", "icon"].iter().any(|key| row.entry(key).is_some())
     };
     list.is(Kind::List) && list.children().any(leads)
@@ -338,7 +347,10 @@ pub(super) fn stale<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Seed<'
         })
     });
     let mut names = handler.own_subtree().filter(is_old);
-    if is_miss || fetches_nothing || names.clone().any(|name| is_written(name) || is_refilled(name)) {
+    // A service worker's cache is the offline mode that it exists for.
+    let is_offline_mode = file.model.text.contains("caches.open(");
+    if is_miss || fetches_nothing || is_offline_mode || names.clone().any(|name| is_written(name) || is_refilled(name))
+    {
         return None;
     }
     let name = names.find(|name| {

@@ -1,9 +1,10 @@
 //! Whether a value tells its reader that it is made up. A log line or a comment does not.
 
 use auditscan_engine::FileView;
+use auditscan_engine::vocabulary::words;
 use auditscan_grammars::{Kind, Node, Role};
 
-use super::words::{FAKE, LABEL_FIELDS, LABELS};
+use super::words::{FAKE, LABEL_FIELDS, LABELS, STAND_IN};
 use crate::reading::calls::{NOTICES, is_log, is_print};
 use crate::reading::subject::mentions;
 
@@ -22,16 +23,37 @@ fn says_so<'m>(file: &FileView<'m>, key: &str, value: Node<'m>) -> bool {
         file.words.is(&FAKE, first) || first.eq_ignore_ascii_case("simulated")
     };
     let is_prose = ["text", "content", "summary", "answer"].iter().any(|field| key.eq_ignore_ascii_case(field));
-    let owns_up = value
-        .constant_string()
-        .is_some_and(|text| text.eq_ignore_ascii_case("fallback") || is_prose && opens_with_label(text));
+    let owns_up = value.constant_string().is_some_and(|text| {
+        text.eq_ignore_ascii_case("fallback")
+            || is_prose && opens_with_label(text)
+            || key.eq_ignore_ascii_case("mode") && text.eq_ignore_ascii_case("test")
+            || key.to_lowercase().ends_with("name") && is_tagged(file, text)
+    });
     is_reality_denied
         || is_failure
         || owns_up
         || file.words.within(&LABELS, key) && !is_denied
         || file.words.ends(&LABEL_FIELDS, key)
             && value.size() < 12
-            && mentions(value, |text| file.words.within(&LABELS, text))
+            && mentions(value, |text| file.words.within(&LABELS, text) || is_unspaced_label(text))
+}
+
+/// Chinese, Japanese and Korean for simulated, demo and sample. These scripts do not set words apart.
+fn is_unspaced_label(text: &str) -> bool {
+    ["模拟", "模擬", "演示", "示例", "デモ", "サンプル", "ダミー", "샘플", "데모"]
+        .iter()
+        .any(|label| text.contains(label))
+}
+
+/// An id or a name in it, such as `demo-1` or `Sample User`, tells a reader who happens to see it.
+pub(super) fn is_hinted(file: &FileView, value: Node) -> bool {
+    const SEARCHED: usize = 120;
+    let gives_away = |(key, said): (&str, Node)| {
+        let opening = said.string().and_then(|text| words(text).into_iter().next());
+        words(key).last().is_some_and(|last| matches!(last.as_str(), "id" | "name" | "value" | "title"))
+            && opening.is_some_and(|word| file.words.is(&FAKE, &word) || file.words.is(&STAND_IN, &word))
+    };
+    value.subtree().take(SEARCHED).flat_map(Node::entries).any(gives_away)
 }
 
 /// A record or construction that has a label among its fields, or those of its envelope.
@@ -42,8 +64,11 @@ pub(super) fn carries<'m>(file: &FileView<'m>, record: Node<'m>) -> bool {
     }) || has_labelled_envelope(file, record)
 }
 
+fn is_envelope(key: &str) -> bool {
+    key.to_lowercase().contains("meta") || key.eq_ignore_ascii_case("provenance")
+}
+
 fn has_labelled_envelope<'m>(file: &FileView<'m>, record: Node<'m>) -> bool {
-    let is_envelope = |key: &str| key.to_lowercase().contains("meta") || key.eq_ignore_ascii_case("provenance");
     record
         .entries()
         .any(|(key, value)| is_envelope(key) && value.entries().any(|(key, value)| says_so(file, key, value)))
@@ -88,6 +113,7 @@ pub(super) fn is_beside<'m>(file: &FileView<'m>, statement: Node<'m>) -> bool {
     let flags = |other: Node<'m>| match other.kind() {
         Kind::Assign => other.child(Role::Target).zip(other.value()).is_some_and(|(target, value)| {
             matches!(value.kind(), Kind::Bool | Kind::Text) && says_so(file, target.last_name(), value)
+                || is_envelope(target.last_name()) && carries(file, value)
         }),
         Kind::Call if !is_log(file, other) => {
             let name = other.last_name();

@@ -10,6 +10,7 @@ mod nesting;
 mod origin;
 mod random;
 mod request;
+mod screen;
 mod spread;
 pub(crate) mod stamp;
 mod tally;
@@ -30,6 +31,9 @@ use origin::{Origin, Seed};
 pub(crate) use spread::escapes;
 use trace::Tracer;
 pub(crate) use workshop::{is_workshop, is_workshop_file};
+
+/// How many steps a value takes and is still plainly the one that was made up.
+const SHORT_TRAIL: usize = 3;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Found {
@@ -55,6 +59,7 @@ pub(crate) struct Escape {
 struct Source {
     node: u32,
     name: CompactString,
+    is_function: bool,
     is_method: bool,
     origin: Origin,
     steps: Vec<Note>,
@@ -75,7 +80,13 @@ impl Escape {
         // What a file sends from its top level is a script's doing, and often a trial.
         let is_script =
             self.site.function.is_none() && self.exit == Exit::Sent && self.origin.cause == origin::Cause::Random;
-        self.origin.is_plain && !is_script && !matches!(self.exit, Exit::Stored | Exit::Printed)
+        // Functions that hand a value on, far from its source, often keep little of it or label it in their own way.
+        let is_far = self.steps.len() > SHORT_TRAIL && !matches!(self.exit, Exit::Shown | Exit::Answered);
+        self.origin.is_plain
+            && !self.origin.may_be_labelled
+            && !is_script
+            && !is_far
+            && !matches!(self.exit, Exit::Stored | Exit::Printed)
     }
 }
 

@@ -71,7 +71,10 @@ pub(super) fn value<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<See
     let drawn =
         || Origin::new(Cause::Random, name.last_name(), format!("the made-up value {}", code(name.last_name())));
     let origin = origin(name.last_name(), naming, tally).or_else(|| (is_drawn && value.is(Kind::Text)).then(drawn))?;
-    let origin = Origin { needs_setback: origin.needs_setback || is_token && !is_prose(value), ..origin };
+    // A file of mock data also holds the product's real lists, which have no figure, date or person in them.
+    let is_copy = self::naming(file, name.last_name()).is_none() && tally.figures + tally.facts == 0;
+    let needs_setback = origin.needs_setback || is_token && !is_prose(value);
+    let origin = Origin { needs_setback, is_plain: origin.is_plain && !is_copy, ..origin };
     Some(origin.at(file.path, value, name.span(), "made up here"))
 }
 

@@ -30,6 +30,8 @@ pub(crate) struct Origin {
     pub(crate) what: String,
     /// The evidence leaves no doubt.
     pub(crate) is_plain: bool,
+    /// Its ids or names, such as `demo-1`, may give it away.
+    pub(crate) may_be_labelled: bool,
     /// It is a body of data, so that what any function makes of it is made up too.
     pub(super) is_bulk: bool,
     /// It counts only where it answers a failure.
@@ -46,7 +48,15 @@ pub(super) struct Seed<'m> {
 impl Origin {
     pub(super) fn new(cause: Cause, key: &str, what: String) -> Self {
         let needs_setback = matches!(cause, Cause::Fallback | Cause::Stale | Cause::Quarantined);
-        Self { cause, key: key.to_owned(), what, is_plain: false, is_bulk: false, needs_setback }
+        Self {
+            cause,
+            key: key.to_owned(),
+            what,
+            is_plain: false,
+            may_be_labelled: false,
+            is_bulk: false,
+            needs_setback,
+        }
     }
 
     /// Something besides its content calls it made up.

@@ -30,7 +30,12 @@ pub(super) fn draw<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> 
         containers(call).chain([file.path]).any(|name| file.words.within(&SIMULATIONS, name))
             && setback(file, call).is_none()
     };
-    if names.iter().any(is_mechanical) || starts_counter(call, &names) || is_animated(file, call) || is_simulation() {
+    if names.iter().any(is_mechanical)
+        || starts_counter(call, &names)
+        || is_animated(file, call)
+        || is_simulation()
+        || fills_matrix(call)
+    {
         return None;
     }
     let measure =
@@ -72,6 +77,14 @@ fn pads(link: Node) -> bool {
     matches!(link.last_name(), "padStart" | "zfill")
         || link.is(Kind::Call)
             && link.arguments().next().is_some_and(|first| is_template(first) && !first.text().contains('.'))
+}
+
+/// `factors[i][f] = random()` is the starting point of a model that is then fitted.
+fn fills_matrix(call: Node) -> bool {
+    let is_cell =
+        |target: Node| target.is(Kind::Index) && target.child(Role::Key).is_some_and(|key| key.is(Kind::Name));
+    let target = call.statement().child(Role::Target);
+    target.is_some_and(|cell| is_cell(cell) && cell.child(Role::Object).is_some_and(is_cell))
 }
 
 /// A constructor starts a counter at a point that cannot be guessed.

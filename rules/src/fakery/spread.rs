@@ -143,6 +143,10 @@ fn means<'m>(
     home: &SourceFile,
     source: &Source,
 ) -> bool {
+    // `post(handler)` registers the function, and gets nothing from it.
+    if read.role() == Role::Argument && !read.is(Kind::Call) && source.is_function {
+        return false;
+    }
     let root = read.chain_root();
     let is_shadowed = file.locals.bindings(root).first().is_some_and(|binding| !binding.scope.is(Kind::Root));
     match project.lookup(user, &read.segments()).filter(|_| !is_shadowed) {

@@ -117,7 +117,7 @@ impl<'m> Counter<'_, 'm> {
 
     fn text(&mut self, text: Node, key: &str) {
         let is_look = self.file.words.is(&DECORATION, key) && !matches!(key, "id" | "name" | "token" | "code");
-        if text.string().is_some_and(|said| !said.is_empty() && !said.eq_ignore_ascii_case("unknown"))
+        if text.string().is_some_and(|said| !["", "unknown", "n/a"].iter().any(|gap| said.eq_ignore_ascii_case(gap)))
             && !self.file.words.is(&REFUSAL, key)
             && !is_look
         {
@@ -156,7 +156,8 @@ impl<'m> Counter<'_, 'm> {
         if is_random(call) {
             return self.figure(key);
         }
-        if is_clock(call) || is_clock(call.chain_root()) {
+        let is_colour = call.segments().iter().any(|part| part.to_lowercase().starts_with("rgb"));
+        if is_colour || is_clock(call) || is_clock(call.chain_root()) {
             return;
         }
         if !is_pure(self.file, call) {

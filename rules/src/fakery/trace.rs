@@ -8,10 +8,10 @@ use super::asked::is_asked_for;
 use super::hop::{self, Exit, Hop};
 use super::nesting::Nesting;
 use super::origin::{Cause, Origin, Seed};
-use super::{Escape, Found, Source, is_workshop, label, stamp};
+use super::{Escape, Found, Source, is_workshop, label, screen, stamp};
 use crate::reading::calls::sets_ui_state;
 use crate::reading::guards::{Setback, is_opted_in, setback};
-use crate::reading::{Site, reads};
+use crate::reading::{Site, ignores_inputs, reads};
 
 /// How many nodes one value is followed through.
 const MOST_STEPS: usize = 1500;
@@ -46,7 +46,9 @@ impl<'f, 'm> Tracer<'f, 'm> {
             return true;
         }
         let before = found.escapes.len();
-        let mut tracer = Self { file, origin: seed.origin, seen: FxHashSet::default(), found, cleared: 0 };
+        let may_be_labelled = seed.origin.may_be_labelled || label::is_hinted(file, seed.node);
+        let origin = Origin { may_be_labelled, ..seed.origin };
+        let mut tracer = Self { file, origin, seen: FxHashSet::default(), found, cleared: 0 };
         let path = Path {
             node: seed.node,
             steps: seed.steps,
@@ -129,6 +131,10 @@ impl<'f, 'm> Tracer<'f, 'm> {
                 Hop::Out(_, at) if path.is_state && at.is(Kind::Call) && sets_ui_state(self.file, at) => {
                     return Vec::new();
                 }
+                Hop::Out(Exit::Shown, at) if screen::discloses(self.file, at) => {
+                    self.cleared += 1;
+                    return Vec::new();
+                }
                 Hop::Out(exit, at) => {
                     self.escape(exit, at, &path);
                     return Vec::new();
@@ -204,7 +210,9 @@ impl<'f, 'm> Tracer<'f, 'm> {
             path,
         );
         let is_maker = is_workshop(self.file, function);
-        if is_maker && !spreads && self.origin.cause != Cause::Confessed {
+        // A function that simulates what it is given is a feature, and says so in its comments too.
+        let is_stand_in = self.origin.cause == Cause::Confessed && !simulates_its_input(function);
+        if is_maker && !spreads && !is_stand_in {
             return;
         }
         let after_own = self.found.escapes.len();
@@ -254,6 +262,7 @@ impl<'f, 'm> Tracer<'f, 'm> {
         self.found.sources.push(Source {
             node: definition.id(),
             name: name.into(),
+            is_function: definition.is(Kind::Function),
             is_method,
             origin,
             steps,
@@ -292,6 +301,12 @@ fn is_replaced<'m>(file: &FileView<'m>, bound: Node<'m>, read: Node<'m>) -> bool
             && later.site.parent().is_some_and(|block| block.contains(read))
             && later.value.is_some_and(|value| !value.subtree().any(|part| part.text() == bound.text()))
     })
+}
+
+fn simulates_its_input(function: Node) -> bool {
+    function.name().is_some_and(|name| name.to_lowercase().contains("simulate"))
+        && function.parameters().next().is_some()
+        && !ignores_inputs(function)
 }
 
 fn is_lookup(larger: Node, table: Node) -> bool {

@@ -22,13 +22,25 @@ pub(super) static LABELS: Table = Table::new(
     "Words by which a value tells its reader that it is not the real thing.",
     "mock mocked fake dummy stub stubbed demo simulated simulation synthetic placeholder fallback stale cached cache \
      estimated estimate approximate approx degraded offline is_sample sample_data example not_implemented \
-     not_yet_implemented coming_soon todo_implement illustrative dry_run preview",
+     not_yet_implemented coming_soon todo_implement illustrative dry_run preview naive not_trained",
 );
 pub(super) static LABEL_FIELDS: Table = Table::new(
     "label-fields",
     "Fields whose text can label the record that holds them.",
     "source provenance origin mode status note notice message warning provider model method kind reason disclaimer \
      engine basis backend quality freshness environment algorithm strategy",
+);
+pub(super) static DISCLOSURES: Table = Table::new(
+    "screen-disclosures",
+    "Words by which the text on a screen says that what it shows is not real.",
+    "demo simulated illustrative fictional fictitious sample_data mock_data dummy_data fake_data example_data \
+     placeholder_data synthetic_data test_data is_a_placeholder for_illustration for_demonstration not_real",
+);
+pub(super) static INVITATIONS: Table = Table::new(
+    "demo-invitations",
+    "Words by which a text offers a demo, and so does not call its own screen one.",
+    "a_demo book request schedule watch try free_demo view_demo load_demo load_sample credential password login \
+     demo_day demo_call demo_video demo_scheduled demo_completed",
 );
 pub(super) static OFFERS: Table = Table::new(
     "offer-words",
@@ -66,13 +78,14 @@ pub(super) static SETTINGS: Table = Table::new(
     "default config configuration setting option param parameter threshold limit max maximum min minimum target goal \
      budget quota weight preset template schema policy timeout delay interval retry retries attempt backoff jitter ttl \
      sleep wait pause port version page batch capacity index idx offset seed noise flag enabled path url dir timer \
-     caret cursor hash password benchmark tier plan step cooldown tolerance priority",
+     caret cursor hash password benchmark tier plan step cooldown tolerance priority latent embedding bias centroid",
 );
 pub(super) static DECORATION: Table = Table::new(
     "decoration-words",
     "Names of values that only shape how something looks or is told apart.",
     "style class class_name placeholder key width height x y z left top right bottom size scale opacity color colour hue \
      angle radius rotation position velocity particle confetti star animation animate transition theta phi sparkle \
+     username nickname \
      id uuid nonce cnonce token code otp pin salt suffix name slug roll dice choice pick spin shuffle number reference avatar image",
 );
 pub(super) static ANIMATED: Table = Table::new(
@@ -107,7 +120,7 @@ pub(super) static WORKSHOPS: Table = Table::new(
      factory factories example test testing playground sandbox tutorial showcase preview skeleton stub placeholder \
      random randomize noise fuzz populate script migration smoke selftest data_generator data_generation data_producer \
      load_generator traffic_generator transaction_generator event_generator generate_data devtool dev_tool bench \
-     mockup emulator",
+     mockup emulator training_data generate_dataset make_dataset debug",
 );
 pub(super) static FIXED_CONTENT: Table = Table::new(
     "fixed-content",
@@ -129,6 +142,8 @@ pub(crate) static TABLES: &[&Table] = &[
     &FAKE_DATA,
     &LABELS,
     &LABEL_FIELDS,
+    &DISCLOSURES,
+    &INVITATIONS,
     &OFFERS,
     &STALE,
     &OBSERVED,

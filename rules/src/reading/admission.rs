@@ -29,7 +29,7 @@ pub(crate) static HEDGES: Table = Table::new(
 pub(crate) static REFINEMENTS: Table = Table::new(
     "refinements",
     "Words that make an admission a weaker one: the code does the work, and could do it better.",
-    "more_sophisticated more_advanced more_complex more_factor more_robust more_accurate",
+    "more_sophisticated more_advanced more_complex more_factor more_robust more_accurate augmentation",
 );
 pub(crate) static HOMONYMS: Table = Table::new(
     "fake-homonyms",
@@ -69,6 +69,13 @@ fn read(file: &FileView, span: Span) -> Option<Admission> {
     said.retain(|word| word != "todos");
     let is_denied =
         |at: usize| said[at.saturating_sub(DENIAL_REACH)..at].iter().any(|word| DENIALS.contains(&word.as_str()));
+    // "This used to be a stub" tells of code that is gone.
+    let is_history = said.windows(2).any(|pair| pair == ["used", "to"])
+        && said.iter().any(|word| word == "was" || word == "were")
+        || said.iter().any(|word| matches!(word.as_str(), "previously" | "formerly" | "leftover"));
+    if is_history {
+        return None;
+    }
     let is_meant = |&at: &usize| file.words.find(&HOMONYMS, &said[at..]) != Some(0);
     let is_refinement = || file.words.among(&REFINEMENTS, &said) && !file.words.among(&FAKE, &said);
     match file.words.find(&ADMISSIONS, &said).filter(is_meant) {

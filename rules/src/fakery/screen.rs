@@ -1,0 +1,31 @@
+//! What a screen itself tells its reader about the data on it.
+
+use auditscan_engine::FileView;
+use auditscan_engine::vocabulary::words;
+use auditscan_grammars::{Kind, Node, Role};
+
+use super::words::{DISCLOSURES, INVITATIONS, LABELS};
+
+/// The component that shows the value has a notice such as "Sample data", or marks a part of itself `isDemo`.
+pub(super) fn discloses<'m>(file: &FileView<'m>, shown: Node<'m>) -> bool {
+    let Some(component) = shown.ancestors().filter(|holder| holder.is(Kind::Function)).last() else { return false };
+    let is_notice = |text: Node| {
+        let said = words(text.text());
+        file.words.among(&DISCLOSURES, &said)
+            && !file.words.among(&INVITATIONS, &said)
+            && !text.ancestors().any(is_control)
+    };
+    let is_flag = |attribute: Node| {
+        attribute.is(Kind::Pair)
+            && attribute.value().is_none_or(|value| value.boolean() == Some(true))
+            && attribute.key().is_some_and(|key| key.starts_with("is") && file.words.within(&LABELS, key))
+    };
+    let mut content = component.subtree().filter(|part| part.parent_is(Kind::Markup));
+    content.any(|part| if part.is(Kind::Text) { is_notice(part) } else { is_flag(part) })
+}
+
+/// The words on a button or a link say where it leads, and nothing of what is shown now.
+fn is_control(element: Node) -> bool {
+    let tag = element.child(Role::Name).filter(|_| element.is(Kind::Markup)).map_or("", Node::last_name);
+    ["button", "a", "link", "option"].iter().any(|control| tag.eq_ignore_ascii_case(control))
+}
