@@ -71,7 +71,10 @@ fn is_cosmetic(file: &FileView, statement: Node) -> bool {
     let value = statement.value().unwrap_or(statement);
     let sets_look =
         |target: Node| [&DISPLAY, &MECHANICS].iter().any(|table| file.words.within(table, target.last_name()));
+    let is_choice_of_looks =
+        || value.is(Kind::Ternary) && value.outcomes().into_iter().all(|outcome| is_cosmetic(file, outcome));
     is_log(file, statement)
+        || is_choice_of_looks()
         || is_print(statement)
         || is_sleep(statement)
         || statement.is(Kind::Assign) && statement.child(Role::Target).is_some_and(sets_look)
@@ -125,6 +128,10 @@ fn is_about_size(comparison: Node) -> bool {
     comparison.children().any(|side| matches!(side.last_name(), "len" | "length" | "size"))
 }
 
+fn is_power_of_thousand(number: Option<f64>) -> bool {
+    matches!(number, Some(1e3 | 1e6 | 1e9))
+}
+
 /// A clamp, or a check that a value lies on its scale.
 pub(super) fn is_scale_check(file: &FileView, comparison: Node, bound: Node, value: f64) -> bool {
     let measured = bound.other_operand().map_or("", Node::text);
@@ -136,7 +143,11 @@ pub(super) fn is_scale_check(file: &FileView, comparison: Node, bound: Node, val
         let is_tolerance = (other + value - 2.0).abs() < f64::EPSILON.sqrt() && (other - value).abs() < 0.11;
         // Ends this far apart only keep nonsense out.
         let (low, high) = (other.min(value), other.max(value));
-        let is_wide = if low >= 1.0 { high >= WIDE_RANGE * low } else { low <= -WIDE_RANGE * 10.0 && high == -low };
+        let is_wide = match () {
+            () if low >= 1.0 => high >= WIDE_RANGE * low,
+            () if low > 0.0 => high >= WIDE_RANGE * WIDE_RANGE,
+            () => low <= -WIDE_RANGE * 10.0 && high == -low,
+        };
         same_subject && (is_tolerance || is_wide || SCALE_ENDS.contains(&other) && value.fract() == 0.0)
     };
     let from_whole = |part: Node| {
@@ -156,7 +167,17 @@ pub(super) fn is_scale_check(file: &FileView, comparison: Node, bound: Node, val
     // In `case "under_25": price <= 25` the user chose the number.
     let label = comparison.enclosing(Kind::Case).and_then(|case| case.child(Role::Condition)?.constant_string());
     let is_chosen = label.is_some_and(|label| label.contains(|character: char| character.is_ascii_digit()));
+    // `score >= 160` unlocks "score_160", and `amount < 1000` is a matter of units where the branch rescales it.
+    let is_named_after = |name: Node| name.last_name().ends_with(&format!("_{}", bound.text()));
+    let rescales = |part: Node| {
+        matches!(part.op(), Op::Multiply | Op::Divide)
+            && part.children().any(|side| is_power_of_thousand(side.number()))
+    };
+    let in_branch =
+        |test: &dyn Fn(Node) -> bool| consequence(comparison).is_some_and(|it| it.subtree().take(40).any(test));
     is_rounding
+        || value >= 10.0 && in_branch(&is_named_after)
+        || is_power_of_thousand(Some(value)) && in_branch(&rescales)
         || is_chosen
         || in_validator
         || condition(comparison).subtree().any(is_other_end)

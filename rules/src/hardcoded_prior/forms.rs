@@ -54,7 +54,7 @@ impl<'m> Operand<'_, 'm> {
         }
         match (parent.kind(), parent.op()) {
             (Kind::Binary, Op::Less | Op::Greater) => self.cut_off(parent),
-            (Kind::Binary, Op::Multiply) if self.is_published(parent) => None,
+            (Kind::Binary, Op::Multiply) if self.is_published(parent) || self.is_mechanical(parent) => None,
             (Kind::Binary, Op::Multiply) => self.weight(parent).or_else(|| self.factor(parent)),
             (Kind::Binary, Op::Add | Op::Subtract) => self.adjustment(parent),
             (Kind::Assign, Op::Add | Op::Subtract | Op::Multiply) => self.points(parent),
@@ -91,6 +91,16 @@ impl<'m> Operand<'_, 'm> {
             names.any(|name| self.file.words.within(&FORMULAS, name))
                 && sum.subtree().filter_map(Node::number).any(is_exact)
         })
+    }
+
+    /// `i * 0.05` steps through a list, `41 * angle.cos()` draws a circle, and `random() < rate * 0.5` throws dice.
+    fn is_mechanical(&self, product: Node<'m>) -> bool {
+        let Some(other) = self.node.other_operand() else { return false };
+        let is_step = matches!(subject(other).as_slice(), [only] if matches!(only.as_str(), "i" | "idx" | "index"));
+        let rival = product.other_operand().filter(|_| product.parent().is_some_and(|test| test.op().is_ordering()));
+        is_step
+            || other.is(Kind::Call) && matches!(other.last_name(), "sin" | "cos" | "Sin" | "Cos")
+            || rival.is_some_and(crate::reading::calls::is_random)
     }
 
     /// In `severity >= 3` the number is the code of a level.
@@ -140,18 +150,18 @@ impl<'m> Operand<'_, 'm> {
             && factors.iter().all(|(_, about)| about.iter().any(|word| word.len() > 3) && !self.has(&MECHANICS, about))
             && !factors.iter().any(|(_, about)| about.iter().any(|word| word == "green"));
         let is_scored = self.is(&SCORES, &target) && !UNITS.contains(&self.value);
-        // `mean = 0.9 * mean + 0.1 * sample` smooths a reading, and `0.9 - i * 0.05` only steps through a list.
+        // `mean = 0.9 * mean + 0.1 * sample` smooths a reading.
         let is_smoothing =
             is_blend && factors.len() == 2 && !is_scored && factors.iter().any(|(_, about)| *about == target);
-        let is_step = self.node.other_operand().is_some_and(
-            |other| matches!(subject(other).as_slice(), [only] if matches!(only.as_str(), "i" | "idx" | "index")),
-        );
         // `1 + t * 9` stretches a share over the scale from 1 to 10.
         let floor = product.other_operand().and_then(Node::number).filter(|_| product.parent() == Some(sum));
         let is_rescaling = sum.op() == Op::Add
             && floor.is_some_and(|floor| matches!((floor, floor + self.value), (1.0, 5.0 | 10.0) | (1.0 | 5.0, 100.0)));
-        ((is_scored || is_blend && !self.has(&MECHANICS, &target)) && !is_smoothing && !is_step && !is_rescaling)
-            .then_some(Use { form: Form::Weight, expression: sum, about: target })
+        ((is_scored || is_blend && !self.has(&MECHANICS, &target))
+            && !is_smoothing
+            && !is_rescaling
+            && !self.has(&DISPLAY, &target))
+        .then_some(Use { form: Form::Weight, expression: sum, about: target })
     }
 
     /// The number that a term is multiplied by, and what the rest of it is about.
@@ -170,7 +180,13 @@ impl<'m> Operand<'_, 'm> {
         // `round(x / 0.5) * 0.5` snaps to a step.
         let divides_by_it =
             |part: Node| part.op() == Op::Divide && part.children().last().and_then(Node::number) == Some(self.value);
+        // `input.deposit ?? price * 0.2` fills a gap that its caller can fill too.
+        let is_default = product.lineage().take_while(|link| !link.is(Kind::Block)).any(|link| {
+            link.parent().is_some_and(|choice| choice.op() == Op::Or && choice.role() == Role::Value)
+                && link.previous_sibling().is_some_and(|given| given.is(Kind::Field))
+        });
         if is_midpoint
+            || is_default
             || other.is(Kind::Call) && other.arguments().any(divides_by_it)
             || is_percent
             || is_chance

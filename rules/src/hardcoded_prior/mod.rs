@@ -24,15 +24,15 @@ static INFO: RuleInfo = RuleInfo {
 the weights of a blend, points added to a score, a factor on a price. Giving it a name beside the logic does not make it \
 a setting, so such a constant is reported too, at its definition. A ladder or a sum is one finding.
 
-It is a violation when the config declares `priors`, and needs review otherwise. Files under `priors` and the composition \
-root are exempt.
+It is a violation when the config declares `priors`, and needs review otherwise. It needs review in either case where \
+a name speaks of a levy or a published method (`vat`, `elo`). Files under `priors` and the composition root are exempt.
 
 These are no priors: units, protocol and format constants, maths, indices, layout, timeouts and retry counts, clamps and \
 range checks, rescaling and rounding to a step, defaults that a caller or a setting can replace, textbook formulas, running \
 averages, the making of mock data, and numbers that only choose a log line, a colour or an icon.",
     limits: "A judgment on a quantity whose name says nothing, such as `x > 7`, unless the branch hands out a grade, \
 advice or points. A constant that only other files use. Names in other languages than English, until `[vocabulary]` has \
-them. It cannot tell a rate that a law fixes from one that the team chose.",
+them. Only a name tells it that a law or a vendor fixes a number.",
     fix: "Move the number to versioned configuration and pass it in.",
     bad: Example::tree(&[("fraud.py", "def blocks(fraud_score):\n    return fraud_score > 0.82\n")]),
     good: Example::tree(&[("fraud.py", "def blocks(fraud_score, settings):\n    return fraud_score > settings.block_above\n")]),
@@ -92,12 +92,21 @@ fn finding(project: &Project, file: &SourceFile, prior: &Prior) -> Finding {
         1 => ", and one more such number follows".to_owned(),
         count => format!(", and {count} more such numbers follow"),
     };
+    let names = [paths::stem(&file.path), prior.site.function.as_deref().unwrap_or_default(), &prior.code];
+    // `TAX_RATE` is a guess; `CITY_PLANNING_TAX_RATE` cites a law.
+    let names_tax = |name: &str| {
+        let named = auditscan_engine::vocabulary::words(name);
+        named.contains(&"tax".into()) && named.len() > 2
+    };
+    let may_be_given = names.iter().any(|name| project.config.vocabulary.within(&words::STANDARDS, name))
+        || names_tax(if prior.is_named { &prior.key } else { names[1].rsplit('.').next().unwrap_or_default() });
+    let doubt = if may_be_given { " A law or a published method may fix the number." } else { "" };
     let message = format!(
-        "{} {does}{more}. Nobody can review or change that judgment without editing the code.",
+        "{} {does}{more}. Nobody can review or change that judgment without editing the code.{doubt}",
         code(&prior.code)
     );
     let home = project.config.priors.first();
-    let status = if home.is_some() { Status::Violation } else { Status::NeedsReview };
+    let status = if home.is_some() && !may_be_given { Status::Violation } else { Status::NeedsReview };
     let mut finding = prior.site.finding(project, file, status, &prior.key, &message);
     for &span in prior.others.iter().take(MOST_NOTES) {
         finding = finding.note(file.place(span), if prior.is_named { "used here" } else { "also here" });

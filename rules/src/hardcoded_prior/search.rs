@@ -86,7 +86,8 @@ fn constant<'m>(file: &FileView<'m>, definition: Node<'m>, literal: Node<'m>, va
     let named = words(name);
     let could_judge = value.fract() != 0.0
         || [&TUNING, &super::words::JUDGED, &super::words::MONEY].iter().any(|table| file.words.among(table, &named));
-    if !could_judge || file.words.among(&MECHANICS, &named) {
+    let makes_up = || containers(definition).any(|name| file.words.within(&MAKERS, name));
+    if !could_judge || file.words.among(&MECHANICS, &named) || makes_up() {
         return None;
     }
     let judges = |node| Operand { file, node, value, name: named.clone() }.judgment();

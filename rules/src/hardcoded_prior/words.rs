@@ -61,7 +61,7 @@ pub(super) static DISPLAY: Table = Table::new(
     "Names of functions and variables that only choose how something looks.",
     "color colour class class_name cls css style icon emoji variant badge format fmt render draw paint tone bg gradient \
      theme animate print display bar star symbol indicator_char chart gauge \
-     bucket abbreviate speedometer",
+     bucket abbreviate speedometer svg arc crop in_view observer",
 );
 pub(super) static DEFAULTS: Table = Table::new(
     "default-words",
@@ -75,10 +75,18 @@ pub(super) static FORMULAS: Table = Table::new(
     "flesch kincaid readability reading_ease gunning smog coleman_liau haversine bmr mifflin harris_benedict heat_index \
      wind_chill dew_point",
 );
+pub(super) static STANDARDS: Table = Table::new(
+    "outside-standards",
+    "Names of levies and published methods, whose numbers are somebody else's to choose.",
+    "vat gst cgst sgst igst stamp_duty social_security medicare fica national_insurance statutory tax_bracket tax_slab \
+     capital_gains spaced_repetition supermemo ease_factor fsrs glicko elo \
+     prompt_token completion_token input_token output_token framingham aqi bmi black_scholes kelly",
+);
 pub(super) static MAKERS: Table = Table::new(
     "made-up-formulas",
     "Names of files and functions whose numbers shape made-up data, and so judge nothing.",
-    "mock fake_data dummy demo seed seeder fixture sample_data synthetic_data get_random generate_random",
+    "mock fake_data dummy demo seed seeder fixture sample_data synthetic_data get_random generate_random generate_data \
+     training_data data_generator",
 );
 
 pub(super) static TABLES: &[&Table] = &[
@@ -93,6 +101,7 @@ pub(super) static TABLES: &[&Table] = &[
     &DISPLAY,
     &DEFAULTS,
     &FORMULAS,
+    &STANDARDS,
     &MAKERS,
     &crate::reading::calls::LOGGERS,
 ];
