@@ -62,7 +62,11 @@ pub fn is_print(call: Node) -> bool {
 pub fn is_sleep(call: Node) -> bool {
     call.is(Kind::Call)
         && match call.last_name() {
-            "sleep" | "Sleep" | "delay" => true,
+            "sleep" | "Sleep" => true,
+            // Celery's `task.delay(…)` starts the work.
+            "delay" => {
+                call.receiver().is_none() || call.model().language.family() != auditscan_grammars::Family::Python
+            }
             "setTimeout" => call.arguments().next().is_some_and(|wake| wake.is(Kind::Name)) && is_in_promise(call),
             _ => false,
         }

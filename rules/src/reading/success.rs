@@ -135,7 +135,8 @@ fn announces(file: &FileView, notice: Node) -> bool {
     // A dialog's buttons come as a list, and their labels announce nothing.
     let is_button = |text: &Node| text.lineage().any(|link| link.is(Kind::List) && notice.contains(link));
     let mut texts = notice.subtree().filter(|part| part.is(Kind::Text) && !is_button(part)).filter_map(Node::string);
-    (says_success(file, notice.last_name()) && texts.clone().any(|text| !text.is_empty())
+    !matches!(notice.last_name(), "error" | "warn" | "warning")
+        && (says_success(file, notice.last_name()) && texts.clone().any(|text| !text.is_empty())
         || texts.clone().any(|text| says_success(file, text)))
         // "Opening the form..." claims nothing yet.
         && !texts.any(|text| file.words.within(&CAVEATS, text) || text.ends_with("..."))

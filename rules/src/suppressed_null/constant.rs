@@ -111,15 +111,17 @@ fn confirms_sign_in(file: &FileView, function: Node, name: &str) -> bool {
             .child(Role::Type)
             .is_some_and(|written| !written.text().starts_with('&') && file.words.within(&SIGNED_IN, written.text()))
     };
-    let is_about_sign_in = words(name).iter().skip(1).all(|word| {
-        matches!(
-            word.as_str(),
-            "token" | "access" | "jwt" | "session" | "auth" | "authentication" | "login" | "user" | "handler"
-        )
-    });
-    is_about_sign_in
+    (words(name).len() == 1 || is_about_sign_in(name))
         && function.children_as(Role::Param).any(is_extractor)
         && function.results().iter().all(|result| result.boolean().is_none())
+}
+
+/// `validateToken`, which a middleware has usually answered before it runs.
+pub(super) fn is_about_sign_in(name: &str) -> bool {
+    const SIGN_IN: [&str; 9] =
+        ["token", "access", "jwt", "session", "auth", "authentication", "login", "user", "handler"];
+    let named = words(name);
+    named.len() > 1 && named[1..].iter().all(|word| SIGN_IN.contains(&word.as_str()))
 }
 
 fn returns_flag(function: Node) -> bool {

@@ -36,7 +36,8 @@ of its siblings can refuse.
 
 A check with one answer is a violation only where its layer declares rejection or a check beside it practises it. Work \
 that a comment calls optional needs review, and so does a notice after an earlier step has succeeded. These are left alone: liveness probes, response formatters, a token check behind an authenticating extractor, a `true` that means \
-deny or handled, errors that mean the work is done already, a failed follow-up to work that succeeded, telemetry, a \
+deny or handled, errors that mean the work is done already, a failed follow-up to work that succeeded, telemetry, \
+acknowledged webhooks, the uniform reply to a forgotten password, a \
 comment that says \"fail open\" or \"best effort\", and results that say that they were skipped.",
     limits: "Checks with names outside `check-verbs`, a check that computes something and still cannot fail, and an error \
 that is swallowed in one function and announced as success in another.",
@@ -51,7 +52,7 @@ that is swallowed in one function and announced as success in another.",
         "def verify_signature(key, body, signature):\n    try:\n        return key.verify(body, signature)\n    \
          except Exception:\n        return False\n",
     )]),
-    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &constant::SIGNED_IN, &turned::VIRTUES, &turned::EXCUSES, &turned::OFF_SWITCHES, &turned::BEACONS, &turned::ASSUMPTIONS, &waived::WAIVERS, &waived::PROOFS],
+    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &constant::SIGNED_IN, &turned::VIRTUES, &turned::EXCUSES, &turned::OFF_SWITCHES, &turned::BEACONS, &turned::UNIFORM_ANSWERS, &turned::ASSUMPTIONS, &waived::WAIVERS, &waived::PROOFS],
 };
 
 /// What these functions yield is valid because they have just made it.
@@ -196,8 +197,9 @@ fn one_sided_outputs(project: &Project) -> Vec<Finding> {
         let is_declared = matches!(omission.adoption, Adoption::Declared(_));
         let explains = omission.output.fields.iter().any(|field| vocabulary.is(&REFUSAL, field));
         let constructs = words(name).first().is_some_and(|verb| CONSTRUCTORS.contains(&verb.as_str()));
+        let confirms_sign_in = vocabulary.starts(&promise::CHECKS, name) && constant::is_about_sign_in(name);
         let lacks = match &omission.output.verdict {
-            _ if constructs && !is_declared => return None,
+            _ if (constructs || confirms_sign_in) && !is_declared => return None,
             // `success: true` around data that was merely asked for is an envelope, not a verdict.
             Verdict::AlwaysYes(field)
                 if is_declared

@@ -23,7 +23,7 @@ pub(super) static EXCUSES: Table = Table::new(
     "fail_open failing_open fails_open best_effort non_critical non_fatal not_critical not_fatal not_exist t_exist \
      already_deleted already_gone already_exist already_removed enumeration never_fail never_block t_block not_block \
      t_fail_the not_fail_the fire_and_forget avoid_retry avoid_retries prevent_retry prevent_retries retry_storm \
-     t_reveal not_reveal but_don_t_fail but_do_not_fail",
+     t_reveal not_reveal but_don_t_fail but_do_not_fail ack acknowledge t_retry not_retry stop_retries",
 );
 pub(super) static OFF_SWITCHES: Table = Table::new(
     "optional-work",
@@ -34,6 +34,11 @@ pub(super) static BEACONS: Table = Table::new(
     "beacons",
     "Words of the functions and routes that take in telemetry, whose sender wants no error.",
     "telemetry beacon tracking heartbeat page_view pageview track_event track_view track_click",
+);
+pub(super) static UNIFORM_ANSWERS: Table = Table::new(
+    "uniform-answers",
+    "Words of functions that say yes after a failure by convention: to keep accounts secret, or as a protocol asks.",
+    "forgot_password request_password_reset password_reset_request robots optional",
 );
 pub(super) static ASSUMPTIONS: Table = Table::new(
     "hopeful-assumptions",
@@ -61,9 +66,15 @@ fn unearned<'m>(file: &FileView<'m>, branch: Node<'m>) -> Option<Node<'m>> {
         is_effect(file, node) && !is_local(node)
             || node.is(Kind::If) && node.subtree().any(|inner| matches!(inner.kind(), Kind::Throw | Kind::Return))
     });
-    let excuses = |&comment| file.words.within(&EXCUSES, file.model.slice(comment));
+    // A webhook's sender repeats whatever is not acknowledged.
+    let is_webhook = containers(branch).chain(routes(branch)).any(|name| name.to_lowercase().contains("webhook"));
+    let excuses = |&comment| {
+        let said = file.model.slice(comment);
+        file.words.within(&EXCUSES, said) || is_webhook && said.contains("retr")
+    };
     let is_deliberate = file.model.comments_in(branch.parent()?.span()).iter().any(excuses);
-    (!retries && !is_deliberate && !is_opted_in(file, success)).then_some(success)
+    let is_uniform = containers(branch).chain(routes(branch)).any(|name| file.words.within(&UNIFORM_ANSWERS, name));
+    (!retries && !is_deliberate && !is_uniform && !is_opted_in(file, success)).then_some(success)
 }
 
 /// A bare `true` means success only in a function whose name says what it is true of.
@@ -241,7 +252,14 @@ pub(super) fn branch<'m>(file: &FileView<'m>, test: Node<'m>) -> Option<Suppress
             let is_argument = |part: Node<'m>| {
                 part.role() != Role::Name && function.parameters().any(|given| given.text() == part.text())
             };
-            let success = unearned(file, then).filter(|_| !condition.subtree().any(is_argument))?;
+            // `url := field.String()` is what is being checked, and an empty one is another check's business.
+            let is_subject = |part: Node<'m>| {
+                let value = file.locals.resolved(part);
+                is_argument(part) || value.is(Kind::Call) && is_argument(value.chain_root()) && !is_setting(value)
+            };
+            let is_done_here = |earlier: Node<'m>| earlier.is(Kind::Call) && earlier.last_name().starts_with("set");
+            let has_acted = promises_effect(file, function) && test.earlier_siblings().any(is_done_here);
+            let success = unearned(file, then).filter(|_| !has_acted && !condition.subtree().any(is_subject))?;
             let skipped = if promises_check(file, function) { "checking" } else { "doing" };
             Some(Suppression {
                 site: Site::new(test, condition.span().union(success.span())),
@@ -256,6 +274,10 @@ pub(super) fn branch<'m>(file: &FileView<'m>, test: Node<'m>) -> Option<Suppress
             })
         }
     }
+}
+
+fn is_setting(value: Node) -> bool {
+    ["env", "config", "setting", "header"].iter().any(|place| value.text().to_lowercase().contains(place))
 }
 
 /// The function's documentation, or a comment at the test, says that the work is left out on purpose.
