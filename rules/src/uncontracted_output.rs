@@ -16,7 +16,7 @@ static INFO: RuleInfo = RuleInfo {
 is a function named for the output, a schema that the function parses with, or a model that checks itself. The key list \
 is a constant or a declared type. An output that lacks a part is reported where its layer declares `contract` under \
 `outputs`, or where most of its siblings have all three. A Pydantic model with exactly the output's keys counts as its \
-validator and key list.",
+validator and key list, and so does a `response_model` in the file of a route that calls it.",
     limits: "Contracts kept outside the code, such as an OpenAPI or JSON Schema file, and other validation done by a \
 framework or by the caller.",
     fix: "Give the shape a version constant, a list of its keys, and a validator that runs before it is returned.",
@@ -54,7 +54,7 @@ impl Rule for UncontractedOutput {
         lacking
             .filter_map(|omission| {
                 let mut contract = omission.output.contract;
-                if omission.output.has_model(project) {
+                if omission.output.has_model(project) || omission.output.is_served_with_model(project) {
                     (contract.validator, contract.keys) = (true, true);
                 }
                 let missing = Some(contract.missing()).filter(|missing| !missing.is_empty())?;

@@ -16,6 +16,7 @@ mod change_suppressions;
 mod choices;
 mod chosen_rules;
 mod config;
+mod contract_messages;
 mod corpus;
 mod fakery_messages;
 mod files;

@@ -1,6 +1,6 @@
 //! Whether an output ships a version, a validator and a key list.
 
-use auditscan_grammars::{Kind, Node, Role};
+use auditscan_grammars::{Family, Kind, Node, Role, Span};
 use serde::{Deserialize, Serialize};
 
 use super::shape::Shape;
@@ -105,13 +105,44 @@ impl<'m> Conventions<'m> {
             }
             _ => false,
         };
-        if function
-            .child(Role::Body)
-            .is_some_and(|body| body.own_subtree().any(|node| node.is(Kind::Call) && checks(node)))
-        {
+        let body = function.child(Role::Body).into_iter().flat_map(Node::own_subtree);
+        let mut calls = body.filter(|node| node.is(Kind::Call));
+        if calls.any(|call| checks(call) || parses_json(call) && tests_types(function)) {
             (contract.validator, contract.keys) = (true, true);
         }
+        contract.keys |= spells_out_keys(function, shapes);
         contract
+    }
+}
+
+fn parses_json(call: Node) -> bool {
+    matches!(call.last_name(), "loads" | "parse")
+        && call.receiver().is_some_and(|it| it.text().eq_ignore_ascii_case("json"))
+}
+
+fn tests_types(function: Node) -> bool {
+    let tests_type = |node: Node| match node.kind() {
+        Kind::Call => matches!(node.last_name(), "isinstance" | "isArray"),
+        kind => kind == Kind::Unary && node.text().starts_with("typeof"),
+    };
+    function.subtree().any(tests_type)
+}
+
+/// A type lists them that the omission pass does not look up: an inline one, one in JSDoc, or a package's struct.
+fn spells_out_keys(function: Node, shapes: &[Shape]) -> bool {
+    let model = function.model();
+    let is_documented = |&comment: &Span| {
+        let returned = model.slice(comment).split_once("@return").and_then(|(_, rest)| rest.split_once('{'));
+        let written = returned.and_then(|(_, rest)| rest.split('}').next()).unwrap_or("object").to_lowercase();
+        written.contains('{') || !["object", "any", "array", "*"].iter().any(|vague| written.contains(vague))
+    };
+    match model.language.family() {
+        Family::Go | Family::Rust => shapes.iter().any(|shape| shape.is_literal && !shape.includes.is_empty()),
+        Family::Script => match function.child(Role::Type) {
+            Some(written) => written.text().contains('{') || written.text().contains("keyof"),
+            None => function.documentation().iter().any(is_documented),
+        },
+        Family::Python => false,
     }
 }
 

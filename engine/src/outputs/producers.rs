@@ -36,6 +36,8 @@ pub(super) struct Public {
     pub(super) work: Work,
     pub(super) is_asked: bool,
     pub(super) signs: Signs,
+    /// The functions whose results it may hold in its fields.
+    pub(super) parts: Vec<CompactString>,
 }
 
 /// Whether a call sends its arguments to the client of a request.
@@ -116,6 +118,7 @@ fn producer<'m>(
             work: Work::of(file, function, body),
             is_asked: function.parameters().any(|parameter| !matches!(parameter.text(), "ctx" | "_ctx")),
             signs: Signs::within(file, function),
+            parts: results.iter().flat_map(|&result| Reader::new(file).parts(result)).collect(),
         })
     });
     shapes.shrink_to_fit();

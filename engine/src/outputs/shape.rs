@@ -16,7 +16,7 @@ const WRAPPERS: &str = "Ok Some Json json jsonify JSONResponse JsonResponse Resp
 const CONVERSIONS: &str = "model_copy copy clone into into_response to_owned unwrap expect _replace";
 const TYPE_WRAPPERS: &str = "Result Option Optional Promise Awaitable Box Arc Rc Json Readonly Vec List list Array Sequence \
     Iterator Iterable dict Dict Record Map HashMap Any any None null undefined error str string int number float bool boolean \
-    typing io anyhow std mut";
+    typing io anyhow std mut String PathBuf Uuid BTreeMap NextResponse";
 /// How many names, calls and spreads an expression is followed through.
 const MOST_STEPS: u32 = 64;
 
@@ -51,6 +51,8 @@ impl Field {
     pub(crate) fn declared(name: &str, written: Option<Node>) -> Self {
         let content = match written {
             Some(written) if matches!(written.last_name(), "str" | "string" | "String") => Content::Text,
+            // No type of the project's is called so, which leaves the record open, as a free-form map does.
+            Some(written) if is_envelope(name) && written.text().contains("Map<") => Content::Typed("Map".into()),
             Some(written) if written.text().contains(char::is_uppercase) => {
                 named_type(written).map_or(Content::Other, Content::Typed)
             }
@@ -142,6 +144,15 @@ impl<'f, 'm> Reader<'f, 'm> {
             Kind::Field | Kind::Index => vec![open()],
             _ => Vec::new(),
         }
+    }
+
+    /// The functions whose results a record holds whole, in a field or in a list there.
+    pub(super) fn parts(&self, result: Node<'m>) -> Vec<CompactString> {
+        let record = self.file.locals.resolved(result);
+        let values = record.entries().map(|(_, value)| value).filter(|value| value.is(Kind::Name));
+        let bindings = values.flat_map(|name| self.file.locals.bindings(name));
+        let calls = bindings.filter_map(|binding| Some(self.file.locals.resolved(binding.value?)));
+        calls.filter(|call| self.file.locals.callee(*call).is_some()).map(|call| self.path(call)).collect()
     }
 
     fn each(&mut self, expressions: impl IntoIterator<Item = Node<'m>>) -> Vec<Shape> {

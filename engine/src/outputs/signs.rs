@@ -1,12 +1,12 @@
 //! Signs that a result has a quality in a form of its own: under another name, or down in its parts.
 
-use auditscan_grammars::{Kind, Node, Role};
+use auditscan_grammars::{Kind, Node};
 use serde::{Deserialize, Serialize};
 
 use super::Output;
 use super::producers::Producer;
 use super::shape::Content;
-use super::words::{CONFIDENCE, DOUBT_SIGNS, INPUT_EXTENT, INPUT_SIGNS, ORIGIN_SIGNS, PROVENANCE};
+use super::words::{CONFIDENCE, DOUBT_SIGNS, HANDLES, INPUT_EXTENT, INPUT_SIGNS, ORIGIN_SIGNS, PROVENANCE};
 use crate::config::Quality;
 use crate::facts::Symbol;
 use crate::vocabulary::{Vocabulary, words};
@@ -25,8 +25,8 @@ pub(super) struct Signs {
 impl Signs {
     /// Those in the records that a function writes out, at any depth.
     pub(super) fn within<'m>(file: &FileView<'m>, function: Node<'m>) -> Self {
-        let mut signs = Self { inputs: echoes_inputs(function), ..Self::default() };
-        let records = function.subtree().filter(|node| node.is(Kind::Record) || is_construction(*node));
+        let mut signs = Self { inputs: echoes_inputs(file, function), ..Self::default() };
+        let records = function.subtree().filter(|node| is_record(*node));
         records.flat_map(Node::entries).for_each(|(key, _)| signs.note(file.words, key));
         signs
     }
@@ -40,19 +40,26 @@ impl Signs {
     }
 }
 
-fn is_construction(call: Node) -> bool {
-    call.is(Kind::Call) && call.last_name().starts_with(char::is_uppercase)
+fn is_record(node: Node) -> bool {
+    node.is(Kind::Record) || node.is(Kind::Call) && node.last_name().starts_with(char::is_uppercase)
 }
 
-/// One record holds every argument whole. An id only points at an input that may change.
-fn echoes_inputs(function: Node) -> bool {
-    let is_id = |name: Node| words(name.text()).last().is_some_and(|last| last == "id");
-    let holds_all = |record: Node| {
-        let holds = |given: Node| record.entries().any(|(_, value)| value.text() == given.text());
-        function.parameters().all(|given| holds(given) && !is_id(given))
-    };
-    function.parameters().next().is_some()
-        && function.child(Role::Body).into_iter().flat_map(Node::own_subtree).any(holds_all)
+/// The result holds every argument, or several. An id only points at an input that may change.
+fn echoes_inputs<'m>(file: &FileView<'m>, function: Node<'m>) -> bool {
+    let given = || function.parameters().filter(|name| !file.words.ends(&HANDLES, name.text()));
+    let is_id = |name: &Node| words(name.text()).last().is_some_and(|last| last == "id");
+    let results: Vec<Node> = function.results().into_iter().map(|result| file.locals.resolved(result)).collect();
+    let records = || results.iter().flat_map(|result| result.own_subtree()).filter(|&node| is_record(node));
+    let is_echoed = |name: &Node| records().flat_map(Node::entries).any(|(_, value)| copied(value) == name.text());
+    let echoed: Vec<Node> = given().filter(is_echoed).collect();
+    let has_value = !echoed.iter().all(is_id);
+    has_value && (echoed.len() == given().count() || echoed.len() > 1 && echoed.len() * 2 >= given().count())
+}
+
+/// `x`, for `x`, `x.clone()` and `x.isoformat()`.
+fn copied(value: Node<'_>) -> &str {
+    let copies = matches!(value.last_name(), "clone" | "to_string" | "to_owned" | "into" | "isoformat" | "toISOString");
+    value.receiver().filter(|_| copies).unwrap_or(value).text()
 }
 
 impl Output {
@@ -68,6 +75,13 @@ impl Output {
             Quality::Lineage => inputs,
             Quality::Contract | Quality::Null | Quality::Baseline => false,
         }
+    }
+
+    /// A route that names a response model calls it, so the framework may well check its keys.
+    pub fn is_served_with_model(&self, project: &Project) -> bool {
+        let mut users = project.files().iter().filter(|file| file.is_production()).map(|file| &file.facts().mentions);
+        users.any(|names| names.contains("response_model") && names.contains(self.name()))
+            || project.file(self.file).facts().mentions.contains("response_model")
     }
 
     /// A model that validates itself, such as a route's response model, declares exactly its keys.
@@ -103,6 +117,8 @@ impl<'p> Search<'p> {
         for field in producer.shapes.iter().flat_map(|shape| &shape.fields) {
             self.signs.note(&self.project.config.vocabulary, &field.name);
         }
+        let parts = producer.public.iter().flat_map(|public| &public.parts);
+        parts.for_each(|part| self.named(file, part));
         let included = producer.shapes.iter().flat_map(|shape| &shape.includes);
         producer.declared.iter().chain(included).for_each(|path| self.named(file, path));
     }

@@ -43,20 +43,22 @@ pub static ORIGIN_SIGNS: Table = Table::new(
     "origin-signs",
     "Words of fields, at any depth, by which a result may tell where it came from.",
     "source origin basis evidence citation trace reason reasoning rationale explanation methodology algorithm \
-     model_type judged_by decided_by computed_by calculation_method",
+     model_type judged_by decided_by computed_by method test_type ai_model ai_provider model_used rule_id detector \
+     signal factor matched_text",
 );
 pub static DOUBT_SIGNS: Table = Table::new(
     "doubt-signs",
     "Words of fields, at any depth, by which a result may tell how sure it is.",
     "samples sample_count sample_size lower upper percentile interval_low z_score se ci residual warning caveat data_quality coverage \
      completeness is_estimate estimated is_fallback insufficient sufficient has_enough has_data data_available \
-     proxy_used is_proxy degraded",
+     proxy_used is_proxy degraded significant significance partial best_case worst_case",
 );
 pub static INPUT_SIGNS: Table = Table::new(
     "input-signs",
     "Words of fields, at any depth, in which a result may keep what it was worked out from.",
     "input used threshold assumption evidence data_point feature_row feature_vector formula trace date_range skipped observed \
-     breakdown contribution calculation_id manifest fingerprint",
+     breakdown contribution calculation manifest fingerprint factor signal methodology filter period lookback \
+     start_date days_back matched_text model_version commit",
 );
 pub static VERDICT: Table = Table::new(
     "verdict-fields",
@@ -101,7 +103,7 @@ pub static RECEIPT: Table = Table::new(
 pub static STORAGE_VERBS: Table = Table::new(
     "storage-verbs",
     "First words of functions that fetch or store a record as it is.",
-    "get list find fetch load read create update delete save add remove insert search",
+    "get list find fetch lookup load read create update delete save add remove insert search",
 );
 pub static COMMANDS: Table = Table::new(
     "command-verbs",
@@ -111,7 +113,7 @@ pub static COMMANDS: Table = Table::new(
      process execute import export refresh authenticate lock unlock complete approve reject assign revoke invite \
      schedule trigger publish subscribe unsubscribe apply restore backup archive store record track log handle toggle \
      upsert insert bulk batch retry rotate install deploy migrate seed ensure accept confirm change move rename test \
-     resolve fork renew run_all ingest",
+     resolve fork renew run_all ingest join patch put",
 );
 pub static SELF_REPORTS: Table = Table::new(
     "self-reports",
@@ -163,12 +165,22 @@ pub static DISPLAYS: Table = Table::new(
 pub static INPUTS: Table = Table::new(
     "input-words",
     "Last words of functions that prepare the input of other work.",
-    "request query prompt filter range bound boundary boundaries input reference hint",
+    "request query prompt filter range bound boundary boundaries input reference hint context training_data window index",
+);
+pub static CONVERSIONS: Table = Table::new(
+    "conversion-verbs",
+    "First words of functions that put data into the form that other work needs.",
+    "prepare convert to normalize normalise sanitize cap truncate chunk",
 );
 pub static COLLABORATORS: Table = Table::new(
     "collaborators",
     "Last words of types that do work. A function that hands one out yields no record.",
     "service engine client manager repository handler analyzer analyser detector pool facade",
+);
+pub static HANDLES: Table = Table::new(
+    "handle-parameters",
+    "Last words of parameters that give a function its means, and are no input of its result.",
+    "db session conn connection pool ctx context state client app tx repo store logger",
 );
 pub static HOUSEKEEPING: Table = Table::new(
     "housekeeping",
@@ -179,6 +191,7 @@ pub static HOUSEKEEPING: Table = Table::new(
 
 pub static TABLES: &[&Table] = &[
     &HOUSEKEEPING,
+    &HANDLES,
     &RECEIPT,
     &COMMANDS,
     &SELF_REPORTS,
@@ -190,6 +203,7 @@ pub static TABLES: &[&Table] = &[
     &LOOKUPS,
     &DISPLAYS,
     &INPUTS,
+    &CONVERSIONS,
     &COLLABORATORS,
     &FIT,
     &STORAGE_VERBS,

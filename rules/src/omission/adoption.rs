@@ -1,11 +1,14 @@
 //! Whether a project has taken a principle on, by saying so or by doing so.
 
 use auditscan_engine::config::{Layer, Quality};
-use auditscan_engine::outputs::words::{COMMANDS, HOUSEKEEPING, LOOKUPS, REFUSAL};
+use auditscan_engine::outputs::words::{COMMANDS, HOUSEKEEPING, LOOKUPS, RECEIPT, REFUSAL, STORAGE_VERBS};
 use auditscan_engine::outputs::{Answer, Output, Work};
 use auditscan_engine::vocabulary::{Words, words};
 use auditscan_engine::{Project, paths};
+use compact_str::CompactString;
 use rustc_hash::FxHashMap;
+
+use super::nature::Nature;
 
 /// Words that two functions can share without doing the same kind of work.
 const EMPTY_WORDS: [&str; 10] = ["get", "to", "as", "data", "result", "handler", "handle", "post", "all", "by"];
@@ -72,8 +75,12 @@ impl<'p> Calibration<'p> {
         // What a command did is seldom in doubt, unless all of its kind say how sure they are.
         let is_receipt = matches!(self.quality, Quality::Provenance | Quality::Confidence)
             && self.project.config.vocabulary.starts(&COMMANDS, output.name());
+        let is_fetched =
+            self.quality == Quality::Confidence && self.project.config.vocabulary.starts(&STORAGE_VERBS, output.name());
         let is_expected = if is_receipt {
             follows_its_kind && by.len() == among
+        } else if is_fetched {
+            follows_its_kind && (has_examples || Nature::of(self.project, output) == Nature::Result)
         } else {
             follows_its_kind || is_unanimous && !is_copy
         };
@@ -84,7 +91,8 @@ impl<'p> Calibration<'p> {
     fn is_result(&self, output: &Output) -> bool {
         let vocabulary = &self.project.config.vocabulary;
         let is_housekeeping = self.quality != Quality::Null && vocabulary.within(&HOUSEKEEPING, output.name());
-        let is_exact = vocabulary.within(&LOOKUPS, output.name()) && self.quality == Quality::Confidence;
+        let is_exact = self.quality == Quality::Confidence
+            && (vocabulary.within(&LOOKUPS, output.name()) || Nature::of(self.project, output) < Nature::Record);
         output.is_built
             && !is_housekeeping
             && !is_exact
@@ -102,8 +110,12 @@ impl<'p> Calibration<'p> {
                 .cloned()
                 .collect()
         };
-        let shared = one.fields.iter().filter(|field| other.fields.contains(field)).count();
-        shared * 2 >= one.fields.len() || ends(one).iter().any(|word| ends(other).contains(word))
+        // Every handler has `success`, `error` and `data`.
+        let is_telling =
+            |field: &&CompactString| !self.project.config.vocabulary.is(&RECEIPT, field) && *field != "data";
+        let telling = one.fields.iter().filter(is_telling);
+        let shared = telling.clone().filter(|field| other.fields.contains(field)).count();
+        shared > 0 && shared * 2 >= telling.count() || ends(one).iter().any(|word| ends(other).contains(word))
     }
 }
 

@@ -1,7 +1,7 @@
 //! What kind of thing an output is: a services layer also holds commands, stored records and plumbing.
 
 use auditscan_engine::outputs::words::{
-    ANALYSES, COMMANDS, DISPLAYS, INPUTS, LOOKUPS, PLUMBING, SELF_REPORTS, STORAGE_VERBS, TALLIES,
+    ANALYSES, COMMANDS, CONVERSIONS, DISPLAYS, INPUTS, LOOKUPS, PLUMBING, SELF_REPORTS, STORAGE_VERBS, TALLIES,
 };
 use auditscan_engine::outputs::{Output, Work};
 use auditscan_engine::vocabulary::words;
@@ -38,12 +38,19 @@ impl Nature {
             .iter()
             .any(|named| vocabulary.within(&PLUMBING, named));
         let is_display = [owner, stem, name].iter().any(|named| vocabulary.within(&DISPLAYS, named));
-        let is_input = vocabulary.ends(&INPUTS, name) && !vocabulary.starts(&ANALYSES, name);
+        // `scoring_input_from_rows` yields an input.
+        let named = words(name);
+        let yielded = named.split(|word| word == "from" || word == "for").next().unwrap_or_default().join("_");
+        let is_input = vocabulary.ends(&INPUTS, &yielded) && !vocabulary.starts(&ANALYSES, name)
+            || vocabulary.starts(&CONVERSIONS, name) && !is_analysis;
         let is_command = vocabulary.starts(&COMMANDS, name);
         let is_self_report = vocabulary.ends(&SELF_REPORTS, name);
         // `get_report` names a stored thing; `get_churn_report` names a subject.
-        let has_subject = words(name).len() > 2;
+        let has_subject = named.len() > 2;
         let has_result = has_subject && computes;
+        // Sums in a loader or a lookup convert units or cut pages.
+        let is_fetched =
+            is_stored && (named[0] != "get" && named[0] != "find" || named.contains(&"by".into()) && !computes);
         match () {
             () if is_plumbing || is_display || is_input => Self::Machinery,
             () if output.work == Work::Fixed && !is_analysis => Self::Machinery,
@@ -58,6 +65,7 @@ impl Nature {
                     Self::Chore
                 }
             }
+            () if is_fetched && !is_analysis => Self::Record,
             () if computes && (is_analysis || has_quantity && (output.is_built || !is_stored)) => Self::Result,
             () if computes && (has_quantity || output.is_built || !is_stored) => Self::Likely,
             () if is_stored && vocabulary.within(&LOOKUPS, name) => Self::Record,

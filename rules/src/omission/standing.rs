@@ -4,6 +4,7 @@ use auditscan_engine::config::Quality;
 use auditscan_engine::outputs::words::STORAGE_VERBS;
 use auditscan_engine::outputs::{Answer, Output, Reach, Work};
 use auditscan_engine::{Project, Status};
+use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
 use super::excuse::is_excused;
@@ -26,6 +27,8 @@ pub(super) struct Standing<'p> {
     used: usize,
     unused: usize,
     stages: FxHashMap<&'p str, usize>,
+    /// The outputs that lack the quality, by their name and fields: the first, and how many there are.
+    namesakes: FxHashMap<(&'p str, &'p [CompactString]), (&'p Output, usize)>,
 }
 
 impl<'p> Standing<'p> {
@@ -42,6 +45,9 @@ impl<'p> Standing<'p> {
             layer.used += usize::from(output.reach == Reach::Beyond);
             layer.unused += usize::from(output.reach == Reach::Nowhere);
             *layer.stages.entry(output.name()).or_default() += usize::from(output.reach == Reach::Layer);
+            if output.answer(quality) == Answer::No {
+                layer.namesakes.entry((output.name(), &output.fields)).or_insert((output, 0)).1 += 1;
+            }
         }
         all
     }
@@ -57,17 +63,33 @@ impl<'p> Standing<'p> {
         let is_stage = output.reach == Reach::Layer;
         // Where the declaration is still an aim for many results, their owners need the plain gaps first.
         let is_aim = |many: usize| self.results >= many && !self.is_practised();
+        let is_application = self.is_application() || is_aim(MANY_RESULTS);
         // Nothing calls a library's functions, so that tells only among functions that are called.
         let is_left_over = output.reach == Reach::Nowhere && is_aim(MANY_RESULTS) && self.used > 2 * self.unused;
         match self.by_its_nature(project, output, quality) {
             Status::Advisory => Status::Advisory,
             _ if is_stage && self.stages[output.name()] >= MANY_PARTS => Status::Advisory,
+            _ if self.repeats_another(output) => Status::Advisory,
             _ if is_aim(BACKLOG) && (is_stage || output.reach == Reach::File) => Status::Advisory,
-            _ if is_aim(MANY_RESULTS) && is_excused(project, output, quality) => Status::Advisory,
+            _ if is_application && is_excused(project, output, quality) => Status::Advisory,
+            _ if self.is_application() && (output.reach == Reach::File || output.work == Work::Fixed) => {
+                Status::Advisory
+            }
             Status::NeedsReview if is_left_over => Status::Advisory,
             Status::Violation if is_stage || is_handed_on || is_left_over => Status::NeedsReview,
             status => status,
         }
+    }
+
+    /// Plug-ins that yield one record under one name are mended together, so the first speaks for all.
+    fn repeats_another(&self, output: &Output) -> bool {
+        let namesakes = self.namesakes.get(&(output.name(), output.fields.as_slice()));
+        namesakes.is_some_and(|&(first, count)| count >= MANY_PARTS && !std::ptr::eq(first, output))
+    }
+
+    /// Other layers use it, and none of its outputs leads the way: its declaration is about what they get from it.
+    fn is_application(&self) -> bool {
+        self.used > 0 && self.without > 1 && !self.is_practised()
     }
 
     /// At least half of the others have the quality, so the project means the declaration for all of them.
@@ -79,7 +101,7 @@ impl<'p> Standing<'p> {
         let is_practised = self.is_practised();
         let is_rated = [Quality::Provenance, Quality::Confidence].iter().any(|&other| output.practises(other));
         let is_shape = quality == Quality::Contract;
-        let is_among_results = self.results >= MANY_RESULTS;
+        let is_among_results = self.results >= MANY_RESULTS || self.is_application() && self.without >= MANY_RESULTS;
         let is_stored = project.config.vocabulary.starts(&STORAGE_VERBS, output.name());
         let has_quantity = has_quantity(project, output);
         match Nature::of(project, output) {
