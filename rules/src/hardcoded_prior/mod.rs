@@ -5,6 +5,7 @@ mod forms;
 mod search;
 mod words;
 
+use auditscan_engine::vocabulary::{self, Vocabulary};
 use auditscan_engine::{
     Example, FileView, Finding, Principle, Project, Rule, RuleInfo, SourceFile, Status, Summaries, code, paths,
 };
@@ -24,7 +25,7 @@ static INFO: RuleInfo = RuleInfo {
 the weights of a blend, points added to a score, a factor on a price. Giving it a name beside the logic does not make it \
 a setting, so such a constant is reported too, at its definition. A ladder or a sum is one finding.
 
-It is a violation when the config declares `priors`, and needs review otherwise. It needs review in either case where \
+It is a violation when the config declares `priors`, and needs review otherwise. It is advisory where \
 a name speaks of a levy or a published method (`vat`, `elo`). Files under `priors` and the composition root are exempt.
 
 These are no priors: units, protocol and format constants, maths, indices, layout, timeouts and retry counts, clamps and \
@@ -54,7 +55,7 @@ impl Rule for HardcodedPrior {
 
     fn summarise(&self, file: &FileView) -> Priors {
         // `test-upload.js` is a hand-run test, though no test runner would collect it.
-        let is_trial = auditscan_engine::vocabulary::words(paths::stem(file.path)).iter().any(|word| word == "test");
+        let is_trial = vocabulary::words(paths::stem(file.path)).iter().any(|word| word == "test");
         let makes_up = file.words.within(&words::MAKERS, paths::stem(file.path));
         if file.is_production() && !is_trial && !makes_up { search(file) } else { Priors::default() }
     }
@@ -92,21 +93,18 @@ fn finding(project: &Project, file: &SourceFile, prior: &Prior) -> Finding {
         1 => ", and one more such number follows".to_owned(),
         count => format!(", and {count} more such numbers follow"),
     };
-    let names = [paths::stem(&file.path), prior.site.function.as_deref().unwrap_or_default(), &prior.code];
-    // `TAX_RATE` is a guess; `CITY_PLANNING_TAX_RATE` cites a law.
-    let names_tax = |name: &str| {
-        let named = auditscan_engine::vocabulary::words(name);
-        named.contains(&"tax".into()) && named.len() > 2
-    };
-    let may_be_given = names.iter().any(|name| project.config.vocabulary.within(&words::STANDARDS, name))
-        || names_tax(if prior.is_named { &prior.key } else { names[1].rsplit('.').next().unwrap_or_default() });
+    let may_be_given = may_be_given(&project.config.vocabulary, file, prior);
     let doubt = if may_be_given { " A law or a published method may fix the number." } else { "" };
     let message = format!(
         "{} {does}{more}. Nobody can review or change that judgment without editing the code.{doubt}",
         code(&prior.code)
     );
     let home = project.config.priors.first();
-    let status = if home.is_some() && !may_be_given { Status::Violation } else { Status::NeedsReview };
+    let status = match home {
+        _ if may_be_given => Status::Advisory,
+        Some(_) => Status::Violation,
+        None => Status::NeedsReview,
+    };
     let mut finding = prior.site.finding(project, file, status, &prior.key, &message);
     for &span in prior.others.iter().take(MOST_NOTES) {
         finding = finding.note(file.place(span), if prior.is_named { "used here" } else { "also here" });
@@ -118,4 +116,15 @@ fn finding(project: &Project, file: &SourceFile, prior: &Prior) -> Finding {
         )),
         None => finding,
     }
+}
+
+/// A name speaks of a levy or a published method. How much to weigh one of those is still the team's choice.
+fn may_be_given(vocabulary: &Vocabulary, file: &SourceFile, prior: &Prior) -> bool {
+    let function = prior.site.function.as_deref().and_then(|path| path.rsplit('.').next()).unwrap_or_default();
+    let (name, home) = if prior.is_named { (prior.key.as_str(), "") } else { (function, paths::stem(&file.path)) };
+    // `TAX_RATE` is a guess; `CITY_PLANNING_TAX_RATE` cites a law.
+    let named = vocabulary::words(name);
+    let names_tax = named.contains(&"tax".into()) && named.len() > 2;
+    let names_standard = [name, home, &prior.code].iter().any(|text| vocabulary.within(&words::STANDARDS, text));
+    prior.form != Form::Weight && (names_tax || names_standard)
 }
