@@ -5,6 +5,7 @@ use auditscan_engine::{
 };
 
 use crate::fakery::doubles::{self, Double};
+use crate::fakery::words::SHOP_WINDOWS;
 use crate::fakery::{self, Escape, Exit, Found};
 
 static INFO: RuleInfo = RuleInfo {
@@ -26,7 +27,7 @@ Production code that imports a mocking library or a file from a quarantine (`__m
 config) is reported at the import.
 
 It is a violation when the evidence is plain and something calls the code, and needs review otherwise. That \
-includes a value whose id or name (`demo-1`) may give it away, and one that is handed on more than three steps from its \
+includes a value whose id or name (`demo-1`) may give it away, one on a landing page, and one that is handed on more than three steps from its \
 source.",
     limits: "A notice in another component than the one that shows the value. Formulas with no marker, values that pass through an object's state or an injected dependency, a switch \
 that is tested in another function than the one that calls the maker, and data files. Whether a fallback is acceptable \
@@ -114,6 +115,7 @@ fn finding(project: &Project, file: &SourceFile, escape: &Escape) -> Finding {
         None => format!("{}{}", does[..1].to_uppercase(), &does[1..]),
     };
     let message = format!("{opening} {}. It carries no label, so it passes for real data.", escape.origin.what);
-    let status = escape.site.status(project, file, escape.is_proved());
+    let illustrates = escape.exit == Exit::Shown && project.config.vocabulary.within(&SHOP_WINDOWS, &file.path);
+    let status = escape.site.status(project, file, escape.is_proved() && !illustrates);
     escape.site.finding(project, file, status, &escape.origin.key, &message).flow(escape.steps.clone())
 }

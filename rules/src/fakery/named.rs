@@ -101,11 +101,19 @@ pub(super) fn function<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Se
             ..Tally::default()
         };
     }
+    // Most of its answer comes from its inputs, so it may be a modest estimate under a modest name.
+    let may_compute = !draws && tally.live > tally.written();
     if tally.records > 0 && (naming == Naming::Fake || draws || name.last_name().to_lowercase().ends_with("data")) {
         // A generator may echo what it is asked for.
         tally.live = tally.live.min(tally.written() / 2);
     }
-    Some(origin(name.last_name(), naming, tally)?.at(file.path, function, name.span(), "made up here"))
+    let origin = origin(name.last_name(), naming, tally)?;
+    Some(Origin { is_plain: origin.is_plain && !may_compute, ..origin }.at(
+        file.path,
+        function,
+        name.span(),
+        "made up here",
+    ))
 }
 
 /// `client = MockClient()` where the real one could not be had.

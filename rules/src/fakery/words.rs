@@ -42,6 +42,11 @@ pub(super) static INVITATIONS: Table = Table::new(
     "a_demo book request schedule watch try free_demo view_demo load_demo load_sample credential password login \
      demo_day demo_call demo_video demo_scheduled demo_completed",
 );
+pub(crate) static SHOP_WINDOWS: Table = Table::new(
+    "shop-windows",
+    "Words of the paths of pages that advertise a product, where a made-up screen is an illustration.",
+    "landing hero promo teaser remotion onboarding_tour product_tour",
+);
 pub(super) static OFFERS: Table = Table::new(
     "offer-words",
     "Words by which a button, or the function behind it, offers a stand-in.",
@@ -144,6 +149,7 @@ pub(crate) static TABLES: &[&Table] = &[
     &LABEL_FIELDS,
     &DISCLOSURES,
     &INVITATIONS,
+    &SHOP_WINDOWS,
     &OFFERS,
     &STALE,
     &OBSERVED,

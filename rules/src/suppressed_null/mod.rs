@@ -35,7 +35,7 @@ when a comment admits that it is unfinished, since a default that always agrees 
 of its siblings can refuse.
 
 A check with one answer is a violation only where its layer declares rejection or a check beside it practises it. Work \
-that a comment calls optional needs review, and so does a notice after an earlier step has succeeded. These are left alone: liveness probes, response formatters, a token check behind an authenticating extractor, a `true` that means \
+that a comment calls optional needs review, and so do a yes that a comment argues for and a notice after an earlier step has succeeded. These are left alone: liveness probes, response formatters, a token check behind an authenticating extractor, a `true` that means \
 deny or handled, errors that mean the work is done already, a failed follow-up to work that succeeded, telemetry, \
 acknowledged webhooks, the uniform reply to a forgotten password, a \
 comment that says \"fail open\" or \"best effort\", and results that say that they were skipped.",
@@ -52,7 +52,7 @@ that is swallowed in one function and announced as success in another.",
         "def verify_signature(key, body, signature):\n    try:\n        return key.verify(body, signature)\n    \
          except Exception:\n        return False\n",
     )]),
-    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &constant::SIGNED_IN, &turned::VIRTUES, &turned::EXCUSES, &turned::OFF_SWITCHES, &turned::BEACONS, &turned::UNIFORM_ANSWERS, &turned::ASSUMPTIONS, &waived::WAIVERS, &waived::PROOFS],
+    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &constant::SIGNED_IN, &turned::VIRTUES, &turned::EXCUSES, &turned::OFF_SWITCHES, &turned::REASONS, &turned::BEACONS, &turned::UNIFORM_ANSWERS, &turned::ASSUMPTIONS, &waived::WAIVERS, &waived::PROOFS],
 };
 
 /// What these functions yield is valid because they have just made it.

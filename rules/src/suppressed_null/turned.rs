@@ -30,6 +30,12 @@ pub(super) static OFF_SWITCHES: Table = Table::new(
     "Words by which a comment says that a missing key or server switches the work off.",
     "optional opt_in disabled only_if only_when if_configured when_configured",
 );
+pub(super) static REASONS: Table = Table::new(
+    "reason-words",
+    "Words by which a comment argues for a yes after a failure.",
+    "because since so so_that to_avoid to_prevent to_keep intentional intentionally deliberate deliberately by_design \
+     on_purpose graceful gracefully harmless idempotent rather_than",
+);
 pub(super) static BEACONS: Table = Table::new(
     "beacons",
     "Words of the functions and routes that take in telemetry, whose sender wants no error.",
@@ -146,7 +152,11 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
         site: Site::of(success),
         key: "error as success".into(),
         message: format!("When the call fails, {told} {}. A failure cannot be told from a success.", code(said.text())),
-        is_plain: if is_shown { !is_second_step(file, handler) } else { !is_nested && is_blanket && is_promised },
+        is_plain: if is_shown {
+            !is_second_step(file, handler)
+        } else {
+            !is_nested && is_blanket && is_promised && !is_argued(file, handler)
+        },
         note: Some((handler.first_child().unwrap_or(handler).span(), "the error is caught here".to_owned()))
             .filter(|(span, _)| !span.contains(success.span())),
     })
@@ -269,11 +279,18 @@ pub(super) fn branch<'m>(file: &FileView<'m>, test: Node<'m>) -> Option<Suppress
                     code(condition.text()),
                     code(function.name()?)
                 ),
-                is_plain: !is_announced(file, function, test),
+                is_plain: !is_announced(file, function, test) && !is_argued(file, then),
                 note: None,
             })
         }
     }
+}
+
+/// A comment in the branch gives a reason for the yes, which may be the team's policy.
+fn is_argued(file: &FileView, branch: Node) -> bool {
+    let span = branch.parent().filter(|test| test.is(Kind::If)).unwrap_or(branch).span();
+    let mut comments = file.model.comments_in(span).iter().chain(file.model.comments_after(span.end));
+    comments.any(|&comment| file.words.within(&REASONS, file.model.slice(comment)))
 }
 
 fn is_setting(value: Node) -> bool {
