@@ -2,6 +2,7 @@
 
 mod audience;
 mod contract;
+mod models;
 mod pins;
 mod producers;
 mod record;
@@ -11,6 +12,7 @@ mod signs;
 mod table;
 pub mod words;
 mod work;
+mod working;
 
 use auditscan_grammars::Span;
 use compact_str::CompactString;
@@ -74,6 +76,7 @@ pub struct Output {
     pub dropped: [Option<Dropped>; 2],
     /// Its position among the producers of its file.
     producer: usize,
+    signs: signs::FileSigns,
     answers: [Answer; 6],
     /// Carried so plainly that it sets an example: a lone `source` or `version` field does not.
     practised: [bool; 6],

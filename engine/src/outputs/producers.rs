@@ -8,7 +8,6 @@ use super::Work;
 use super::contract::{self, Contract};
 use super::selection::only_selects;
 use super::shape::{Reader, Shape, named_type};
-use super::signs::Signs;
 use super::words::{COLLABORATORS, CONSTRUCTORS, RESPONSE_CALLS, RESPONSE_OBJECTS, WRITE_CALLS};
 use crate::FileView;
 
@@ -35,9 +34,6 @@ pub(super) struct Public {
     pub(super) is_sent: bool,
     pub(super) work: Work,
     pub(super) is_asked: bool,
-    pub(super) signs: Signs,
-    /// The functions whose results it may hold in its fields.
-    pub(super) parts: Vec<CompactString>,
 }
 
 /// Whether a call sends its arguments to the client of a request.
@@ -117,8 +113,6 @@ fn producer<'m>(
             is_sent: has_sink || is_handler(function),
             work: Work::of(file, function, body),
             is_asked: function.parameters().any(|parameter| !matches!(parameter.text(), "ctx" | "_ctx")),
-            signs: Signs::within(file, function),
-            parts: results.iter().flat_map(|&result| Reader::new(file).parts(result)).collect(),
         })
     });
     shapes.shrink_to_fit();

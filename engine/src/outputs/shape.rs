@@ -146,15 +146,6 @@ impl<'f, 'm> Reader<'f, 'm> {
         }
     }
 
-    /// The functions whose results a record holds whole, in a field or in a list there.
-    pub(super) fn parts(&self, result: Node<'m>) -> Vec<CompactString> {
-        let record = self.file.locals.resolved(result);
-        let values = record.entries().map(|(_, value)| value).filter(|value| value.is(Kind::Name));
-        let bindings = values.flat_map(|name| self.file.locals.bindings(name));
-        let calls = bindings.filter_map(|binding| Some(self.file.locals.resolved(binding.value?)));
-        calls.filter(|call| self.file.locals.callee(*call).is_some()).map(|call| self.path(call)).collect()
-    }
-
     fn each(&mut self, expressions: impl IntoIterator<Item = Node<'m>>) -> Vec<Shape> {
         expressions.into_iter().flat_map(|expression| self.shapes(expression)).collect()
     }

@@ -1,12 +1,15 @@
 //! Signs that a result has a quality in a form of its own: under another name, or down in its parts.
 
-use auditscan_grammars::{Kind, Node};
-use serde::{Deserialize, Serialize};
+use std::sync::{Arc, OnceLock};
+
+use auditscan_grammars::Node;
 
 use super::Output;
 use super::producers::Producer;
 use super::shape::Content;
-use super::words::{CONFIDENCE, DOUBT_SIGNS, HANDLES, INPUT_EXTENT, INPUT_SIGNS, ORIGIN_SIGNS, PROVENANCE};
+use super::words::{CONFIDENCE, DOUBT_SIGNS, INPUT_EXTENT, INPUT_SIGNS, ORIGIN_SIGNS, PROVENANCE};
+use super::work::used_helpers;
+use super::working::{Working, is_record};
 use crate::config::Quality;
 use crate::facts::Symbol;
 use crate::vocabulary::{Vocabulary, words};
@@ -14,90 +17,103 @@ use crate::{FileView, Project, SourceFile};
 
 /// How many types and functions one result is followed through.
 const MOST_PARTS: usize = 24;
+/// A record with this many fields tends to have its inputs among them.
+const MANY_FIELDS: usize = 8;
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Signs {
     origin: bool,
     doubt: bool,
     inputs: bool,
+    /// Weaker ones, each of which lets a reader retrace something: what it is about, when, and from what.
+    id: bool,
+    time: bool,
+    rows: bool,
+    argument: bool,
+    operands: bool,
+    in_helper: bool,
 }
 
+/// Those of each producer of one file. Few scans ask for them, so the file is parsed again when one does.
+pub(super) type FileSigns = Arc<OnceLock<Vec<Signs>>>;
+
 impl Signs {
-    /// Those in the records that a function writes out, at any depth.
-    pub(super) fn within<'m>(file: &FileView<'m>, function: Node<'m>) -> Self {
-        let mut signs = Self { inputs: echoes_inputs(file, function), ..Self::default() };
-        let records = function.subtree().filter(|node| is_record(*node));
+    fn within<'m>(file: &FileView<'m>, function: Node<'m>) -> Self {
+        let working = Working::of(file, function);
+        let parts = working.parts();
+        let written = Self::written_by(file, parts.iter().copied().chain([function]));
+        let part_echoes = || parts.iter().any(|&part| Working::of(file, part).echoes_inputs());
+        Self {
+            inputs: written.inputs || working.echoes_inputs() || part_echoes(),
+            rows: written.rows || working.keeps_rows(),
+            argument: working.echoes_an_input(),
+            operands: working.keeps_operands(),
+            in_helper: Self::written_by(file, used_helpers(file, function)).names_any(),
+            ..written
+        }
+    }
+
+    /// Those in the records that these functions write out, at any depth.
+    fn written_by<'m>(file: &FileView<'m>, functions: impl Iterator<Item = Node<'m>>) -> Self {
+        let mut signs = Self::default();
+        let records = functions.flat_map(Node::subtree).filter(|&node| is_record(node));
         records.flat_map(Node::entries).for_each(|(key, _)| signs.note(file.words, key));
         signs
+    }
+
+    fn names_any(self) -> bool {
+        self.origin || self.doubt || self.inputs
     }
 
     fn note(&mut self, vocabulary: &Vocabulary, field: &str) {
         let named = words(field);
         let any = |tables: [&_; 2]| tables.iter().any(|table| vocabulary.among(table, &named));
-        self.origin |= any([&PROVENANCE, &ORIGIN_SIGNS]);
+        self.origin |= any([&PROVENANCE, &ORIGIN_SIGNS]) || field.eq_ignore_ascii_case("model");
         self.doubt |= any([&CONFIDENCE, &DOUBT_SIGNS]);
         self.inputs |= any([&INPUT_EXTENT, &INPUT_SIGNS]);
+        let last = named.last().map_or("", |last| last.as_str());
+        self.id |= matches!(last, "id" | "ids");
+        self.time |= matches!(last, "at" | "timestamp" | "date" | "updated");
+        self.rows |= named.as_slice() == ["rows"];
     }
-}
-
-fn is_record(node: Node) -> bool {
-    node.is(Kind::Record) || node.is(Kind::Call) && node.last_name().starts_with(char::is_uppercase)
-}
-
-/// The result holds every argument, or several. An id only points at an input that may change.
-fn echoes_inputs<'m>(file: &FileView<'m>, function: Node<'m>) -> bool {
-    let given = || function.parameters().filter(|name| !file.words.ends(&HANDLES, name.text()));
-    let is_id = |name: &Node| words(name.text()).last().is_some_and(|last| last == "id");
-    let results: Vec<Node> = function.results().into_iter().map(|result| file.locals.resolved(result)).collect();
-    let records = || results.iter().flat_map(|result| result.own_subtree()).filter(|&node| is_record(node));
-    let is_echoed = |name: &Node| records().flat_map(Node::entries).any(|(_, value)| copied(value) == name.text());
-    let echoed: Vec<Node> = given().filter(is_echoed).collect();
-    let has_value = !echoed.iter().all(is_id);
-    has_value && (echoed.len() == given().count() || echoed.len() > 1 && echoed.len() * 2 >= given().count())
-}
-
-/// `x`, for `x`, `x.clone()` and `x.isoformat()`.
-fn copied(value: Node<'_>) -> &str {
-    let copies = matches!(value.last_name(), "clone" | "to_string" | "to_owned" | "into" | "isoformat" | "toISOString");
-    value.receiver().filter(|_| copies).unwrap_or(value).text()
 }
 
 impl Output {
+    fn signs(&self, project: &Project) -> Signs {
+        let file = project.file(self.file);
+        let producers = &file.facts().producers;
+        let read = |view: &FileView| {
+            let of_output = |it: &Producer| it.public.as_ref().map(|_| Signs::within(view, view.model.node(it.node)));
+            producers.iter().map(|it| of_output(it).unwrap_or_default()).collect()
+        };
+        let written = self.signs.get_or_init(|| project.revisit(file, read).unwrap_or_default());
+        let signs = written.get(self.producer).copied().unwrap_or_default();
+        let mut search = Search { project, signs, seen: Vec::new() };
+        search.producer(file, &producers[self.producer]);
+        search.signs
+    }
+
     /// It lacks the fields that would prove the quality, but its reader can probably tell all the same.
     pub fn hints_at(&self, project: &Project, quality: Quality) -> bool {
-        let file = project.file(self.file);
-        let mut search = Search { project, signs: Signs::default(), seen: Vec::new() };
-        search.producer(file, &file.facts().producers[self.producer]);
-        let Signs { origin, doubt, inputs } = search.signs;
-        match quality {
-            Quality::Provenance => origin || inputs,
-            Quality::Confidence => doubt,
-            Quality::Lineage => inputs,
-            Quality::Contract | Quality::Null | Quality::Baseline => false,
-        }
-    }
-
-    /// A route that names a response model calls it, so the framework may well check its keys.
-    pub fn is_served_with_model(&self, project: &Project) -> bool {
-        let mut users = project.files().iter().filter(|file| file.is_production()).map(|file| &file.facts().mentions);
-        users.any(|names| names.contains("response_model") && names.contains(self.name()))
-            || project.file(self.file).facts().mentions.contains("response_model")
-    }
-
-    /// A model that validates itself, such as a route's response model, declares exactly its keys.
-    pub fn has_model(&self, project: &Project) -> bool {
-        let declares = |model: &Symbol| {
-            model.bases.iter().any(|base| base.ends_with("BaseModel"))
-                && model.fields.len() == self.fields.len()
-                && model.fields.iter().all(|field| self.fields.contains(&field.name))
+        let shows: fn(Signs) -> bool = match quality {
+            Quality::Provenance => |signs| signs.origin || signs.inputs,
+            Quality::Confidence => |signs| signs.doubt,
+            Quality::Lineage => |signs| signs.inputs,
+            Quality::Contract | Quality::Null | Quality::Baseline => return false,
         };
-        let family = project.file(self.file).family;
-        let files = project.files().iter().filter(|file| file.is_production() && file.family == family);
-        self.fields.len() > 1
-            && files
-                .filter(|file| file.facts().mentions.contains("BaseModel"))
-                .flat_map(|file| &file.facts().symbols)
-                .any(declares)
+        shows(self.signs(project))
+    }
+
+    /// How many kinds of thing in it would help a reader to retrace it. With none, it is bare figures.
+    pub fn traces(&self, project: &Project, quality: Quality) -> usize {
+        if !matches!(quality, Quality::Provenance | Quality::Confidence | Quality::Lineage) {
+            return 0;
+        }
+        let signs = self.signs(project);
+        let is_wide = self.fields.len() >= MANY_FIELDS;
+        let of_its_kind = if quality == Quality::Lineage { signs.operands || is_wide } else { signs.names_any() };
+        let kinds = [of_its_kind, signs.id, signs.time, signs.rows, signs.argument, signs.in_helper];
+        kinds.into_iter().filter(|&is_there| is_there).count()
     }
 }
 
@@ -109,16 +125,9 @@ struct Search<'p> {
 
 impl<'p> Search<'p> {
     fn producer(&mut self, file: &'p SourceFile, producer: &'p Producer) {
-        if let Some(Signs { origin, doubt, inputs }) = producer.public.as_ref().map(|public| public.signs) {
-            self.signs.origin |= origin;
-            self.signs.doubt |= doubt;
-            self.signs.inputs |= inputs;
-        }
         for field in producer.shapes.iter().flat_map(|shape| &shape.fields) {
             self.signs.note(&self.project.config.vocabulary, &field.name);
         }
-        let parts = producer.public.iter().flat_map(|public| &public.parts);
-        parts.for_each(|part| self.named(file, part));
         let included = producer.shapes.iter().flat_map(|shape| &shape.includes);
         producer.declared.iter().chain(included).for_each(|path| self.named(file, path));
     }

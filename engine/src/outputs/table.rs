@@ -8,6 +8,7 @@ use super::pins::Pins;
 use super::producers::Public;
 use super::record::{Expander, Record};
 use super::shape::{Content, Field, Shape};
+use super::signs::FileSigns;
 use super::words::{CONFIDENCE, FIT, PROVENANCE, VERDICT};
 use super::{Answer, Dropped, Output, Reach, Verdict, Work};
 use crate::vocabulary::{Table, Vocabulary, words};
@@ -20,9 +21,10 @@ pub(crate) fn tabulate(project: &Project) -> Vec<Output> {
     let rows_of = |file: &SourceFile| -> Vec<Output> {
         let audience = file.layer.and_then(|layer| audiences[layer].as_ref());
         let producers = file.facts().producers.iter().enumerate();
+        let signs = FileSigns::default();
         producers
             .filter_map(|(position, producer)| {
-                row(project, file, position, producer.public.as_deref()?, &pins, audience)
+                row(project, file, position, producer.public.as_deref()?, &pins, audience, &signs)
             })
             .collect()
     };
@@ -36,6 +38,7 @@ fn row(
     public: &Public,
     pins: &Pins,
     audience: Option<&Audience>,
+    signs: &FileSigns,
 ) -> Option<Output> {
     let (vocabulary, producer) = (&project.config.vocabulary, &file.facts().producers[position]);
     let declared = producer
@@ -127,6 +130,7 @@ fn row(
     Some(Output {
         file: file.id,
         producer: position,
+        signs: signs.clone(),
         function: public.function.clone(),
         line: public.line,
         span: public.span,

@@ -44,21 +44,22 @@ pub static ORIGIN_SIGNS: Table = Table::new(
     "Words of fields, at any depth, by which a result may tell where it came from.",
     "source origin basis evidence citation trace reason reasoning rationale explanation methodology algorithm \
      model_type judged_by decided_by computed_by method test_type ai_model ai_provider model_used rule_id detector \
-     signal factor matched_text",
+     signal factor matched_text rule rule_name provider trained_at",
 );
 pub static DOUBT_SIGNS: Table = Table::new(
     "doubt-signs",
     "Words of fields, at any depth, by which a result may tell how sure it is.",
     "samples sample_count sample_size lower upper percentile interval_low z_score se ci residual warning caveat data_quality coverage \
      completeness is_estimate estimated is_fallback insufficient sufficient has_enough has_data data_available \
-     proxy_used is_proxy degraded significant significance partial best_case worst_case",
+     proxy_used is_proxy degraded significant significance partial best_case worst_case probability probabilities \
+     similarity converged",
 );
 pub static INPUT_SIGNS: Table = Table::new(
     "input-signs",
     "Words of fields, at any depth, in which a result may keep what it was worked out from.",
     "input used threshold assumption evidence data_point feature_row feature_vector formula trace date_range skipped observed \
      breakdown contribution calculation manifest fingerprint factor signal methodology filter period lookback \
-     start_date days_back matched_text model_version commit",
+     start_date days_back matched_text model_version commit snapshot parameter trained_at",
 );
 pub static VERDICT: Table = Table::new(
     "verdict-fields",
@@ -113,13 +114,13 @@ pub static COMMANDS: Table = Table::new(
      process execute import export refresh authenticate lock unlock complete approve reject assign revoke invite \
      schedule trigger publish subscribe unsubscribe apply restore backup archive store record track log handle toggle \
      upsert insert bulk batch retry rotate install deploy migrate seed ensure accept confirm change move rename test \
-     resolve fork renew run_all ingest join patch put",
+     resolve fork renew run_all ingest join patch put acknowledge dismiss",
 );
 pub static SELF_REPORTS: Table = Table::new(
     "self-reports",
     "Last words of functions that describe the program itself.",
     "config configuration setting option status state health health_check capability info metadata preference version \
-     schema template dict json param parameter default",
+     schema template dict json param parameter default weight",
 );
 pub static PLUMBING: Table = Table::new(
     "plumbing",

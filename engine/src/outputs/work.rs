@@ -41,21 +41,27 @@ impl Work {
     /// The same, with the functions of its file that it hands work to.
     pub(super) fn of<'m>(file: &FileView<'m>, function: Node<'m>, body: Node<'m>) -> Self {
         let own = Self::within(function, body);
-        let (mut reached, mut searched) = (vec![function], 0);
-        while own == Self::Gathers && searched < reached.len().min(MOST_HELPERS) {
+        let delegates_sums = || used_helpers(file, function).any(|helper| helper.subtree().any(computes));
+        if own == Self::Gathers && delegates_sums() { Self::Computes } else { own }
+    }
+}
+
+/// The functions of its file whose results a function uses, and those whose results they use, nearest first.
+pub(super) fn used_helpers<'m>(file: &FileView<'m>, function: Node<'m>) -> impl Iterator<Item = Node<'m>> {
+    let (mut reached, mut searched, mut given) = (vec![function], 0, 0);
+    std::iter::from_fn(move || {
+        given += 1;
+        while given >= reached.len() && searched < reached.len().min(MOST_HELPERS) {
             let used = reached[searched].subtree().filter(|call| call.is(Kind::Call) && !call.parent_is(Kind::Block));
             for helper in used.filter_map(|call| file.locals.callee(call)) {
                 if !reached.contains(&helper) {
-                    if helper.subtree().any(computes) {
-                        return Self::Computes;
-                    }
                     reached.push(helper);
                 }
             }
             searched += 1;
         }
-        own
-    }
+        reached.get(given).copied()
+    })
 }
 
 fn computes(node: Node) -> bool {

@@ -60,8 +60,12 @@ fn every_omission<'p>(project: &'p Project, quality: Quality) -> Vec<Omission<'p
             || vocabulary.within(&FAKE, paths::stem(&project.file(output.file).path))
     };
     let is_exempt = |output: &Output| {
-        // `build_lineage` yields the quality itself.
-        let is_the_quality = || words(output.name()).last().is_some_and(|last| last == quality.name());
+        // `build_lineage` yields the quality itself, and a confidence is the note on another result.
+        let is_the_quality = || {
+            words(output.name())
+                .last()
+                .is_some_and(|last| last == quality.name() || last == "confidence" && quality != Quality::Baseline)
+        };
         is_double(output)
             || !matches!(quality, Quality::Null | Quality::Contract) && (is_receipt(output) || is_the_quality())
     };

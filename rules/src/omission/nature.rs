@@ -51,12 +51,16 @@ impl Nature {
         // Sums in a loader or a lookup convert units or cut pages.
         let is_fetched =
             is_stored && (named[0] != "get" && named[0] != "find" || named.contains(&"by".into()) && !computes);
+        let tells_uptime = output.fields.iter().any(|field| field.to_lowercase().starts_with("uptime"));
         match () {
             () if is_plumbing || is_display || is_input => Self::Machinery,
             () if output.work == Work::Fixed && !is_analysis => Self::Machinery,
             () if is_self_report && vocabulary.starts(&ANALYSES, name) => Self::Likely,
             () if is_command && is_analysis && computes => Self::Likely,
             () if is_command || is_self_report => Self::Chore,
+            () if !output.is_asked && !owner.is_empty() && (is_tally && named.len() == 1 || tells_uptime) => {
+                Self::Chore
+            }
             // An object that is asked for its statistics, and for nothing in particular, reports its own counters.
             () if is_tally && !output.is_asked && !owner.is_empty() && !has_result && is_stored => {
                 if computes {

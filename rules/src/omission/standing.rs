@@ -57,7 +57,8 @@ impl<'p> Standing<'p> {
         // A stored record that is only handed on may be meant to stay as it is.
         let is_handed_on = !output.is_built && project.config.vocabulary.starts(&STORAGE_VERBS, output.name());
         // What a stage lacks, the output that it feeds may add. What it drops, or cannot refuse, is lost for good.
-        if quality == Quality::Null || output.dropped.iter().any(Option::is_some) {
+        let drops = || output.dropped.iter().any(Option::is_some) && !output.hints_at(project, quality);
+        if quality == Quality::Null || drops() {
             return if is_handed_on { Status::NeedsReview } else { Status::Violation };
         }
         let is_stage = output.reach == Reach::Layer;
@@ -76,8 +77,19 @@ impl<'p> Standing<'p> {
                 Status::Advisory
             }
             Status::NeedsReview if is_left_over => Status::Advisory,
+            Status::NeedsReview if self.is_application() && output.traces(project, quality) > 1 => Status::Advisory,
+            Status::Violation if self.leaves_doubt(project, output, quality) => Status::NeedsReview,
             Status::Violation if is_stage || is_handed_on || is_left_over => Status::NeedsReview,
             status => status,
+        }
+    }
+
+    /// Where no output shows yet what the quality looks like, only a worked-out record of bare figures proves its lack.
+    fn leaves_doubt(&self, project: &Project, output: &Output, quality: Quality) -> bool {
+        if self.is_application() {
+            output.work != Work::Computes || output.traces(project, quality) > 0
+        } else {
+            self.used > 0 && output.hints_at(project, quality)
         }
     }
 
