@@ -10,7 +10,7 @@ pub enum Purpose {
     Test,
     /// A quarantine for fake data and test doubles.
     Fake,
-    /// Examples, stories, prototypes, documentation, and copies such as `page.old.tsx`.
+    /// Examples, stories, prototypes, documentation, and copies such as `page.old.tsx` or those in `.history`.
     Example,
 }
 
@@ -37,6 +37,10 @@ impl Purpose {
                 | "testhelper"
                 | "testhelpers"
         );
+        // Editors and agents keep earlier states of a file in folders such as `.history` and `.tool/snapshots`.
+        let is_tucked_away = folder.split('/').any(|part| part.starts_with(['.', '_']) && !part.ends_with("__"));
+        let is_copy = is_tucked_away
+            && under(&["history", "snapshots", "backup", "backups", "archive", "checkpoints", "worktrees", "old"]);
         if is_test_file {
             Self::Test
         } else if paths::any_matches(&config.fakes, path)
@@ -62,6 +66,7 @@ impl Purpose {
                 "loadtest",
                 "load_tests",
                 "stresstest",
+                "perf_tests",
                 "testsupport",
                 "test_support",
                 "e2e",
@@ -75,6 +80,7 @@ impl Purpose {
             Self::Test
         } else if under(&["examples", "example", "stories", "storybook", "attached_assets", "mockups", "prototypes"])
             || tagged(&["stories", "story", "backup", "bak", "old", "orig"])
+            || is_copy
         {
             Self::Example
         } else {

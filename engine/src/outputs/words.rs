@@ -171,7 +171,7 @@ pub static INPUTS: Table = Table::new(
 pub static CONVERSIONS: Table = Table::new(
     "conversion-verbs",
     "First words of functions that put data into the form that other work needs.",
-    "prepare convert to normalize normalise sanitize cap truncate chunk",
+    "prepare convert to normalize normalise sanitize cap truncate chunk initial train fit",
 );
 pub static COLLABORATORS: Table = Table::new(
     "collaborators",

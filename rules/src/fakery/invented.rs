@@ -265,9 +265,11 @@ pub(super) fn figure<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<Seed<
     } else {
         is_measure && is_whole_answer
     };
+    // A figure that a test of the input selects is a rule, unless the comment is about that very line.
+    let is_rule = is_result && is_chosen(file, value) && admission::attached(file, value.statement()).is_none();
     let is_overwritten =
         holder.is(Kind::Assign) && holder.name_node().is_some_and(|target| file.locals.bindings(target).len() > 1);
-    (tally.figures > 0 && tally.live == 0 && is_believed && !is_overwritten).then(|| {
+    (tally.figures > 0 && tally.live == 0 && is_believed && !is_rule && !is_overwritten).then(|| {
         let mut seed = confessed(file, value, admission, false);
         seed.origin.is_plain &= is_measure;
         seed
@@ -285,7 +287,8 @@ pub(super) fn flattery<'m>(file: &FileView<'m>, choice: Node<'m>) -> Option<Seed
     let is_counter =
         [&about, &shown].iter().all(|named| file.words.among(&OBSERVED, named) && !file.words.among(&SETTINGS, named));
     let is_round = literal.number().is_some_and(|value| value % 5.0 == 0.0 || value < 10.0);
-    (is_counter && !is_given && !parses_entry(real) && !is_divisor && !is_round).then(|| {
+    let is_table_default = real.is(Kind::Index) && real.child(Role::Key).is_some_and(|key| !key.is(Kind::Text));
+    (is_counter && !is_given && !is_table_default && !parses_entry(real) && !is_divisor && !is_round).then(|| {
         let what = format!("the fixed figure {} in place of {}", code(literal.text()), code(real.text()));
         Origin::new(Cause::Unmarked, "flattering default", what).at(
             file.path,

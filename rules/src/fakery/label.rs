@@ -50,7 +50,9 @@ pub(super) fn is_hinted(file: &FileView, value: Node) -> bool {
     const SEARCHED: usize = 120;
     let gives_away = |(key, said): (&str, Node)| {
         let opening = said.string().and_then(|text| words(text).into_iter().next());
-        words(key).last().is_some_and(|last| matches!(last.as_str(), "id" | "name" | "value" | "title"))
+        words(key)
+            .last()
+            .is_some_and(|last| matches!(last.as_str(), "id" | "guid" | "uuid" | "name" | "value" | "title"))
             && opening.is_some_and(|word| file.words.is(&FAKE, &word) || file.words.is(&STAND_IN, &word))
     };
     value.subtree().take(SEARCHED).flat_map(Node::entries).any(gives_away)

@@ -83,7 +83,7 @@ pub(super) static SETTINGS: Table = Table::new(
     "default config configuration setting option param parameter threshold limit max maximum min minimum target goal \
      budget quota weight preset template schema policy timeout delay interval retry retries attempt backoff jitter ttl \
      sleep wait pause port version page batch capacity index idx offset seed noise flag enabled path url dir timer \
-     caret cursor hash password benchmark tier plan step cooldown tolerance priority latent embedding bias centroid",
+     caret cursor hash password benchmark tier plan step cooldown tolerance priority col latent embedding bias centroid",
 );
 pub(super) static DECORATION: Table = Table::new(
     "decoration-words",
@@ -125,7 +125,7 @@ pub(super) static WORKSHOPS: Table = Table::new(
      factory factories example test testing playground sandbox tutorial showcase preview skeleton stub placeholder \
      random randomize noise fuzz populate script migration smoke selftest data_generator data_generation data_producer \
      load_generator traffic_generator transaction_generator event_generator generate_data devtool dev_tool bench \
-     mockup emulator training_data generate_dataset make_dataset debug",
+     mockup emulator training_data generate_dataset make_dataset debug migrate model_trainer",
 );
 pub(super) static FIXED_CONTENT: Table = Table::new(
     "fixed-content",

@@ -11,7 +11,9 @@ pub(crate) fn is_workshop(file: &FileView, node: Node) -> bool {
     let makes_up = |name: &str| file.words.within(&FAKE, name) || file.words.within(&WORKSHOPS, name);
     let is_probe =
         || file.words.starts(&PROBES, paths::stem(file.path)) && file.model.root().children().any(is_main_guard);
-    containers(node).any(|name| makes_up(name) && !name.to_lowercase().contains("connection"))
+    // Whoever calls `resetShopData` asks for the data that the shop started with.
+    let resets = |name: &str| matches!(words(name).as_slice(), [first, .., last] if first == "reset" && last == "data");
+    containers(node).any(|name| resets(name) || makes_up(name) && !name.to_lowercase().contains("connection"))
         || node.ancestors().any(is_main_guard)
         || is_probe()
         || routes(node).any(|route| names_trial(file, route))

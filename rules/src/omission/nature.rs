@@ -42,7 +42,8 @@ impl Nature {
         let named = words(name);
         let yielded = named.split(|word| word == "from" || word == "for").next().unwrap_or_default().join("_");
         let is_input = vocabulary.ends(&INPUTS, &yielded) && !vocabulary.starts(&ANALYSES, name)
-            || vocabulary.starts(&CONVERSIONS, name) && !is_analysis;
+            || (vocabulary.starts(&CONVERSIONS, name) || named.contains(&"to".into()) && !computes) && !is_analysis
+            || named.first().is_some_and(|verb| verb == "parse");
         let is_command = vocabulary.starts(&COMMANDS, name);
         let is_self_report = vocabulary.ends(&SELF_REPORTS, name);
         // `get_report` names a stored thing; `get_churn_report` names a subject.
@@ -69,6 +70,8 @@ impl Nature {
                     Self::Chore
                 }
             }
+            // An accessor hands out what something else has worked out.
+            () if !output.is_asked && !owner.is_empty() && !computes && !output.is_built => Self::Record,
             () if is_fetched && !is_analysis => Self::Record,
             () if computes && (is_analysis || has_quantity && (output.is_built || !is_stored)) => Self::Result,
             () if computes && (has_quantity || output.is_built || !is_stored) => Self::Likely,

@@ -37,7 +37,8 @@ pub(crate) static HOMONYMS: Table = Table::new(
     "in_real_time in_real_world_unit dummy_variable dummy_encoding fake_news fake_prob fake_probability fake_detection \
      mock_interview_question mock_exam_question simulated_annealing simulate_typing simulate_human simulate_click \
      simulate_progress placeholder_text placeholder_image demo_account demo_credential demo_login sample_prompt \
-     sample_query sample_queries sample_question sample_code sample_csv sample_request sample_payload",
+     sample_query sample_queries sample_question sample_code sample_csv sample_request sample_payload demo_scenario \
+     sample_scenario",
 );
 /// Words that turn round an admission after them, as in "verified in a real browser".
 static DENIALS: [&str; 12] = [

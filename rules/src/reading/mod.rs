@@ -8,9 +8,10 @@ pub(crate) mod provenance_library;
 pub(crate) mod subject;
 pub(crate) mod success;
 
-use auditscan_engine::{FileView, Finding, Project, SourceFile, Status, code};
+use auditscan_engine::{FileView, Finding, Project, SourceFile, Status, code, paths};
 use auditscan_grammars::{Flags, Kind, Node, Span};
 use compact_str::CompactString;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 /// A place in a file, kept after its model is dropped.
@@ -35,7 +36,9 @@ impl Site {
 
     pub(crate) fn is_reached(&self, project: &Project, file: &SourceFile) -> bool {
         let is_default = |name: &str| file.facts().exports.iter().any(|e| e.name == "default" && e.local == name);
-        self.entry.as_ref().is_none_or(|name| project.is_used(name) || is_default(name))
+        self.entry
+            .as_ref()
+            .is_none_or(|name| project.is_used(name) || is_default(name) && !is_passed_over(project, file))
     }
 
     /// A finding here, which says so when nothing calls the code.
@@ -57,6 +60,18 @@ impl Site {
     pub(crate) fn status(&self, project: &Project, file: &SourceFile, is_proved: bool) -> Status {
         if is_proved && self.is_reached(project, file) { Status::Violation } else { Status::NeedsReview }
     }
+}
+
+/// Nothing imports it, in a folder whose other files are imported: so no framework loads them by their paths.
+fn is_passed_over(project: &Project, file: &SourceFile) -> bool {
+    let is_routed = matches!(paths::stem(&file.path), "page" | "layout" | "route" | "index" | "main");
+    let targets = project.files().iter().flat_map(SourceFile::imports).flat_map(|(_, target)| target.files());
+    let is_beside = |other: &&SourceFile| {
+        paths::parent(&other.path) == paths::parent(&file.path)
+            && other.facts().exports.iter().any(|export| export.name == "default")
+    };
+    let imported: FxHashSet<_> = targets.map(|&id| project.file(id)).filter(is_beside).map(|other| other.id).collect();
+    !is_routed && imported.len() > 1 && !imported.contains(&file.id)
 }
 
 /// A framework or the language calls it: a route, a command, a constructor.

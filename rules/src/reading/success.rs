@@ -19,7 +19,7 @@ pub(crate) static CAVEATS: Table = Table::new(
     "Words by which a result or a message says that the work was not, or not really, done.",
     "not no error err fail failed failure skipped skip skipping mock mocked simulated simulation stub placeholder demo \
      fallback dry_run would warning degraded partial already pending unavailable disabled todo coming_soon locally \
-     offline noop ignored duplicate reason manually paper note",
+     offline noop ignored duplicate reason manually paper note unable cannot couldn",
 );
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,7 +73,10 @@ pub(crate) fn of_value<'m>(file: &FileView<'m>, value: Node<'m>) -> Option<Succe
         let said = file.locals.resolved(said);
         said.boolean() == Some(false) || said.op().is_comparison() || matches!(said.op(), Op::And | Op::Not)
     };
-    let denies = |(key, said): (&str, Node<'m>)| file.words.ends(&VERDICT, key) && may_be_no(said);
+    let denies = |(key, said): (&str, Node<'m>)| {
+        file.words.ends(&VERDICT, key) && may_be_no(said)
+            || file.words.is(&SUCCESSES, key) && said.boolean() == Some(false)
+    };
     match value.kind() {
         Kind::Bool => value.boolean().filter(|&yes| yes).map(|_| Success::Stated),
         Kind::Record | Kind::Call if value.entries().any(denies) || has_caveat(file, value) => None,

@@ -141,6 +141,8 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
         handler.lineage().filter(|link| matches!(link.kind(), Kind::Switch | Kind::Try | Kind::If)).count() > 1;
     let is_shown = is_notice(file, success);
     let told = if is_shown { "the user is told" } else { "the caller gets" };
+    // Another handler refuses the errors that count as failure.
+    let is_told_apart = handler.earlier_siblings().any(|other| other.is(Kind::Catch));
     let is_blanket =
         caught.is_none_or(|caught| caught.text().ends_with("Exception") || caught.text().starts_with("Err("));
     let said = if success.is(Kind::Return) { success.first_child()? } else { success };
@@ -155,7 +157,7 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
         is_plain: if is_shown {
             !is_second_step(file, handler)
         } else {
-            !is_nested && is_blanket && is_promised && !is_argued(file, handler)
+            !is_nested && !is_told_apart && is_blanket && is_promised && !is_argued(file, handler)
         },
         note: Some((handler.first_child().unwrap_or(handler).span(), "the error is caught here".to_owned()))
             .filter(|(span, _)| !span.contains(success.span())),
@@ -173,7 +175,11 @@ fn is_second_step<'m>(file: &FileView<'m>, handler: Node<'m>) -> bool {
         step.is(Kind::Call) && before.trim_end().ends_with("await") && is_effect(file, step)
     };
     let tested = handler.parent().filter(|test| test.is(Kind::If));
+    // What is announced was stored before the attempt, which only adds to it.
+    let stores = |step: Node<'m>| step.is(Kind::Call) && file.words.starts(&EFFECTS, step.last_name());
+    let attempt = handler.parent().filter(|attempt| attempt.is(Kind::Try));
     guards(handler).into_iter().any(is_checked)
+        || attempt.is_some_and(|attempt| attempt.earlier_siblings().any(stores))
         || tested.is_some_and(|test| test.earlier_siblings().skip(1).any(is_awaited))
 }
 
