@@ -114,7 +114,12 @@ fn finding(project: &Project, file: &SourceFile, escape: &Escape) -> Finding {
         Some(setback) => format!("{}, {does}", setback.phrase()),
         None => format!("{}{}", does[..1].to_uppercase(), &does[1..]),
     };
-    let message = format!("{opening} {}. It carries no label, so it passes for real data.", escape.origin.what);
+    let harm = if escape.origin.may_be_labelled {
+        "Only an id or a name in it says so, which is easy to miss."
+    } else {
+        "It carries no label, so it passes for real data."
+    };
+    let message = format!("{opening} {}. {harm}", escape.origin.what);
     let illustrates = escape.exit == Exit::Shown && project.config.vocabulary.within(&SHOP_WINDOWS, &file.path);
     let status = escape.site.status(project, file, escape.is_proved() && !illustrates);
     escape.site.finding(project, file, status, &escape.origin.key, &message).flow(escape.steps.clone())

@@ -108,7 +108,9 @@ pub(super) fn function<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Se
         tally.live = tally.live.min(tally.written() / 2);
     }
     let origin = origin(name.last_name(), naming, tally)?;
-    Some(Origin { is_plain: origin.is_plain && !may_compute, ..origin }.at(
+    // `NewMockClock` builds a double, which is a fault where it replaces the real thing after a failure.
+    let needs_setback = origin.needs_setback || words(name.last_name())[0] == "new";
+    Some(Origin { is_plain: origin.is_plain && !may_compute, needs_setback, ..origin }.at(
         file.path,
         function,
         name.span(),

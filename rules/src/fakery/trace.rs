@@ -8,7 +8,7 @@ use super::asked::is_asked_for;
 use super::hop::{self, Exit, Hop};
 use super::nesting::Nesting;
 use super::origin::{Cause, Origin, Seed};
-use super::{Escape, Found, Source, is_workshop, label, screen, stamp};
+use super::{Escape, Found, SHORT_TRAIL, Source, is_workshop, label, screen, stamp};
 use crate::reading::calls::sets_ui_state;
 use crate::reading::guards::{Setback, is_opted_in, setback};
 use crate::reading::{Site, ignores_inputs, reads};
@@ -276,7 +276,13 @@ impl<'f, 'm> Tracer<'f, 'm> {
         // Plain defaults stand in for empty results too, so that alone shows nothing.
         let is_default =
             self.origin.cause == Cause::Fallback && !self.origin.is_plain && path.setback == Some(Setback::EmptyResult);
-        if self.origin.needs_setback && path.setback.is_none() || is_default || is_workshop(self.file, at) {
+        // A field that is set far from the source is a cache or a by-product more often than an output.
+        let is_by_product = exit == Exit::Stored && path.steps.len() > SHORT_TRAIL;
+        if self.origin.needs_setback && path.setback.is_none()
+            || is_default
+            || is_by_product
+            || is_workshop(self.file, at)
+        {
             return None;
         }
         self.found.escapes.push(Escape {
