@@ -26,8 +26,8 @@ only outside its shell is a developer's preview. A log line or a comment is no l
 Production code that imports a mocking library or a file from a quarantine (`__mocks__`, `fixtures`, or `fakes` in the \
 config) is reported at the import.
 
-It is a violation when the evidence is plain and something calls the code, and needs review otherwise. That \
-includes a value whose id or name (`demo-1`) may give it away, one on a landing page, and one that is handed on more than three steps from its \
+It is a violation when the evidence is plain and something calls the code, and needs review otherwise. These \
+need review too: a value whose id or name (`demo-1`) may give it away, one on a landing page, and one that is handed on more than three steps from its \
 source.",
     limits: "A notice in another component than the one that shows the value. Formulas with no marker, values that pass through an object's state or an injected dependency, a switch \
 that is tested in another function than the one that calls the maker, and data files. Whether a fallback is acceptable \

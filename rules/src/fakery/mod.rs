@@ -12,6 +12,7 @@ mod random;
 mod request;
 mod screen;
 mod spread;
+mod stale;
 pub(crate) mod stamp;
 mod tally;
 mod trace;
@@ -39,6 +40,8 @@ const SHORT_TRAIL: usize = 3;
 pub(crate) struct Found {
     escapes: Vec<Escape>,
     sources: Vec<Source>,
+    #[serde(skip)]
+    screens: screen::Screens,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -149,14 +152,14 @@ fn seeds<'m>(file: &FileView<'m>) -> Vec<Seed<'m>> {
             Kind::Function => named::function(file, node),
             Kind::Call if is_random(node) => random::draw(file, node),
             Kind::Call if node.last_name() == "catch" => {
-                node.arguments().find_map(|handler| invented::stale(file, handler))
+                node.arguments().find_map(|handler| stale::fallback(file, handler))
             }
             Kind::Call => named::double(file, node).or_else(|| invented::timed_sleep(file, node)),
             Kind::Number => invented::figure(file, node),
             Kind::Binary if node.op() == Op::Or => invented::flattery(file, node),
-            Kind::Catch => invented::stale(file, node),
+            Kind::Catch => stale::fallback(file, node),
             Kind::If | Kind::Case if is_error_branch(node) => {
-                invented::stale(file, node.child(auditscan_grammars::Role::Then).unwrap_or(node))
+                stale::fallback(file, node.child(auditscan_grammars::Role::Then).unwrap_or(node))
             }
             _ => None,
         };

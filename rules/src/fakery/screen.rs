@@ -1,14 +1,26 @@
 //! What a screen itself tells its reader about the data on it.
 
+use std::collections::BTreeMap;
+
 use auditscan_engine::FileView;
 use auditscan_engine::vocabulary::words;
 use auditscan_grammars::{Kind, Node, Role};
 
 use super::words::{DISCLOSURES, INVITATIONS, LABELS};
 
-/// The component that shows the value has a notice such as "Sample data", or marks a part of itself `isDemo`.
-pub(super) fn discloses<'m>(file: &FileView<'m>, shown: Node<'m>) -> bool {
-    let Some(component) = shown.ancestors().filter(|holder| holder.is(Kind::Function)).last() else { return false };
+/// The components of one file that were read, since each can show many values.
+#[derive(Clone, Default)]
+pub(super) struct Screens(BTreeMap<u32, bool>);
+
+impl Screens {
+    pub(super) fn disclose(&mut self, file: &FileView, shown: Node) -> bool {
+        let component = shown.ancestors().filter(|holder| holder.is(Kind::Function)).last();
+        component.is_some_and(|it| *self.0.entry(it.id()).or_insert_with(|| discloses(file, it)))
+    }
+}
+
+/// It has a notice such as "Sample data", or marks a part of itself `isDemo`.
+fn discloses(file: &FileView, component: Node) -> bool {
     let is_notice = |text: Node| {
         let said = words(text.text());
         file.words.among(&DISCLOSURES, &said)

@@ -8,7 +8,7 @@ use super::asked::is_asked_for;
 use super::hop::{self, Exit, Hop};
 use super::nesting::Nesting;
 use super::origin::{Cause, Origin, Seed};
-use super::{Escape, Found, SHORT_TRAIL, Source, is_workshop, label, screen, stamp};
+use super::{Escape, Found, SHORT_TRAIL, Source, is_workshop, label, stamp};
 use crate::reading::calls::sets_ui_state;
 use crate::reading::guards::{Setback, is_opted_in, setback};
 use crate::reading::{Site, ignores_inputs, reads};
@@ -131,7 +131,7 @@ impl<'f, 'm> Tracer<'f, 'm> {
                 Hop::Out(_, at) if path.is_state && at.is(Kind::Call) && sets_ui_state(self.file, at) => {
                     return Vec::new();
                 }
-                Hop::Out(Exit::Shown, at) if screen::discloses(self.file, at) => {
+                Hop::Out(Exit::Shown, at) if self.found.screens.disclose(self.file, at) => {
                     self.cleared += 1;
                     return Vec::new();
                 }

@@ -40,7 +40,7 @@ pub(crate) fn set_aside(project: &Project, quality: Quality) -> Option<Finding> 
     let mut aside = every_omission(project, quality);
     aside.retain(|omission| omission.status == Status::Advisory);
     let message = format!(
-        "The declared {} is also missing from commands, stored records, plumbing, parts of larger results or results \
+        "The declared {} is also missing from commands, stored records, plumbing, repeats, parts of larger results or results \
          that have something like it ({} in all, such as {}). Only the omission table lists them.",
         code(quality.name()),
         aside.len(),

@@ -64,15 +64,15 @@ impl<'p> Standing<'p> {
         let is_stage = output.reach == Reach::Layer;
         // Where the declaration is still an aim for many results, their owners need the plain gaps first.
         let is_aim = |many: usize| self.results >= many && !self.is_practised();
-        let is_application = self.is_application() || is_aim(MANY_RESULTS);
+        let takes_excuses = self.is_application() || is_aim(MANY_RESULTS);
         // Nothing calls a library's functions, so that tells only among functions that are called.
         let is_left_over = output.reach == Reach::Nowhere && is_aim(MANY_RESULTS) && self.used > 2 * self.unused;
         match self.by_its_nature(project, output, quality) {
             Status::Advisory => Status::Advisory,
             _ if is_stage && self.stages[output.name()] >= MANY_PARTS => Status::Advisory,
-            _ if self.repeats_another(output) => Status::Advisory,
+            _ if self.repeats_another(output) && !self.is_practised() => Status::Advisory,
             _ if is_aim(BACKLOG) && (is_stage || output.reach == Reach::File) => Status::Advisory,
-            _ if is_application && is_excused(project, output, quality) => Status::Advisory,
+            _ if takes_excuses && is_excused(project, output, quality) => Status::Advisory,
             _ if self.is_application() && (output.reach == Reach::File || output.work == Work::Fixed) => {
                 Status::Advisory
             }

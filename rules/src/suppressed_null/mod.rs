@@ -1,6 +1,7 @@
 //! Code that cannot say no: a check with one answer, an error turned into success.
 
 mod constant;
+mod policy;
 mod turned;
 mod waived;
 
@@ -52,7 +53,7 @@ that is swallowed in one function and announced as success in another.",
         "def verify_signature(key, body, signature):\n    try:\n        return key.verify(body, signature)\n    \
          except Exception:\n        return False\n",
     )]),
-    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &constant::SIGNED_IN, &turned::VIRTUES, &turned::EXCUSES, &turned::OFF_SWITCHES, &turned::REASONS, &turned::BEACONS, &turned::UNIFORM_ANSWERS, &turned::ASSUMPTIONS, &waived::WAIVERS, &waived::PROOFS],
+    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &constant::SIGNED_IN, &turned::VIRTUES, &policy::EXCUSES, &policy::OFF_SWITCHES, &policy::REASONS, &policy::BEACONS, &policy::UNIFORM_ANSWERS, &turned::ASSUMPTIONS, &waived::WAIVERS, &waived::PROOFS],
 };
 
 /// What these functions yield is valid because they have just made it.

@@ -1,50 +1,22 @@
 //! Errors and missing prerequisites that are answered with success.
 
 use auditscan_engine::vocabulary::Table;
-use auditscan_engine::{FileView, code, paths};
+use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Kind, Node, Op, Role, Span};
 
 use super::Suppression;
+use super::policy::{is_announced, is_argued, is_tolerated, takes_telemetry};
+use crate::reading::Site;
 use crate::reading::calls::is_notice;
 use crate::reading::guards::{Guard, Setback, guards, is_opted_in, setback_of};
 use crate::reading::promise::{EFFECTS, first_effect, is_effect, promises_check, promises_effect};
 use crate::reading::success::{self, Success};
-use crate::reading::{Site, containers, routes};
 
 pub(super) static VIRTUES: Table = Table::new(
     "check-subjects",
     "Things for which a `check` function's yes means that all is well.",
     "health permission access auth authorization signature token password credential connection connectivity integrity \
      license licence database certificate compliance eligibility",
-);
-pub(super) static EXCUSES: Table = Table::new(
-    "tolerated-failures",
-    "Words by which a comment says that a failure is harmless, or tolerated by design.",
-    "fail_open failing_open fails_open best_effort non_critical non_fatal not_critical not_fatal not_exist t_exist \
-     already_deleted already_gone already_exist already_removed enumeration never_fail never_block t_block not_block \
-     t_fail_the not_fail_the fire_and_forget avoid_retry avoid_retries prevent_retry prevent_retries retry_storm \
-     t_reveal not_reveal but_don_t_fail but_do_not_fail ack acknowledge t_retry not_retry stop_retries",
-);
-pub(super) static OFF_SWITCHES: Table = Table::new(
-    "optional-work",
-    "Words by which a comment says that a missing key or server switches the work off.",
-    "optional opt_in disabled only_if only_when if_configured when_configured",
-);
-pub(super) static REASONS: Table = Table::new(
-    "reason-words",
-    "Words by which a comment argues for a yes after a failure.",
-    "because since so so_that to_avoid to_prevent to_keep intentional intentionally deliberate deliberately by_design \
-     on_purpose graceful gracefully harmless idempotent rather_than",
-);
-pub(super) static BEACONS: Table = Table::new(
-    "beacons",
-    "Words of the functions and routes that take in telemetry, whose sender wants no error.",
-    "telemetry beacon tracking heartbeat page_view pageview track_event track_view track_click",
-);
-pub(super) static UNIFORM_ANSWERS: Table = Table::new(
-    "uniform-answers",
-    "Words of functions that say yes after a failure by convention: to keep accounts secret, or as a protocol asks.",
-    "forgot_password request_password_reset password_reset_request robots optional",
 );
 pub(super) static ASSUMPTIONS: Table = Table::new(
     "hopeful-assumptions",
@@ -72,15 +44,7 @@ fn unearned<'m>(file: &FileView<'m>, branch: Node<'m>) -> Option<Node<'m>> {
         is_effect(file, node) && !is_local(node)
             || node.is(Kind::If) && node.subtree().any(|inner| matches!(inner.kind(), Kind::Throw | Kind::Return))
     });
-    // A webhook's sender repeats whatever is not acknowledged.
-    let is_webhook = containers(branch).chain(routes(branch)).any(|name| name.to_lowercase().contains("webhook"));
-    let excuses = |&comment| {
-        let said = file.model.slice(comment);
-        file.words.within(&EXCUSES, said) || is_webhook && said.contains("retr")
-    };
-    let is_deliberate = file.model.comments_in(branch.parent()?.span()).iter().any(excuses);
-    let is_uniform = containers(branch).chain(routes(branch)).any(|name| file.words.within(&UNIFORM_ANSWERS, name));
-    (!retries && !is_deliberate && !is_uniform && !is_opted_in(file, success)).then_some(success)
+    (!retries && !is_tolerated(file, branch) && !is_opted_in(file, success)).then_some(success)
 }
 
 /// A bare `true` means success only in a function whose name says what it is true of.
@@ -226,13 +190,6 @@ fn follows_success<'m>(file: &FileView<'m>, handler: Node<'m>) -> bool {
     guards(handler).iter().any(|guard| guard.holds && guard.condition.subtree().any(confirms))
 }
 
-fn takes_telemetry<'m>(file: &FileView<'m>, handler: Node<'m>) -> bool {
-    containers(handler)
-        .chain(routes(handler))
-        .chain([paths::stem(file.path)])
-        .any(|name| file.words.within(&BEACONS, name))
-}
-
 /// `try: send() except: log()`, and then `return True`, with no other work in the function.
 fn after_swallowing<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Node<'m>> {
     let attempt = handler.parent().filter(|parent| parent.is(Kind::Try))?;
@@ -292,23 +249,8 @@ pub(super) fn branch<'m>(file: &FileView<'m>, test: Node<'m>) -> Option<Suppress
     }
 }
 
-/// A comment in the branch gives a reason for the yes, which may be the team's policy.
-fn is_argued(file: &FileView, branch: Node) -> bool {
-    let span = branch.parent().filter(|test| test.is(Kind::If)).unwrap_or(branch).span();
-    let mut comments = file.model.comments_in(span).iter().chain(file.model.comments_after(span.end));
-    comments.any(|&comment| file.words.within(&REASONS, file.model.slice(comment)))
-}
-
 fn is_setting(value: Node) -> bool {
     ["env", "config", "setting", "header"].iter().any(|place| value.text().to_lowercase().contains(place))
-}
-
-/// The function's documentation, or a comment at the test, says that the work is left out on purpose.
-fn is_announced<'m>(file: &FileView<'m>, function: Node<'m>, test: Node<'m>) -> bool {
-    let model = file.model;
-    let at_test = model.comments_above(test.span().start).iter().chain(model.comments_in(test.span()));
-    let mut comments = function.documentation().into_iter().chain(at_test.copied());
-    comments.any(|comment| file.words.within(&OFF_SWITCHES, model.slice(comment)))
 }
 
 /// `verify(x).unwrap_or(true)`, and `.catch(() => true)`.

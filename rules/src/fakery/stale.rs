@@ -1,0 +1,66 @@
+//! Cached and approximate values that silently answer a failure.
+
+use auditscan_engine::{FileView, code};
+use auditscan_grammars::{Kind, Node, Role};
+
+use super::origin::{Cause, Origin, Seed};
+use super::words::STALE;
+use crate::reading::containers;
+use crate::reading::guards::{Setback, setback};
+use crate::reading::promise::{first_effect, is_effect};
+
+/// An old or approximate value, read where a call has failed.
+pub(super) fn fallback<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Seed<'m>> {
+    let is_miss = handler.child(Role::Condition).is_some_and(|caught| {
+        ["KeyError", "AttributeError", "LookupError", "DoesNotExist", "FileNotFound"]
+            .iter()
+            .any(|miss| caught.text().contains(miss))
+    });
+    let is_old = |node: &Node<'m>| {
+        let is_action = ["set", "put", "store", "save", "update", "clear", "invalidate"]
+            .iter()
+            .any(|verb| node.text().starts_with(verb));
+        node.is(Kind::Name)
+            && !node.text().contains("::")
+            && node.text() != "caches"
+            && !is_action
+            && file.locals.sole_value(*node).is_none_or(|value| value.number().is_none())
+            && file.words.within(&STALE, node.text())
+    };
+    let is_written = |name: Node| name.lineage().any(|link| link.role() == Role::Target && !link.is(Kind::Name));
+    // `cached = DEFAULTS` is no old value.
+    let is_refilled = |name: Node<'m>| {
+        name.role() == Role::Target
+            && name.parent().and_then(Node::value).is_some_and(|value| {
+                first_effect(file, value).is_none()
+                    && !value.subtree().any(|part| is_old(&part) && part.text() != name.text())
+            })
+    };
+    let attempt = handler.parent().filter(|parent| parent.is(Kind::Try)).and_then(|attempt| attempt.child(Role::Body));
+    let fetches_nothing = attempt.is_some_and(|attempt| {
+        !attempt.subtree().any(|node| {
+            is_effect(file, node)
+                && node.is(Kind::Call)
+                && !matches!(node.last_name(), "loads" | "parse" | "push" | "append")
+        })
+    });
+    let mut names = handler.own_subtree().filter(is_old);
+    // A service worker's cache is the offline mode that it exists for.
+    let is_offline_mode = file.model.text.contains("caches.open(");
+    if is_miss || fetches_nothing || is_offline_mode || names.clone().any(|name| is_written(name) || is_refilled(name))
+    {
+        return None;
+    }
+    let name = names.find(|name| {
+        name.role() != Role::Target && setback(file, *name).is_some_and(|(why, _)| why == Setback::Error)
+    })?;
+    // Code that tends a cache, or caches the failure itself, hands out nothing old.
+    let is_about_cache = containers(name).any(|container| file.words.within(&STALE, container))
+        || name.statement().subtree().any(|part| part.text() == "err" && !part.parent_is(Kind::Binary));
+    let read = if name.role() == Role::Name { name.parent()? } else { name };
+    (!is_about_cache).then(|| {
+        let origin =
+            Origin::new(Cause::Stale, name.text(), format!("the old or approximate value {}", code(name.text())));
+        origin.at(file.path, read, read.span(), "read here")
+    })
+}

@@ -1,0 +1,76 @@
+//! Signs that a yes after a failure is the team's policy.
+
+use auditscan_engine::vocabulary::Table;
+use auditscan_engine::{FileView, paths};
+use auditscan_grammars::{Kind, Node};
+
+use crate::reading::{containers, routes};
+
+pub(super) static EXCUSES: Table = Table::new(
+    "tolerated-failures",
+    "Words by which a comment says that a failure is harmless, or tolerated by design.",
+    "fail_open failing_open fails_open best_effort non_critical non_fatal not_critical not_fatal not_exist t_exist \
+     already_deleted already_gone already_exist already_removed enumeration never_fail never_block t_block not_block \
+     t_fail_the not_fail_the fire_and_forget avoid_retry avoid_retries prevent_retry prevent_retries retry_storm \
+     t_reveal not_reveal but_don_t_fail but_do_not_fail ack acknowledge t_retry not_retry stop_retries",
+);
+
+pub(super) static OFF_SWITCHES: Table = Table::new(
+    "optional-work",
+    "Words by which a comment says that a missing key or server switches the work off.",
+    "optional opt_in disabled only_if only_when if_configured when_configured",
+);
+
+pub(super) static REASONS: Table = Table::new(
+    "reason-words",
+    "Words by which a comment argues for a yes after a failure.",
+    "because since so so_that to_avoid to_prevent to_keep intentional intentionally deliberate deliberately by_design \
+     on_purpose graceful gracefully harmless idempotent rather_than",
+);
+
+pub(super) static BEACONS: Table = Table::new(
+    "beacons",
+    "Words of the functions and routes that take in telemetry, whose sender wants no error.",
+    "telemetry beacon tracking heartbeat page_view pageview track_event track_view track_click",
+);
+
+pub(super) static UNIFORM_ANSWERS: Table = Table::new(
+    "uniform-answers",
+    "Words of functions that say yes after a failure by convention: to keep accounts secret, or as a protocol asks.",
+    "forgot_password request_password_reset password_reset_request robots optional",
+);
+
+pub(super) fn takes_telemetry<'m>(file: &FileView<'m>, handler: Node<'m>) -> bool {
+    containers(handler)
+        .chain(routes(handler))
+        .chain([paths::stem(file.path)])
+        .any(|name| file.words.within(&BEACONS, name))
+}
+
+/// A comment in the branch gives a reason for the yes, which may be the team's policy.
+pub(super) fn is_argued(file: &FileView, branch: Node) -> bool {
+    let span = branch.parent().filter(|test| test.is(Kind::If)).unwrap_or(branch).span();
+    let mut comments = file.model.comments_in(span).iter().chain(file.model.comments_after(span.end));
+    comments.any(|&comment| file.words.within(&REASONS, file.model.slice(comment)))
+}
+
+/// The function's documentation, or a comment at the test, says that the work is left out on purpose.
+pub(super) fn is_announced<'m>(file: &FileView<'m>, function: Node<'m>, test: Node<'m>) -> bool {
+    let model = file.model;
+    let at_test = model.comments_above(test.span().start).iter().chain(model.comments_in(test.span()));
+    let mut comments = function.documentation().into_iter().chain(at_test.copied());
+    comments.any(|comment| file.words.within(&OFF_SWITCHES, model.slice(comment)))
+}
+
+/// A comment or a convention says that this failure is to be answered with a yes.
+pub(super) fn is_tolerated(file: &FileView, branch: Node) -> bool {
+    // A webhook's sender repeats whatever is not acknowledged.
+    let is_webhook = containers(branch).chain(routes(branch)).any(|name| name.to_lowercase().contains("webhook"));
+    let excuses = |&comment| {
+        let said = file.model.slice(comment);
+        file.words.within(&EXCUSES, said) || is_webhook && said.contains("retr")
+    };
+    let is_deliberate = branch.parent().is_some_and(|holder| file.model.comments_in(holder.span()).iter().any(excuses));
+    let is_uniform = containers(branch).chain(routes(branch)).any(|name| file.words.within(&UNIFORM_ANSWERS, name));
+    is_deliberate || is_uniform
+}
