@@ -27,8 +27,8 @@ Production code that imports a mocking library or a file from a quarantine (`__m
 config) is reported at the import.
 
 It is a violation when the evidence is plain and something calls the code, and needs review otherwise. These \
-need review too: a value whose id or name (`demo-1`) may give it away, one on a landing page, and one that is handed on more than three steps from its \
-source.",
+need review too: a value whose id or name (`demo-1`) may give it away, one on a landing page, and one that is returned, written or sent more than three steps from its \
+source. A field that is set so far from the source is not reported.",
     limits: "A notice in another component than the one that shows the value. Formulas with no marker, values that pass through an object's state or an injected dependency, a switch \
 that is tested in another function than the one that calls the maker, and data files. Whether a fallback is acceptable \
 to the product is not in the code.",

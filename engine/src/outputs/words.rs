@@ -43,8 +43,8 @@ pub static ORIGIN_SIGNS: Table = Table::new(
     "origin-signs",
     "Words of fields, at any depth, by which a result may tell where it came from.",
     "source origin basis evidence citation trace reason reasoning rationale explanation methodology algorithm \
-     model_type judged_by decided_by computed_by method test_type ai_model ai_provider model_used rule_id detector \
-     signal factor matched_text rule rule_name provider trained_at",
+     model_type judged_by decided_by computed_by method test_type ai_model model_used detector \
+     signal factor matched_text rule provider trained_at",
 );
 pub static DOUBT_SIGNS: Table = Table::new(
     "doubt-signs",

@@ -45,10 +45,7 @@ pub(super) fn fallback<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<See
         })
     });
     let mut names = handler.own_subtree().filter(is_old);
-    // A service worker's cache is the offline mode that it exists for.
-    let is_offline_mode = file.model.text.contains("caches.open(");
-    if is_miss || fetches_nothing || is_offline_mode || names.clone().any(|name| is_written(name) || is_refilled(name))
-    {
+    if is_miss || fetches_nothing || names.clone().any(|name| is_written(name) || is_refilled(name)) {
         return None;
     }
     let name = names.find(|name| {
@@ -58,7 +55,9 @@ pub(super) fn fallback<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<See
     let is_about_cache = containers(name).any(|container| file.words.within(&STALE, container))
         || name.statement().subtree().any(|part| part.text() == "err" && !part.parent_is(Kind::Binary));
     let read = if name.role() == Role::Name { name.parent()? } else { name };
-    (!is_about_cache).then(|| {
+    // A service worker's cache is the offline mode that it exists for.
+    let is_offline_mode = || file.model.text.contains("caches.open(");
+    (!is_about_cache && !is_offline_mode()).then(|| {
         let origin =
             Origin::new(Cause::Stale, name.text(), format!("the old or approximate value {}", code(name.text())));
         origin.at(file.path, read, read.span(), "read here")

@@ -64,14 +64,16 @@ impl Site {
 
 /// Nothing imports it, in a folder whose other files are imported: so no framework loads them by their paths.
 fn is_passed_over(project: &Project, file: &SourceFile) -> bool {
-    let is_routed = matches!(paths::stem(&file.path), "page" | "layout" | "route" | "index" | "main");
+    if matches!(paths::stem(&file.path), "page" | "layout" | "route" | "index" | "main") {
+        return false;
+    }
     let targets = project.files().iter().flat_map(SourceFile::imports).flat_map(|(_, target)| target.files());
     let is_beside = |other: &&SourceFile| {
         paths::parent(&other.path) == paths::parent(&file.path)
             && other.facts().exports.iter().any(|export| export.name == "default")
     };
     let imported: FxHashSet<_> = targets.map(|&id| project.file(id)).filter(is_beside).map(|other| other.id).collect();
-    !is_routed && imported.len() > 1 && !imported.contains(&file.id)
+    imported.len() > 1 && !imported.contains(&file.id)
 }
 
 /// A framework or the language calls it: a route, a command, a constructor.

@@ -24,7 +24,7 @@ pub(super) static OFF_SWITCHES: Table = Table::new(
 pub(super) static REASONS: Table = Table::new(
     "reason-words",
     "Words by which a comment argues for a yes after a failure.",
-    "because since so so_that to_avoid to_prevent to_keep intentional intentionally deliberate deliberately by_design \
+    "because since so to_avoid to_prevent to_keep intentional intentionally deliberate deliberately by_design \
      on_purpose graceful gracefully harmless idempotent rather_than",
 );
 
