@@ -26,8 +26,8 @@ pub(super) static CHANCES: Table = Table::new(
 pub(super) static OPERATIONS: Table = Table::new(
     "operating-words",
     "Names of files and functions that watch or tune the program itself, whose limits are settings and judge nothing.",
-    "healthcheck health_check check_health system_health collector_health healthz liveness readiness_probe connection_pool \
-     pool_health pool_status pool_stat query_optimizer db_optimization query_plan preload prefetch \
+    "healthcheck health_check check_health system_health healthz liveness readiness_probe connection_pool \
+     pool_health pool_status pool_stat query_plan preload prefetch \
      image_compression compress_image check_memory memory_check check_disk disk_check",
 );
 pub(super) static MACHINE_READINGS: Table = Table::new(
@@ -127,7 +127,7 @@ pub(super) static MAKERS: Table = Table::new(
     "made-up-formulas",
     "Names of files and functions whose numbers shape made-up data, and so judge nothing.",
     "mock fake_data dummy demo seed seeder fixture sample_data synthetic_data get_random generate_random generate_data \
-     training_data data_generator demoseed synthetic",
+     training_data data_generator synthetic",
 );
 
 pub(super) static TABLES: &[&Table] = &[

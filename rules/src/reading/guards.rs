@@ -22,7 +22,7 @@ pub(crate) static PREREQUISITES: Table = Table::new(
     "prerequisites",
     "Things whose absence keeps the real work from being done.",
     "key token secret credential client connection configured available initialized connected host url endpoint smtp \
-     transporter provider service db database checker validator verifier scanner api model webhook_hash",
+     transporter provider service db database checker validator verifier scanner api model",
 );
 /// How many statements back an early exit is looked for.
 const MOST_EARLIER: usize = 40;
