@@ -3,8 +3,18 @@
 /// What only a copy is called.
 const DISCARDS: [&str; 6] = ["old", "bak", "orig", "deprecated", "obsolete", "unused"];
 /// What a feature may be called too, so that it takes a further sign.
-const KEEPSAKES: [&str; 9] =
-    ["history", "snapshots", "backup", "backups", "archive", "archived", "checkpoints", "worktrees", "legacy"];
+const KEEPSAKES: [&str; 10] = [
+    "history",
+    "snapshots",
+    "backup",
+    "backups",
+    "archive",
+    "archives",
+    "archived",
+    "checkpoints",
+    "worktrees",
+    "legacy",
+];
 
 /// `folder` and `base`, the file's name without its extension, are in lower case.
 pub(crate) fn is_copy(folder: &str, base: &str) -> bool {
@@ -33,11 +43,14 @@ fn is_copied_file(base: &str) -> bool {
     let is_tag = |tag: &str| matches!(tag, "old" | "bak" | "orig" | "backup" | "original");
     base.split('.').skip(1).any(is_tag)
         || matches!(named.as_slice(), [_, .., "old" | "bak"])
-        || base
-            .split(' ')
-            .skip(1)
-            .any(|word| word == "copy" || word.strip_prefix('(').is_some_and(|it| is_number(it.trim_end_matches(')'))))
+        || is_duplicate(base)
         || is_dated_keepsake(&named)
+}
+
+/// What a file manager calls a second one: `main copy` or `app (1)`.
+fn is_duplicate(name: &str) -> bool {
+    let is_count = |word: &str| word.strip_prefix('(').is_some_and(|it| is_number(it.trim_end_matches(')')));
+    name.split(' ').skip(1).any(|word| word == "copy" || is_count(word))
 }
 
 fn holds_copies(folders: &[&str]) -> bool {
@@ -45,13 +58,17 @@ fn holds_copies(folders: &[&str]) -> bool {
     folders.iter().enumerate().any(|(depth, name)| {
         let named = parts(name);
         let is_followed_by_date = || folders.get(depth + 1).is_some_and(|next| parts(next).into_iter().any(is_date));
-        let is_shelf = || is_followed_by_date() || depth == 0 && name.starts_with("archive") && folders.len() > 1;
+        let is_shelf = || {
+            is_followed_by_date()
+                || name.starts_with("archive") && (depth == 0 && folders.len() > 1 || folders[0] == "docs")
+        };
         match named.as_slice() {
             [only] if KEEPSAKES.contains(only) => is_tucked_away && *only != "legacy" || is_shelf(),
             [_, "backups"] if is_followed_by_date() => true,
             [order, last] if is_number(order) && KEEPSAKES.contains(last) => true,
             [.., last] if DISCARDS.contains(last) => true,
-            _ => is_dated_keepsake(&named),
+            [.., day, time] if day.len() == 8 && is_date(day) && time.len() == 6 && is_number(time) => true,
+            _ => is_dated_keepsake(&named) || is_duplicate(name),
         }
     })
 }
@@ -73,6 +90,9 @@ mod tests {
             "archive/v1",
             "db_backups/run_20250723",
             "backup_20250625",
+            "docs/archives/v1",
+            "saved/api_20250610_094843",
+            "design/shop (1)/src",
         ] {
             assert!(is_copy(folder, "main"), "{folder}");
         }
@@ -83,8 +103,15 @@ mod tests {
         for base in ["db_backup", "copy", "deep_copy", "old", "20250724_add_backup", "history"] {
             assert!(!is_copy("src", base), "{base}");
         }
-        for folder in ["internal/backup", "app/archive/[id]", "archive", "src/legacy", "app/history", "old_age_pension"]
-        {
+        for folder in [
+            "internal/backup",
+            "app/archive/[id]",
+            "app/(1)",
+            "archive",
+            "src/legacy",
+            "app/history",
+            "old_age_pension",
+        ] {
             assert!(!is_copy(folder, "main"), "{folder}");
         }
     }

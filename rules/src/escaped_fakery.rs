@@ -17,7 +17,9 @@ static INFO: RuleInfo = RuleInfo {
 (`mockOrders`), a comment (\"a real implementation would query\"), or its content (dates, people and measurements that \
 answer a failed request, several written-out measurements in one result, or rows on a screen with a time such as \
 \"5 mins ago\" or with an id, a status and a date or address). Whatever a function \
-answers below a comment such as \"return mock data\" or \"would call the API\", with no work in between, needs review, and so does a measurement of zero with a to-do beside it, in code that is used. A random number under the name of a \
+answers below a comment such as \"return mock data\" or \"would call the API\", with no work in between, needs review. So do \
+the figures in a paragraph of code under \"mock metrics\", a reply that a timer puts on the screen, and a measurement of \
+zero with a to-do beside it, in code that is used. A random number under the name of a \
 measurement counts too, and so does a cached or approximate value that silently answers an error. The value is followed \
 through variables, fields and helpers, across files, and reported where it leaves, with its path.
 
@@ -33,8 +35,9 @@ it may hold real copy. A benchmark or an evaluation may use a mocking library.
 
 Each of these is a doubt: evidence that is not plain, an id or a name (`demo-1`) that may give the value away, a landing \
 page, and a return or write more than three steps from the source. One doubt makes a finding needs-review, and two make it \
-advisory. With none it is a violation, unless nothing uses the code, it lies under `legacy`, or the value is only printed, sent in a request or \
-put in a field. Far from its source a value is reported once, and only when it is reported nowhere nearer.",
+advisory. With none it is a violation, unless nothing uses the code, it lies under `legacy`, the value is only printed, sent in a request or \
+put in a field, or honest code often looks the same: a value that is only called a sample, a demo or a placeholder, a \
+random number that answers no failure, a single returned figure, and unnamed records after a failure. Far from its source a value is reported once, and only when it is reported nowhere nearer.",
     limits: "A notice in another component than the one that shows the value. Formulas and defaults with no marker, a cached client or setting, the cache of an offline-first design, a zero with no comment that stands for a missing measurement, charts drawn on a canvas, values that pass through an object's state or an injected dependency, a switch \
 that is tested in another function than the one that calls the maker, and data files. Whether a fallback is acceptable \
 to the product is not in the code.",

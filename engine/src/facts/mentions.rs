@@ -67,6 +67,11 @@ pub(super) fn collect(file: &FileView) -> (Mentions, Mentions) {
     for name in file.model.nodes().filter(|&node| matches!(node.kind(), Kind::Name | Kind::Type) && is_use(node)) {
         hashes[usize::from(file.purpose == Purpose::Test || name.has(Flags::TEST))].push(hash(name.last_name()));
     }
+    // With `getattr`, any string may be the name of a function.
+    if file.family() == Family::Python && file.model.text.contains("getattr(") {
+        let texts = file.model.nodes_of(Kind::Text).filter_map(Node::constant_string);
+        hashes[usize::from(file.purpose == Purpose::Test)].extend(texts.filter(|text| text.contains('_')).map(hash));
+    }
     let [production, test] = hashes.map(|used| with_originals(Mentions::new(used), file.model));
     (production, test)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use auditscan_grammars::Node;
+use auditscan_grammars::{Kind, Node, Role};
 
 use super::Output;
 use super::producers::Producer;
@@ -39,8 +39,12 @@ pub(super) struct Signs {
     /// It is somebody's judgment: a field holds a score or advice, or chosen numbers shape it.
     rating: bool,
     chosen_numbers: bool,
-    /// The number of nodes in its body, when it fetches nothing and so works on its caller's data alone.
-    formula_size: Option<u32>,
+    /// The number of nodes in its body.
+    size: u32,
+    /// It does not work on its caller's data alone.
+    fetches: bool,
+    /// Some name in it speaks of confidence, which may lie in a part of the result that cannot be followed.
+    handles_confidence: bool,
 }
 
 /// Those of each producer of one file. Few scans ask for them, so the file is parsed again when one does.
@@ -58,7 +62,9 @@ impl Signs {
             argument: working.echoes_an_input(),
             in_helper: Self::written_by(file, used_helpers(file, function)).names_any(),
             chosen_numbers: used_helpers(file, function).chain([function]).any(has_chosen_number),
-            formula_size: working.formula_size(),
+            size: function.child(Role::Body).map_or(0, Node::size),
+            fetches: working.fetches(),
+            handles_confidence: function.subtree().any(|part| file.words.within(&CONFIDENCE, name_of(part))),
             ..written
         }
     }
@@ -90,6 +96,10 @@ impl Signs {
         self.operands |= vocabulary.among(&OPERANDS, &named);
         self.rating |= vocabulary.among(&RATINGS, &named);
     }
+}
+
+fn name_of(part: Node<'_>) -> &str {
+    if part.is(Kind::Name) || part.role() == Role::Key { part.last_name() } else { "" }
 }
 
 impl Output {
@@ -127,7 +137,26 @@ impl Output {
 
     /// How long its body is, when it fetches nothing itself.
     pub fn formula_size(&self, project: &Project) -> Option<u32> {
-        self.signs(project).formula_size
+        Some(self.signs(project)).filter(|signs| !signs.fetches).map(|signs| signs.size)
+    }
+
+    /// The number of nodes in its body.
+    pub fn size(&self, project: &Project) -> u32 {
+        self.signs(project).size
+    }
+
+    /// A field holds a score or advice.
+    pub fn holds_rating(&self, project: &Project) -> bool {
+        self.signs(project).rating
+    }
+
+    /// A weight or a cut-off shapes it.
+    pub fn has_chosen_numbers(&self, project: &Project) -> bool {
+        self.signs(project).chosen_numbers
+    }
+
+    pub fn handles_confidence(&self, project: &Project) -> bool {
+        self.signs(project).handles_confidence
     }
 
     /// How many kinds of thing in it would help a reader to retrace it. With none, it is bare figures.

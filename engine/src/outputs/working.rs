@@ -61,18 +61,17 @@ impl<'f, 'm> Working<'f, 'm> {
         self.values.iter().any(|value| walked.contains(&value.text()) || lists_them(value))
     }
 
-    /// The number of nodes in its body, unless it is handed a means of fetching, awaits something or asks a collaborator.
-    pub(super) fn formula_size(&self) -> Option<u32> {
-        let body = self.function.child(Role::Body)?;
+    /// It is handed a means of fetching, awaits something or asks a collaborator.
+    pub(super) fn fetches(&self) -> bool {
+        let Some(body) = self.function.child(Role::Body) else { return false };
         let asks_collaborator = |call: Node| {
             call.is(Kind::Call)
                 && matches!(call.segments().as_slice(), [first, second, _, ..]
                     if is_receiver(self.function, first) && self.file.words.ends(&HANDLES, second) || *second == "objects")
         };
-        let fetches = self.given().count() < self.function.parameters().count()
+        self.given().count() < self.function.parameters().count()
             || body.text().contains("await")
-            || body.subtree().any(asks_collaborator);
-        (!fetches).then(|| body.size())
+            || body.subtree().any(asks_collaborator)
     }
 
     /// The functions of its file whose results it holds whole, in a field or in a list there.

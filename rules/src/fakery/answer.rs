@@ -1,18 +1,27 @@
 //! Answers that follow a confession, whatever they hold.
 
 use auditscan_engine::FileView;
-use auditscan_grammars::Kind;
+use auditscan_engine::outputs::words::{ANALYSES, STORAGE_VERBS};
+use auditscan_grammars::{Kind, Node, Role};
 
-use super::invented;
+use super::figure::names_measure;
 use super::origin::Seed;
 use super::tally::Tally;
-use crate::reading::calls::is_random;
-use crate::reading::confession::{self, Confession};
+use super::words::{FIXED_CONTENT, REPLIES, SETTINGS};
+use super::{invented, label};
+use crate::reading::admission::{self, Admission};
+use crate::reading::calls::{is_random, sets_ui_state};
+use crate::reading::confession::{self, CONFESSIONS, Confession, WAITS};
+use crate::reading::promise::{is_timer, may_be_work, promises_effect};
 use crate::reading::success::{self, has_caveat};
+
+/// A longer text is an answer, and no word for a state.
+const LONGEST_STATUS: usize = 24;
 
 /// One for each function in which nothing else was found. A mere success is for the rule on maturity.
 pub(super) fn confessed<'m>(file: &FileView<'m>, known: &[Seed<'m>]) -> Vec<Seed<'m>> {
-    let seed = |Confession { admission, function, answer, names_answer }: Confession<'m>| {
+    let seed = |found: Confession<'m>| {
+        let Confession { admission, function, answer, names_answer } = found;
         let value = match answer.kind() {
             Kind::Return => answer.first_child()?,
             Kind::Call if answer.next_sibling().is_some() || function.results().is_empty() => {
@@ -21,17 +30,16 @@ pub(super) fn confessed<'m>(file: &FileView<'m>, known: &[Seed<'m>]) -> Vec<Seed
             _ => answer,
         };
         let is_known = known.iter().any(|seed| function.contains(seed.node) && !seed.origin.needs_setback);
-        let tally = Tally::of(file, value);
-        let built = file.locals.resolved(value);
-        let is_named =
-            names_answer && value.is(Kind::Name) && built.is(Kind::Call) && built.arguments().next().is_some();
-        let is_made_up = is_named || tally.figures > 0 || tally.texts > 1 || built.subtree().any(is_random);
         let is_reported = !is_known
-            && is_made_up
+            && is_made_up(file, &found, value)
+            && !label::lies_below(file, admission.span)
             && !invented::offers_default(file, value)
-            && !built.is(Kind::Markup)
-            && (names_answer || success::of_statement(file, answer).is_none())
-            && !has_caveat(file, value);
+            && !file.locals.resolved(value).is(Kind::Markup)
+            && (names_answer
+                || has_payload(value) && !promises_effect(file, function)
+                || success::of_statement(file, answer).is_none())
+            && !has_caveat(file, value)
+            && !success::is_refusal(answer);
         is_reported.then(|| {
             let mut seed = invented::confessed(file, value, admission, false);
             seed.origin.is_plain = false;
@@ -39,4 +47,70 @@ pub(super) fn confessed<'m>(file: &FileView<'m>, known: &[Seed<'m>]) -> Vec<Seed
         })
     };
     confession::all(file).into_iter().filter_map(seed).collect()
+}
+
+/// What a timer puts on the screen in place of a reply: `// Simulate the API call`, then `setTimeout(…)`.
+pub(super) fn delayed<'m>(file: &FileView<'m>, timer: Node<'m>) -> Option<Seed<'m>> {
+    let callback = timer.arguments().next().filter(|_| is_timer(timer) && timer.parent_is(Kind::Block))?;
+    let confesses = |found: &Admission| {
+        let said = file.model.slice(found.span);
+        file.words.within(&CONFESSIONS, said) && !file.words.within(&WAITS, said)
+    };
+    let admission = admission::attached(file, timer).filter(confesses)?;
+    let is_content = |shown: &Node<'m>| {
+        let is_reply = |text: Node| text.is(Kind::Text) && text.text().len() > LONGEST_STATUS;
+        shown.subtree().flat_map(|part| file.locals.resolved(part).subtree()).any(is_reply)
+    };
+    let setters = callback.subtree().filter(|&call| call.is(Kind::Call) && sets_ui_state(file, call));
+    let mut shown = setters.filter(|call| file.words.ends(&REPLIES, call.last_name())).flat_map(Node::arguments);
+    let reply = shown.find(is_content).filter(|_| !callback.subtree().any(|node| may_be_work(file, node)))?;
+    let mut seed = invented::confessed(file, reply.child(Role::Body).unwrap_or(reply), admission, false);
+    seed.origin.is_plain = false;
+    Some(seed)
+}
+
+/// `{ success: true, data }`.
+fn has_payload(envelope: Node) -> bool {
+    envelope.subtree().take(8).any(|record| record.entry("data").is_some())
+}
+
+fn is_made_up<'m>(file: &FileView<'m>, found: &Confession<'m>, value: Node<'m>) -> bool {
+    let (tally, built) = (Tally::of(file, value), file.locals.resolved(value));
+    if built.subtree().any(is_random) {
+        return true;
+    }
+    if found.names_answer {
+        let is_built = value.is(Kind::Name) && built.is(Kind::Call) && built.arguments().next().is_some();
+        let is_sentence = built.string().is_some_and(|said| said.split(' ').count() > 5);
+        return is_built || is_sentence || tally.figures > 0 || tally.texts > 1;
+    }
+    // A real version would keep the same names or settings somewhere else.
+    let is_reference = tally.measures + tally.facts == 0
+        && (built.is(Kind::List) && tally.records == 0
+            || invented::is_definition(file, value)
+            || found
+                .function
+                .name()
+                .is_some_and(|name| file.words.within(&SETTINGS, name) || file.words.ends(&FIXED_CONTENT, name)));
+    let is_written = (tally.figures > 0 || tally.texts > 1) && (tally.measures > 0 || tally.live < tally.written());
+    !is_reference && (is_written || is_blank_report(file, built) || is_canned(file, found.function, built))
+}
+
+/// Several measurements, all of them zero.
+fn is_blank_report<'m>(file: &FileView<'m>, answer: Node<'m>) -> bool {
+    let parts = answer.subtree().filter(|part| part.is(Kind::Name)).map(|name| file.locals.resolved(name));
+    let fields = parts.chain([answer]).flat_map(Node::subtree).flat_map(Node::entries);
+    fields.filter(|(key, value)| value.number() == Some(0.0) && names_measure(file, key)).count() > 1
+}
+
+/// The same record of verdicts, whatever a function that should find something out is asked.
+fn is_canned<'m>(file: &FileView<'m>, function: Node<'m>, answer: Node<'m>) -> bool {
+    let is_verdict = |part: Node| {
+        let is_variant = part.is(Kind::Name) && part.text().contains("::");
+        part.role() == Role::Value && (is_variant || part.constant_string().is_some_and(|said| !said.is_empty()))
+    };
+    [&ANALYSES, &STORAGE_VERBS].iter().any(|verbs| file.words.starts(verbs, function.name().unwrap_or_default()))
+        && function.results().len() == 1
+        && Tally::of(file, answer).live == 0
+        && answer.subtree().skip(1).any(is_verdict)
 }

@@ -2,7 +2,7 @@
 
 use auditscan_engine::Status;
 
-use super::{Escape, Exit, SHORT_TRAIL};
+use super::{Cause, Escape, Exit, SHORT_TRAIL};
 
 impl Escape {
     /// One doubt makes it a matter for review, and two a mere advisory. `illustrates`: it is on a landing page.
@@ -11,10 +11,19 @@ impl Escape {
         // These are as often a cache, a trace or a probe as an output.
         let is_output = !matches!(self.exit, Exit::Stored | Exit::Printed | Exit::Sent);
         match doubts.into_iter().filter(|&applies| applies).count() {
-            0 if is_output => Status::Violation,
+            0 if is_output && !self.has_innocent_twin() => Status::Violation,
             0 | 1 => Status::NeedsReview,
             _ => Status::Advisory,
         }
+    }
+
+    /// Honest code often looks the same: a simulator's draw, a default list, an example, a neutral input to a formula.
+    fn has_innocent_twin(&self) -> bool {
+        let origin = &self.origin;
+        origin.is_ambiguous
+            || origin.cause == Cause::Fallback
+            || origin.cause == Cause::Random && self.setback.is_none()
+            || origin.cause == Cause::Confessed && !origin.is_bulk && self.exit == Exit::Returned
     }
 
     /// Functions that hand a value on, far from its source, often keep little of it or label it in their own way.

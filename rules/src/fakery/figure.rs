@@ -42,6 +42,7 @@ pub(super) fn admitted<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<See
     if file.words.within(&SETTINGS, name)
         || file.words.ends(&DECORATION, name) && !is_measure
         || is_start
+        || name == "status"
         || words(name).last().is_some_and(|last| last == "id")
         || is_definition(file, literal)
     {
@@ -65,6 +66,7 @@ pub(super) fn admitted<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<See
     };
     // A figure that a test of the input selects is a rule, unless the comment is about that very line.
     let is_selected = is_chosen(file, value) || value.statement().parent_is(Kind::Case);
+    let is_last_rung = function.results().iter().filter(|result| result.number().is_some()).count() > 2;
     let is_rule = is_result && is_selected && admission::attached(file, value.statement()).is_none()
         || admission::is_about_other_work(file, admission);
     let is_overwritten =
@@ -74,7 +76,7 @@ pub(super) fn admitted<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<See
     let is_written = tally.figures > 0 && tally.live == 0;
     ((is_written || is_called_fake) && is_believed && !is_rule && !is_overwritten).then(|| {
         let mut seed = confessed(file, value, admission, false);
-        seed.origin.is_plain &= is_measure && is_written && own.is_some();
+        seed.origin.is_plain &= is_measure && is_written && own.is_some() && !(is_result && is_last_rung);
         seed
     })
 }

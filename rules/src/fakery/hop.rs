@@ -3,6 +3,7 @@
 use auditscan_engine::FileView;
 use auditscan_engine::locals::{Bound, is_receiver};
 use auditscan_engine::outputs::{is_response, is_write};
+use auditscan_engine::vocabulary::words;
 use auditscan_grammars::{Family, Flags, Kind, Node, Op, Role};
 use serde::{Deserialize, Serialize};
 
@@ -115,6 +116,7 @@ fn passed<'m>(file: &FileView<'m>, call: Node<'m>, argument: Node<'m>) -> Hop<'m
         () if is_write(file, call) => Hop::Out(Exit::Written, call),
         () if sets_ui_state(file, call) && is_never_read(file, call) => Hop::Ends,
         () if sets_ui_state(file, call) => Hop::Out(Exit::Shown, call),
+        () if fills_store(file, call, argument) => Hop::Out(Exit::Shown, call),
         () if is_streamlit(file, call) => Hop::Out(Exit::Shown, call),
         () if is_print(call) => Hop::Out(Exit::Printed, call),
         () if REQUESTS.contains(&name) && !argument.is(Kind::Function) => Hop::Out(Exit::Sent, call),
@@ -131,6 +133,7 @@ fn passed<'m>(file: &FileView<'m>, call: Node<'m>, argument: Node<'m>) -> Hop<'m
         () if argument.is(Kind::Function)
             || is_pure(file, call)
             || constructs(file, call)
+            || words(name).last().is_some_and(|last| last == "response") && file.locals.callee(call).is_none()
             || hands_on(name) && (name != "get" || call.arguments().next() != Some(argument)) =>
         {
             Hop::Into(call)
@@ -139,11 +142,18 @@ fn passed<'m>(file: &FileView<'m>, call: Node<'m>, argument: Node<'m>) -> Hop<'m
     }
 }
 
-/// `api.success(res, rows)`.
+/// `api.success(res, rows)`, or Go's `jsonOK(w, rows)`.
 fn answers_through_helper(call: Node) -> bool {
-    let answers =
-        ["success", "ok", "send", "respond"].iter().any(|verb| call.last_name().to_lowercase().starts_with(verb));
-    answers && call.arguments().next().is_some_and(|first| matches!(first.text(), "res" | "reply"))
+    let answers = |verb: &&str| call.last_name().to_lowercase().starts_with(verb);
+    call.arguments().next().is_some_and(|first| matches!(first.text(), "res" | "reply" | "w"))
+        && ["success", "ok", "send", "respond", "json"].iter().any(answers)
+}
+
+/// The `set({ rows })` of a store that screens read.
+fn fills_store(file: &FileView, call: Node, state: Node) -> bool {
+    file.family() == Family::Script
+        && call.segments().as_slice() == ["set"]
+        && matches!(state.kind(), Kind::Record | Kind::Function)
 }
 
 /// `loadMockData()`, which sets the screen's state itself.
@@ -175,6 +185,7 @@ fn hands_on(name: &str) -> bool {
             | "map_or"
             | "append"
             | "useState"
+            | "useQuery"
             | "ref"
             | "reactive"
             | "deepcopy"

@@ -12,11 +12,10 @@ use super::tally::Tally;
 use super::words::{DEFINITIONS, FAKE, FAKE_DATA, SETTINGS, STAND_IN};
 use crate::reading::admission::{self, Admission};
 use crate::reading::calls::{constructs, is_random, is_sleep};
-use crate::reading::confession::statement_below;
 use crate::reading::guards::{Setback, guards, setback};
 use crate::reading::promise::first_effect;
 use crate::reading::subject::destination;
-use crate::reading::{containers, ignores_inputs, reads};
+use crate::reading::{containers, ignores_inputs, reads, success};
 
 /// How many statements below it a comment still speaks for.
 const COMMENT_REACH: usize = 6;
@@ -47,7 +46,9 @@ pub(super) fn confessed<'m>(file: &FileView<'m>, node: Node<'m>, admission: Admi
         () => "a fixed value",
     };
     let what = format!("{value} (a comment says {comment})");
-    let origin = Origin { is_plain: admission.is_plain, is_bulk, ..Origin::new(Cause::Confessed, "written out", what) };
+    let is_ambiguous = admission::only_calls_it_placeholder(file, admission);
+    let origin = Origin::new(Cause::Confessed, "written out", what);
+    let origin = Origin { is_plain: admission.is_plain, is_ambiguous, is_bulk, ..origin };
     origin.at(file.path, node, admission.span, "admitted here")
 }
 
@@ -70,16 +71,13 @@ pub(super) fn admission_over<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<
         }
     }
     let comments = function.documentation().into_iter().chain(file.model.comments_in(function.span()).iter().copied());
-    let captions_labelled = |comment: Span| {
-        statement_below(file, comment).and_then(Node::value).is_some_and(|record| label::carries(file, record))
-    };
     // A comment in a branch that has ended, or at the end of another line, is about other values.
     let is_in_view = |comment: &Span| {
         let holder = file.model.node_at(comment.start);
         comment.start < statement.span().start
             && (comment.start < function.span().start || holder.is(Kind::Text) || holder.contains(statement))
             && !admission::trails_code(file, *comment)
-            && !captions_labelled(*comment)
+            && !label::lies_below(file, *comment)
     };
     let anywhere = admission::among(file, comments.filter(is_in_view));
     // A function that sifts its input is a modest implementation, and its tables are part of that.
@@ -102,7 +100,7 @@ pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<
     }
     let holder = destination(node).unwrap_or_default();
     let tally = Tally::of(file, node);
-    if tally.written() == 0 || tally.settings > tally.written() {
+    if tally.written() == 0 || tally.settings > tally.written() || is_sent_as_refusal(node) {
         return None;
     }
     let is_setting =
@@ -186,6 +184,11 @@ pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<
             "written out here",
         )
     })
+}
+
+/// `res.status(404).json({ … })`.
+fn is_sent_as_refusal(body: Node) -> bool {
+    body.parent().and_then(Node::receiver).is_some_and(success::is_refusal)
 }
 
 /// It is part of a function such as `load_templates`, or of a table such as `translations`.

@@ -2,18 +2,21 @@
 
 use auditscan_engine::FileView;
 use auditscan_engine::vocabulary::words;
-use auditscan_grammars::{Kind, Node, Role};
+use auditscan_grammars::{Kind, Node, Role, Span};
 
-use super::words::{FAKE, FAKE_DATA, GAPS, LABEL_FIELDS, LABELS, PROSE_FIELDS, STAND_IN};
+use super::words::{FAKE, FAKE_DATA, GAPS, LABEL_FIELDS, LABELS, MEASURES, PROSE_FIELDS, STAND_IN};
 use crate::reading::admission::HOMONYMS;
-use crate::reading::calls::{NOTICES, is_log, is_print};
+use crate::reading::calls::{NOTICES, is_log, is_print, is_random};
+use crate::reading::confession::statement_below;
 use crate::reading::subject::mentions;
 
 fn says_so<'m>(file: &FileView<'m>, key: &str, value: Node<'m>) -> bool {
     let value = file.locals.resolved(value);
     let is_denied = value.boolean() == Some(false) || value.is(Kind::Null);
     let is_reality_denied = value.boolean() == Some(false)
-        && ["real", "live", "fresh"].iter().any(|word| key.to_lowercase().ends_with(word));
+        && ["real", "live", "fresh"]
+            .iter()
+            .any(|word| key.to_lowercase().trim_end_matches("data").trim_end_matches('_').ends_with(word));
     let names_error = matches!(key, "error" | "stderr")
         && (matches!(value.kind(), Kind::Text | Kind::Call | Kind::Ternary) || value.last_name() == "message")
         && value.string() != Some("");
@@ -44,11 +47,21 @@ fn says_so<'m>(file: &FileView<'m>, key: &str, value: Node<'m>) -> bool {
         || key.to_lowercase().ends_with("type")
             && value.size() < 12
             && mentions(value, |text| file.words.starts(&FAKE, text))
-        // `cache_hit_rate: 72` is one more figure.
-        || file.words.within(&LABELS, key) && !file.words.within(&HOMONYMS, key) && !is_denied && value.number().is_none()
+        || file.words.within(&LABELS, key)
+            && !file.words.within(&HOMONYMS, key)
+            && !is_denied
+            && !is_figure(file, key, value)
         || file.words.ends(&LABEL_FIELDS, key)
             && value.size() < 12
             && mentions(value, |text| file.words.within(&LABELS, text) || is_unspaced_label(text))
+}
+
+/// `cache_hit_rate` and `estimated_cost` hold one more figure, and say nothing of the others.
+fn is_figure(file: &FileView, key: &str, value: Node) -> bool {
+    value.number().is_some()
+        || value.op().is_arithmetic()
+        || value.subtree().take(8).any(is_random)
+        || value.boolean().is_none() && words(key).len() > 1 && file.words.ends(&MEASURES, key)
 }
 
 /// `"prediction": "Sample prediction"`.
@@ -95,6 +108,11 @@ pub(super) fn carries<'m>(file: &FileView<'m>, record: Node<'m>) -> bool {
         let is_shorthand = value.parent() == Some(record);
         !(is_shorthand && file.locals.resolved(value).boolean().is_none()) && says_so(file, key, value)
     }) || has_labelled_envelope(file, record)
+}
+
+/// The comment stands over a record that has a label, and is spent on that.
+pub(super) fn lies_below(file: &FileView, comment: Span) -> bool {
+    statement_below(file, comment).and_then(Node::value).is_some_and(|record| carries(file, record))
 }
 
 fn is_envelope(key: &str) -> bool {
@@ -152,7 +170,7 @@ pub(super) fn is_anywhere(file: &FileView) -> bool {
 }
 
 /// `Harbour tour (template)`, or `[DEMO] Harbour tour`.
-fn is_tagged(file: &FileView, text: &str) -> bool {
+pub(super) fn is_tagged(file: &FileView, text: &str) -> bool {
     let mut tags = text.split(['(', '[']).skip(1).filter_map(|rest| Some(rest.split_once([')', ']'])?.0));
     tags.any(|tag| {
         let is_aside = ["estimate", "approx", "cache", "offline", "preview"]
@@ -169,13 +187,15 @@ pub(super) fn is_beside<'m>(file: &FileView<'m>, statement: Node<'m>) -> bool {
     const NEIGHBOURS: usize = 5;
     let flags = |other: Node<'m>| match other.kind() {
         Kind::Assign => other.child(Role::Target).zip(other.value()).is_some_and(|(target, value)| {
-            matches!(value.kind(), Kind::Bool | Kind::Text) && says_so(file, target.last_name(), value)
+            // `mockUserId = "u-1"` is more of the same data.
+            let is_data = target.is(Kind::Name) && value.is(Kind::Text) && file.words.starts(&FAKE, target.text());
+            matches!(value.kind(), Kind::Bool | Kind::Text) && !is_data && says_so(file, target.last_name(), value)
                 || is_envelope(target.last_name()) && carries(file, value)
         }),
         Kind::Call if !is_log(file, other) => {
             let name = other.last_name();
             let is_shown = is_print(other)
-                || name.starts_with("set")
+                || name.starts_with("set") && name != "setItem"
                 || other.segments().iter().any(|part| file.words.is(&NOTICES, part));
             is_shown
                 && other.arguments().any(|argument| match argument.kind() {

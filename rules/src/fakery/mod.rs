@@ -2,6 +2,7 @@
 
 mod answer;
 mod asked;
+mod caption;
 pub(crate) mod doubles;
 mod doubt;
 mod figure;
@@ -11,6 +12,7 @@ mod label;
 mod named;
 mod nesting;
 mod origin;
+mod paragraph;
 mod random;
 mod request;
 mod screen;
@@ -58,6 +60,8 @@ pub(crate) struct Escape {
     /// The entry that calls the value real, and its text.
     pub(crate) stamp: Option<(Span, String)>,
     pub(crate) steps: Vec<Note>,
+    /// The outermost function around it, which tells one nameless handler from another.
+    holder: Option<u32>,
     /// What the function's callers do with the value is what counts.
     is_withdrawn: bool,
 }
@@ -152,7 +156,8 @@ fn seeds<'m>(file: &FileView<'m>) -> Vec<Seed<'m>> {
             }
             Kind::Call => named::double(file, node)
                 .or_else(|| named::filler(file, node))
-                .or_else(|| figure::timed_sleep(file, node)),
+                .or_else(|| figure::timed_sleep(file, node))
+                .or_else(|| answer::delayed(file, node)),
             Kind::Number => figure::admitted(file, node).or_else(|| figure::unmeasured(file, node)),
             Kind::Binary if node.op() == Op::Or => figure::flattery(file, node),
             Kind::Catch => stale::fallback(file, node),
@@ -169,6 +174,8 @@ fn seeds<'m>(file: &FileView<'m>) -> Vec<Seed<'m>> {
             seeds.push(seed);
         }
     }
+    let figures = paragraph::figures(file, &seeds);
+    seeds.extend(figures);
     let answers = answer::confessed(file, &seeds);
     seeds.extend(answers);
     seeds

@@ -2,13 +2,13 @@
 
 use auditscan_engine::vocabulary::words;
 use auditscan_engine::{FileView, code, paths};
-use auditscan_grammars::{Family, Flags, Kind, Node, Op, Role, Span};
+use auditscan_grammars::{Family, Flags, Kind, Node, Op, Role};
 
 use super::hop::fills_screen;
-use super::label;
 use super::origin::{Cause, Origin, Seed};
 use super::tally::Tally;
 use super::words::{DECORATION, DEFINITIONS, FAKE, FIXED_CONTENT, SETTINGS, STAND_IN};
+use super::{caption, label};
 use crate::reading::admission::HOMONYMS;
 use crate::reading::calls::{constructs, is_random};
 use crate::reading::guards::{Setback, setback};
@@ -50,6 +50,7 @@ fn origin(name: &str, naming: Naming, tally: Tally) -> Option<Origin> {
     is_data.then_some(Origin {
         is_plain: tally.is_bulk() || tally.figures > 0,
         is_bulk: tally.is_bulk(),
+        is_ambiguous: naming == Naming::StandIn,
         needs_setback: naming == Naming::StandIn
             && !says_data
             && !tally.claims_facts()
@@ -69,43 +70,28 @@ pub(super) fn value<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<See
             .then(|| naming(file, paths::stem(file.path)))
             .flatten()
     };
-    let naming = naming(file, name.last_name()).or_else(by_file).or_else(|| by_comment(file, definition))?;
+    let has_caption = caption::calls_it_fake(file, definition);
+    let naming = naming(file, name.last_name()).or_else(by_file).or(has_caption.then_some(Naming::StandIn))?;
     let tally = Tally::of(file, value);
     // A lone word or id is a token for the program's own use, unless it stands in for a failed call.
     let is_drawn = value.subtree().any(is_random);
     let is_token =
         !tally.is_bulk() && !is_drawn && (tally.figures == 0 || file.words.ends(&DECORATION, name.last_name()));
-    let is_captioned = tally.figures + tally.facts > 0 && by_comment(file, definition).is_some();
+    let is_captioned = tally.figures + tally.facts > 0 && has_caption;
     let drawn =
         || Origin::new(Cause::Random, name.last_name(), format!("the made-up value {}", code(name.last_name())));
     let origin = origin(name.last_name(), naming, tally)
         .map(|it| Origin { needs_setback: it.needs_setback && !is_captioned, ..it })
         .or_else(|| (is_drawn && value.is(Kind::Text)).then(drawn))?;
     // A file of mock data also holds the product's real lists, which have no figure, date or person in them.
-    let may_be_real =
-        self::naming(file, name.last_name()).is_none() || file.words.ends(&FIXED_CONTENT, name.last_name());
-    let is_copy = may_be_real && tally.figures + tally.facts == 0;
-    let needs_setback = origin.needs_setback || is_token && !is_prose(value) || is_copy && value.is(Kind::Record);
-    let origin = Origin { needs_setback, is_plain: origin.is_plain && !is_copy, ..origin };
+    let is_fixed = file.words.ends(&FIXED_CONTENT, name.last_name());
+    let may_be_real = self::naming(file, name.last_name()).is_none() || is_fixed;
+    let is_copy = may_be_real && tally.facts == 0 && (tally.figures == 0 || is_fixed && tally.records == 0);
+    let needs_setback =
+        origin.needs_setback || is_token && !is_prose(value) || is_copy && (value.is(Kind::Record) || is_fixed);
+    let is_ambiguous = origin.is_ambiguous && !has_caption;
+    let origin = Origin { needs_setback, is_ambiguous, is_plain: origin.is_plain && !is_copy, ..origin };
     Some(origin.at(file.path, value, name.span(), "made up here"))
-}
-
-/// `// Mock data`, right above a table at the top of a file.
-fn by_comment(file: &FileView, definition: Node) -> Option<Naming> {
-    const LONGEST_CAPTION: usize = 12;
-    let is_table = definition.value().is_some_and(|value| matches!(value.kind(), Kind::List | Kind::Record));
-    let name = definition.name().filter(|_| is_table && definition.parent_is(Kind::Root))?;
-    let calls_it_fake = |&caption: &Span| {
-        let said = words(file.model.slice(caption));
-        let opens = said.first().is_some_and(|first| file.words.is(&FAKE, first) || file.words.is(&STAND_IN, first));
-        opens
-            && said.iter().take(4).any(|word| word == "data")
-            && said.len() <= LONGEST_CAPTION
-            && !said.iter().any(|word| matches!(word.as_str(), "removed" | "replaced" | "structure" | "format"))
-    };
-    let is_real = file.words.ends(&FIXED_CONTENT, name) || file.words.ends(&SETTINGS, name);
-    let comments = file.model.comments_above(definition.span().start);
-    (comments.iter().rev().take(2).any(calls_it_fake) && !is_real).then_some(Naming::StandIn)
 }
 
 fn is_prose(value: Node) -> bool {

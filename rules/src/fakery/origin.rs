@@ -36,6 +36,8 @@ pub(crate) struct Origin {
     pub(crate) what: String,
     /// The evidence leaves no doubt.
     pub(crate) is_plain: bool,
+    /// The word that marks it, such as "sample" or "placeholder", is used of honest examples and defaults too.
+    pub(super) is_ambiguous: bool,
     /// Its ids or names, such as `demo-1`, may give it away.
     pub(crate) may_be_labelled: bool,
     /// It is a body of data, so that what any function makes of it is made up too.
@@ -60,6 +62,7 @@ impl Origin {
             key: key.to_owned(),
             what,
             is_plain: false,
+            is_ambiguous: false,
             may_be_labelled: false,
             is_bulk: false,
             needs_setback,

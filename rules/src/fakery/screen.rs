@@ -7,6 +7,7 @@ use auditscan_engine::vocabulary::words;
 use auditscan_grammars::{Family, Kind, Node, Role};
 
 use super::words::{DISCLOSURES, FAKE, INVITATIONS, LABELS};
+use crate::reading::outermost_function;
 
 /// The attributes whose text a banner or a heading shows.
 const NOTICE_ATTRIBUTES: [&str; 4] = ["message", "subtitle", "description", "caption"];
@@ -26,7 +27,7 @@ impl Screens {
     }
 
     pub(super) fn disclose(&mut self, file: &FileView, shown: Node) -> bool {
-        let component = shown.ancestors().filter(|holder| holder.is(Kind::Function)).last();
+        let component = outermost_function(shown);
         component.is_some_and(|it| *self.0.entry(it.id()).or_insert_with(|| discloses(file, it)))
     }
 }
@@ -64,7 +65,7 @@ fn discloses(file: &FileView, component: Node) -> bool {
 fn is_disclosure(file: &FileView, text: &str) -> bool {
     let said = words(text);
     let shows_stand_in = said.iter().any(|word| word == "showing") && file.words.among(&FAKE, &said);
-    shows_stand_in || file.words.among(&DISCLOSURES, &said)
+    shows_stand_in || super::label::is_tagged(file, text) || file.words.among(&DISCLOSURES, &said)
 }
 
 /// The words on a button or a link say where it leads, and nothing of what is shown now.

@@ -87,8 +87,8 @@ fn distinct<'p>(project: &Project, mut all: Vec<(&'p SourceFile, Escape)>) -> Ve
         let is_one_view = escape.exit == Exit::Shown && matches!(escape.origin.cause, Cause::Named | Cause::Staged);
         let holder = function.split('.').next().filter(|_| is_one_view).unwrap_or(function);
         // A double is one finding, however many functions go on to use it.
-        let holder = if escape.origin.cause == Cause::Double { "" } else { holder };
-        let by_origin = format!("{holder} {}", escape.origin.key);
+        let holder = Some((holder, escape.holder)).filter(|_| escape.origin.cause != Cause::Double);
+        let by_origin = format!("{holder:?} {}", escape.origin.key);
         let by_place = format!("{:?}", escape.site.span);
         reported.insert((file.id, by_origin)) & reported.insert((file.id, by_place))
     });

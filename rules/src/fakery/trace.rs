@@ -11,7 +11,7 @@ use super::origin::{Cause, Origin, Seed};
 use super::{Escape, Found, SHORT_TRAIL, Source, is_workshop, label, stamp};
 use crate::reading::calls::sets_ui_state;
 use crate::reading::guards::{Setback, is_opted_in, setback};
-use crate::reading::{Site, ignores_inputs, reads};
+use crate::reading::{Site, ignores_inputs, outermost_function, reads};
 
 /// How many nodes one value is followed through.
 const MOST_STEPS: usize = 1500;
@@ -323,6 +323,7 @@ impl<'f, 'm> Tracer<'f, 'm> {
             setback: path.setback,
             stamp: path.stamp.map(|pair| (pair.span(), pair.text().to_owned())),
             steps: path.steps.clone(),
+            holder: outermost_function(at).map(Node::id),
             is_withdrawn: false,
         });
         Some(self.found.escapes.len() - 1)

@@ -39,7 +39,7 @@ pub(super) static PROSE_FIELDS: Table = Table::new(
 pub(super) static GAPS: Table = Table::new(
     "gap-phrases",
     "Words by which the text of a result says that the real one could not be had.",
-    "unavailable could_not_be couldn_t unable_to not_configured api_integration",
+    "unavailable not_available could_not_be couldn_t unable_to not_configured api_integration",
 );
 pub(super) static DISCLOSURES: Table = Table::new(
     "screen-disclosures",
@@ -57,7 +57,7 @@ pub(crate) static INVITATIONS: Table = Table::new(
 pub(crate) static SHOP_WINDOWS: Table = Table::new(
     "shop-windows",
     "Words of the paths of pages that advertise a product, where a made-up screen is an illustration.",
-    "landing hero promo teaser remotion onboarding_tour product_tour",
+    "landing homepage hero promo teaser remotion onboarding_tour product_tour",
 );
 pub(crate) static SHOWROOMS: Table = Table::new(
     "demo-pages",
@@ -74,6 +74,11 @@ pub(super) static OFFERS: Table = Table::new(
     "offer-words",
     "Words by which a button, or the function behind it, offers a stand-in.",
     "sample demo example mock shuffle randomize randomise simulate",
+);
+pub(super) static REPLIES: Table = Table::new(
+    "reply-states",
+    "Last words of the setters of screen state that holds what a server answered.",
+    "result response reply answer output messages analysis summary insight url",
 );
 pub(super) static STALE: Table = Table::new(
     "stale-words",
@@ -101,9 +106,9 @@ pub(crate) static OBSERVED: Table = Table::new(
 pub(crate) static MEASURES: Table = Table::new(
     "measures",
     "Further quantities that a reader takes for fact.",
-    "score confidence rate ratio percent percentage price cost amount balance volume memory disk load rating risk \
+    "score confidence rate ratio pct percent percentage price cost amount balance volume memory disk load rating risk \
      probability similarity profit change pressure speed distance reading metric sentiment coverage quality health \
-     efficiency performance user request session error duration engagement stock level rank",
+     efficiency performance user request session error duration engagement stock level rank correlation coefficient volatility precision recall auc loss",
 );
 pub(super) static FACT_FIELDS: Table = Table::new(
     "fact-fields",
@@ -167,19 +172,19 @@ pub(super) static AGES: Table = Table::new(
 pub(super) static WORKSHOPS: Table = Table::new(
     "workshop-words",
     "Names of files and functions whose stated job is to make data up.",
-    "seed seeder seeding demo sample simulate simulated simulation simulator sim synthetic monte_carlo bootstrap fixture \
+    "seed seeder seeding demo demonstrate sample simulate simulated simulation simulator sim synthetic monte_carlo bootstrap fixture \
      factory factories example test testing playground sandbox tutorial showcase preview skeleton stub placeholder \
      random randomize noise fuzz populate script migration smoke selftest data_generator data_generation data_producer \
      load_generator traffic_generator log_generator transaction_generator event_generator generate_data devtool dev_tool bench \
      mockup emulator training_data generate_dataset make_dataset debug migrate model_trainer honeypot \
-     honeytoken decoy deception playbook",
+     honeytoken csv_template import_template download_template decoy deception playbook",
 );
 pub(super) static FIXED_CONTENT: Table = Table::new(
     "fixed-content",
     "Last words of lists that a product really does write out, even when it keeps them beside its mock data.",
     "option config category categories label color colour type status statuses tab menu link nav navigation social faq \
      theme icon country countries currency currencies language locale route column synonym alias platform \
-     department prompt",
+     department prompt year provider nav_group nav_item",
 );
 pub(super) static TEST_DOUBLES: Table = Table::new(
     "test-double-packages",
@@ -203,6 +208,7 @@ pub(crate) static TABLES: &[&Table] = &[
     &SHOWROOMS,
     &EDITORIAL,
     &OFFERS,
+    &REPLIES,
     &STALE,
     &MACHINERY,
     &DEFINITIONS,
@@ -226,6 +232,7 @@ pub(crate) static TABLES: &[&Table] = &[
     &admission::MARKERS,
     &admission::OTHER_WORK,
     &confession::CONFESSIONS,
+    &confession::WAITS,
     &admission::HEDGES,
     &admission::REFINEMENTS,
     &admission::HOMONYMS,

@@ -4,6 +4,7 @@ mod adoption;
 mod doubt;
 mod excuse;
 mod nature;
+mod need;
 mod standing;
 
 use auditscan_engine::config::Quality;
@@ -77,6 +78,9 @@ fn every_omission<'p>(project: &'p Project, quality: Quality) -> Vec<Omission<'p
         let status = match adoption {
             Adoption::Declared(_) => standings[project.file(output.file).layer?].status(project, output, quality),
             Adoption::Practised { .. } if output.hints_at(project, quality) => return None,
+            Adoption::Practised { .. } if quality == Quality::Confidence && need::is_in_doubt(project, output) => {
+                return None;
+            }
             Adoption::Practised { is_plain: true, .. } => Status::Violation,
             Adoption::Practised { .. } => Status::NeedsReview,
         };

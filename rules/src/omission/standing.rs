@@ -7,9 +7,10 @@ use auditscan_engine::{Project, Status};
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
-use super::doubt::{Company, ceiling, is_exact_formula, is_formula};
+use super::doubt::{Company, ceiling, is_formula};
 use super::excuse::is_excused;
 use super::nature::{Nature, has_quantity};
+use super::need::{is_telling, need};
 
 /// With this many results in a layer, its declaration is taken to be about them.
 const MANY_RESULTS: usize = 3;
@@ -91,14 +92,23 @@ impl<'p> Standing<'p> {
             Status::Violation if is_stage || is_handed_on || is_left_over => Status::NeedsReview,
             status => status,
         };
+        // Where so many lack the quality, those which need it most come first.
+        let has_many_gaps = self.without > FEW_GAPS && self.has_more_than_formulas;
+        let is_ranked = || has_many_gaps && !is_exception || is_telling(project, output);
+        // A layer's only gap, or one among outputs that set an example, is always shown.
+        let least = if self.without == 1 || self.is_practised() { Status::NeedsReview } else { Status::Advisory };
+        let status = match status {
+            Status::Advisory => status,
+            _ if is_ranked() => status.min(need(project, output, quality).max(least)),
+            _ => status,
+        };
         if is_exception || status == Status::Advisory {
-            let is_doubtful = !drops && !self.is_practised() && is_exact_formula(project, output, quality);
-            return if is_doubtful { status.min(Status::NeedsReview) } else { status };
+            return status;
         }
         let company = Company {
             // A golden file of a whole result pins the functions behind it as well.
             may_cover_it: quality == Quality::Baseline && self.with > 0,
-            has_many_gaps: self.without > FEW_GAPS && self.has_more_than_formulas,
+            leaves_it_unused: output.reach == Reach::Nowhere && self.used > 0 && self.without > FEW_GAPS,
             has_larger_results: self.without > MANY_RESULTS && self.has_more_than_formulas,
         };
         status.min(ceiling(project, output, quality, company))

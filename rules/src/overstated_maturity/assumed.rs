@@ -5,9 +5,12 @@ use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Kind, Node, Span};
 
 use super::Overstatement;
+use super::excuse::{is_excused, is_logout};
 use crate::reading::confession::{Confession, statement_below};
 use crate::reading::guards::is_opted_in;
-use crate::reading::promise::{EFFECTS, is_effect, promises_check};
+use crate::reading::promise::{
+    EFFECTS, LESSER_EFFECTS, hints_at_effect, is_effect, may_be_work, promises_check, promises_effect,
+};
 use crate::reading::success::{self, Success, endings, says_success};
 use crate::reading::{Site, admission};
 
@@ -49,13 +52,19 @@ pub(super) fn work<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Overst
 pub(super) fn confessed<'m>(file: &FileView<'m>, found: &Confession<'m>) -> Option<Overstatement> {
     let Confession { admission, function, answer, names_answer } = *found;
     let is_said = success::of_statement(file, answer) == Some(Success::Stated) || tells_of_start(file, answer);
-    let acts =
-        |call: Node<'m>| call.is(Kind::Call) && file.words.starts(&EFFECTS, call.last_name()) && is_effect(file, call);
+    let is_action = |name: &str| [&EFFECTS, &LESSER_EFFECTS].iter().any(|verbs| file.words.starts(verbs, name));
+    let acts = |call: Node<'m>| call.is(Kind::Call) && is_action(call.last_name()) && may_be_work(file, call);
     let is_check = promises_check(file, function) && answer.first_child().is_some_and(|said| said.boolean().is_some());
     // The success of a getter, or around mock data, is an envelope.
     let verb = function.name().and_then(|name| words(name).into_iter().next()).unwrap_or_default();
     let reads = verb == "get" || names_answer && !file.words.is(&EFFECTS, &verb);
-    (is_said && !is_check && !reads && !function.subtree().any(acts)).then(|| overstatement(admission.span, answer))
+    let is_excused = function.name().is_some_and(|name| is_excused(file, function, name)) || is_logout(function);
+    // Where it can also say no, its yes is a verdict.
+    let is_verdict = answer.first_child().is_some_and(|said| said.boolean().is_some())
+        && !promises_effect(file, function)
+        && !hints_at_effect(file, function);
+    (is_said && !is_check && !is_verdict && !reads && !is_excused && !function.subtree().any(acts))
+        .then(|| overstatement(admission.span, answer))
 }
 
 /// `{"status": "queued"}`, or `{"connected": true}`.
@@ -64,7 +73,9 @@ fn tells_of_start<'m>(file: &FileView<'m>, answer: Node<'m>) -> bool {
         Some(text) => ["status", "message"].contains(&key.to_lowercase().as_str()) && file.words.ends(&STARTS, text),
         None => said.boolean() == Some(true) && file.words.is(&STARTS, key),
     };
-    answer.subtree().flat_map(Node::entries).any(tells) && !success::has_caveat(file, answer)
+    let values = answer.subtree().map(|part| file.locals.resolved(part));
+    values.clone().flat_map(Node::entries).any(tells)
+        && !values.into_iter().any(|it| it.is(Kind::Record) && success::has_caveat(file, it))
 }
 
 fn overstatement(comment: Span, success: Node) -> Overstatement {

@@ -2,8 +2,11 @@
 
 mod assumed;
 mod claim;
+mod excuse;
+mod hollow;
 mod idle;
 mod pages;
+mod pretence;
 mod show;
 mod stub;
 mod undone;
@@ -27,7 +30,7 @@ static INFO: RuleInfo = RuleInfo {
     id: "overstated-maturity",
     principle: Principle::Maturity,
     summary: "A doc comment, a page or a function's name says that work is done, over a stub.",
-    explanation: "Six things are reported.
+    explanation: "Seven things are reported.
 
 - A doc comment that says \"fully implemented\" or \"production-ready\" over a function that throws \"not implemented\", or \
 that does nothing and admits it.
@@ -38,8 +41,10 @@ that does nothing and admits it.
 - A success such as \"Invitation sent\" right below a to-do to send, sync, charge or publish, whatever else the function does.
 - For review, a success below a comment that only simulates or assumes it, that leaves the actual work of the \
 function's own verb for later, or that says what a real version would do.
+- For review, an action that admits to being empty and ends as if it had worked: quietly after a log line or a wait, \
+with no error in Go or Rust, or with the id of something that was never made.
 
-A stub that throws, returns nothing, says in its result that nothing was done, or is documented as a stub or a no-op, is \
+A stub that throws, returns null or false, says in its result or its log that nothing was done, or is documented as a stub or a no-op, is \
 honest. A method of a type that is documented as a mock needs review.
 
 The run also gets one advisory that lists the principles which no layer declares and no output practises.",
@@ -51,7 +56,7 @@ that hides behind a call to another stub.",
         "def send_receipt(address):\n    # A real implementation would call the mail server.\n    return True\n",
     )]),
     good: Example::tree(&[("mail.py", "def send_receipt(address):\n    raise NotImplementedError(\"no mail server yet\")\n")]),
-    tables: &[&claim::CLAIMS, &claim::DONE, &claim::RESERVATIONS, &promise::EFFECTS, &promise::LESSER_EFFECTS, &promise::PREPARATIONS, &calls::NOTICES, &idle::NO_OPS, &idle::NEEDLESS, &idle::PACING, &assumed::ASSUMED, &assumed::REAL_WORK, &assumed::STARTS, &confession::CONFESSIONS],
+    tables: &[&claim::CLAIMS, &claim::DONE, &claim::RESERVATIONS, &promise::EFFECTS, &promise::LESSER_EFFECTS, &promise::PREPARATIONS, &promise::REQUESTS, &calls::NOTICES, &excuse::NO_OPS, &excuse::NEEDLESS, &pretence::PACING, &assumed::ASSUMED, &assumed::REAL_WORK, &assumed::STARTS, &confession::CONFESSIONS],
 };
 
 #[derive(Serialize, Deserialize)]
@@ -74,7 +79,10 @@ pub(crate) struct Maturity {
 
 impl Maturity {
     fn has_one_in(&self, function: Node) -> bool {
-        self.idle.iter().chain(&self.claimed).any(|known| function.span().contains(known.site.span))
+        self.idle
+            .iter()
+            .chain(&self.claimed)
+            .any(|known| extent(function).union(function.span()).contains(known.site.span))
     }
 }
 
@@ -117,20 +125,11 @@ impl Rule for OverstatedMaturity {
         }
         for sleep in shipped(file, Kind::Call).filter(|&call| is_sleep(call) && !is_workshop(file, call)) {
             if found.idle.iter().all(|known| !known.site.span.contains(sleep.span())) {
-                found.idle.extend(idle::pretence(
-                    file,
-                    sleep
-                        .named_function()
-                        .and(sleep.enclosing(Kind::Function))
-                        .filter(|inner| {
-                            inner.name().is_none() && inner.parent().is_some_and(|call| call.last_name() == "Promise")
-                        })
-                        .unwrap_or(sleep),
-                ));
+                found.idle.extend(pretence::sleep(file, sleep));
             }
         }
         for function in shipped(file, Kind::Function) {
-            let shown = show::handler(file, function);
+            let shown = show::handler(file, function).or_else(|| hollow::action(file, function));
             found.idle.extend(shown.filter(|_| !found.has_one_in(function) && !is_workshop(file, function)));
         }
         for confessed in &confession::all(file) {

@@ -21,7 +21,9 @@ pub(super) fn handler<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Ove
     let name = function.name().filter(|name| is_candidate && (name.starts_with("handle") || *name == "onSubmit"))?;
     let body = function.child(Role::Body)?;
     let calls = || body.subtree().filter(|node| node.is(Kind::Call));
-    let is_promised = promises_effect(file, function) || words(name).get(1).is_some_and(|verb| verb == "place");
+    let is_promised = promises_effect(file, function)
+        || words(name).get(1).is_some_and(|verb| verb == "place")
+        || name.ends_with("Submit");
     calls().find(|call| is_promised && (is_sleep(*call) || call.last_name() == "setTimeout"))?;
     let tells = |call: &Node<'m>| {
         success::raises_flag(file, *call)

@@ -2,13 +2,13 @@
 
 use auditscan_engine::vocabulary::words;
 use auditscan_engine::{FileView, code};
-use auditscan_grammars::{Kind, Node, Span};
+use auditscan_grammars::{Node, Span};
 
 use super::Overstatement;
 use crate::reading::calls::{is_log, is_print};
 use crate::reading::guards::is_opted_in;
 use crate::reading::promise::is_effect;
-use crate::reading::success::{self, Success, endings};
+use crate::reading::success::{self, Success, last_ending};
 use crate::reading::{Site, routes};
 
 /// Work that leaves the program, so that no write to its own tables does it; and the word for having done it.
@@ -28,8 +28,7 @@ const LETTERS: [&str; 3] = ["email", "mail", "sms"];
 
 pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Overstatement> {
     file.model.comments_in(function.span()).first()?;
-    let is_failure_path = |ending: &Node| ending.lineage().any(|link| link.is(Kind::Catch));
-    let last = endings(file, function).into_iter().rfind(|ending| !is_failure_path(ending))?;
+    let last = last_ending(file, function)?;
     let works = |earlier: &Node| !is_log(file, *earlier) && !is_print(*earlier);
     let start = last.earlier_siblings().find(works).map_or(last.parent()?.span().start, |work| work.span().end);
     let comments = file.model.comments_in(Span { start, end: last.span().start });

@@ -18,7 +18,7 @@ pub(crate) static ADMISSIONS: Table = Table::new(
      todo_fetch todo_replace todo_integrate todo_get todo_query todo_send todo_call todo_actually pretend \
      implementation_would would_be_implemented to_be_implemented would_delete would_update would_save would_store \
      would_verify would_validate would_analyze would_involve would_be_replaced in_reality for_now_just_log \
-     for_now_just_return_success for_now_return_success todo_store todo_save todo_verify todo_delete simuler simular \
+     just_return_success for_now_return_success would_go_here would_be_here todo_store todo_save todo_verify todo_delete simuler simular \
      simulado simulados",
 );
 pub(crate) static MARKERS: Table = Table::new(
@@ -40,14 +40,14 @@ pub(crate) static HEDGES: Table = Table::new(
 pub(crate) static REFINEMENTS: Table = Table::new(
     "refinements",
     "Words that make an admission a weaker one: the code does the work, and could do it better.",
-    "more_sophisticated more_advanced more_complex more_factor more_robust more_accurate augmentation",
+    "more_sophisticated more_advanced more_complex more_factor more_robust more_accurate augmentation might_want could_be could_also could_use if_needed optionally",
 );
 pub(crate) static HOMONYMS: Table = Table::new(
     "fake-homonyms",
     "Phrases that start like an admission or a fake's name, and mean something real.",
-    "in_real_time in_real_world_unit dummy_variable dummy_encoding fake_news fake_prob fake_probability fake_detection \
-     mock_interview_question mock_exam_question simulated_annealing simulate_typing simulate_human simulate_click \
-     simulate_progress placeholder_text placeholder_image demo_account demo_credential demo_login sample_prompt \
+    "in_real_time in_real_world_unit dummy_variable dummy_encoding fake_news fake_prob fake_probability fake_detection fake_image fake_video fake_segment fake_review fake_account fake_precision \
+     mock_interview_question mock_exam mock_test simulated_annealing simulate_typing simulate_human simulate_click \
+     simulate_progress placeholder_text placeholder_image placeholder_during placeholder_while demo_account demo_credential demo_login sample_prompt \
      sample_query sample_queries sample_question sample_code sample_csv sample_request sample_payload demo_scenario \
      sample_scenario simulated_waveform",
 );
@@ -98,7 +98,7 @@ fn read(file: &FileView, span: Span) -> Option<Admission> {
             || lead(1).any(|word| matches!(word, "was" | "were" | "each"))
             || lead(2 * DENIAL_REACH).any(|word| matches!(word, "never" | "whether"))
                 && file.words.is(&MARKERS, &said[at])
-            || said.starts_with(&["check".into(), "if".into()]) && lead(1).any(|word| matches!(word, "is" | "are"))
+            || said.starts_with(&["check".into(), "if".into()]) && lead(1).any(|word| matches!(word, "is" | "are" | "use"))
             || lead(3).eq(["set", "to", "a"])
             // "Real or fake" names a classifier's two answers.
             || said[at] == "fake" && (lead(2).any(|word| word == "real") || said[at..].iter().take(3).any(|word| word == "real"))
@@ -127,9 +127,18 @@ pub(crate) fn among(file: &FileView, comments: impl IntoIterator<Item = Span>) -
 
 /// It says "hardcoded" and no more, which is true of every real table too.
 pub(crate) fn only_calls_it_fixed(file: &FileView, admission: Admission) -> bool {
+    says_only(file, admission, &["hardcoded", "coded"])
+}
+
+/// It says "placeholder" and no more, which may mean a harmless default.
+pub(crate) fn only_calls_it_placeholder(file: &FileView, admission: Admission) -> bool {
+    says_only(file, admission, &["placeholder"])
+}
+
+fn says_only(file: &FileView, admission: Admission, mild: &[&str]) -> bool {
     let mut said = words(file.model.slice(admission.span));
     let length = said.len();
-    said.retain(|word| !matches!(word.as_str(), "hardcoded" | "coded"));
+    said.retain(|word| !mild.contains(&word.as_str()));
     said.len() < length && !file.words.among(&ADMISSIONS, &said) && !file.words.among(&HEDGES, &said)
 }
 
@@ -169,7 +178,7 @@ pub(crate) fn attached(file: &FileView, holder: Node) -> Option<Admission> {
 /// It ends a line of code, and so speaks of that line alone.
 pub(crate) fn trails_code(file: &FileView, comment: Span) -> bool {
     let before = file.model.slice(Span { start: 0, end: comment.start });
-    !before.trim_end_matches([' ', '\t']).ends_with(['\n', '{', ':'])
+    before.trim_end_matches([' ', '\t']).ends_with(|last| !matches!(last, '\n' | '{' | ':'))
 }
 
 /// The line of the comment that admits it, for a message.

@@ -5,9 +5,9 @@ use auditscan_engine::vocabulary::Table;
 use auditscan_grammars::{Flags, Kind, Node, Span};
 
 use super::admission::{self, Admission, REFINEMENTS};
-use super::calls::{is_random, is_sleep};
+use super::calls::{is_log, is_print, is_random, is_sleep};
 use super::guards::is_opted_in;
-use super::promise::{is_effect, only_prepares};
+use super::promise::may_be_work;
 use super::success::endings;
 use crate::fakery::words::FAKE_DATA;
 
@@ -17,11 +17,20 @@ pub(crate) static CONFESSIONS: Table = Table::new(
     "return_mock returning_mock return_a_mock return_dummy using_dummy return_simulated return_fake mock_data \
      mock_response mock_result mock_structure simulate simulated would_call would_query would_fetch would_use would_save \
      would_store would_send would_pull would_upload would_make would_connect in_production_call in_production_query \
-     in_production_save in_production_fetch in_production_this_would",
+     in_production_save in_production_fetch in_production_this_would this_would we_would you_would implementation_would \
+     in_a_real in_real real_implementation actual_implementation mock_implementation placeholder_implementation \
+     stub_implementation is_a_placeholder todo_implement todo_call todo_actually todo_replace replace_with_actual \
+     replace_with_real in_production for_now_just for_now_we_ll_just for_now_we_just for_now_log",
+);
+pub(crate) static WAITS: Table = Table::new(
+    "simulated-waits",
+    "Words by which a comment says that it is only time that a sleep simulates.",
+    "delay latency time typing thinking loading wait lag pause duration",
 );
 /// How many statements may lie between the comment and the answer.
 const REACH: usize = 10;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Confession<'m> {
     pub(crate) admission: Admission,
     pub(crate) function: Node<'m>,
@@ -35,7 +44,22 @@ pub(crate) struct Confession<'m> {
 pub(crate) fn all<'m>(file: &FileView<'m>) -> Vec<Confession<'m>> {
     let is_marked = |&&comment: &&Span| {
         let said = file.model.slice(comment);
-        ["ock", "ummy", "imulat", "would", "roduction", "ake"].iter().any(|mark| said.contains(mark))
+        [
+            "ock",
+            "ummy",
+            "imulat",
+            "ould",
+            "roduction",
+            "ake",
+            "real",
+            "mplement",
+            "laceholder",
+            "TODO",
+            "just",
+            "actual",
+        ]
+        .iter()
+        .any(|mark| said.contains(mark))
             && file.words.within(&CONFESSIONS, said)
     };
     let comments = file.model.comments_in(file.model.root().span()).iter().filter(is_marked);
@@ -70,14 +94,14 @@ fn below<'m>(file: &FileView<'m>, comment: Span) -> Option<Confession<'m>> {
     let admission = admission::among(file, [comment]).filter(|found| found.is_plain || !only_refines())?;
     let first = statement_below(file, comment).filter(|first| !first.has(Flags::TEST))?;
     // What a sleep simulates may be only the wait.
-    if first.subtree().any(is_sleep) {
+    if first.subtree().any(is_sleep) && file.words.within(&WAITS, file.model.slice(comment)) {
         return None;
     }
     let function = first.enclosing(Kind::Function).filter(|function| function.size() < LARGEST_FUNCTION)?;
     let ends = endings(file, function);
     let answer = std::iter::once(first).chain(first.later_siblings()).take(REACH).find(|it| ends.contains(it))?;
     let mut code = (first.id()..answer.id() + answer.size()).map(|id| file.model.node(id));
-    let works = code.clone().any(|node| is_effect(file, node) && !only_prepares(file, node));
+    let works = code.clone().any(|node| may_be_work(file, node));
     let names_answer = file.words.within(&FAKE_DATA, file.model.slice(comment));
     let is_made_up = names_answer || code.clone().any(is_random) || !code.any(|node| computes(file, node));
     (!works && is_made_up && !is_opted_in(file, answer)).then_some(Confession {
@@ -91,6 +115,8 @@ fn below<'m>(file: &FileView<'m>, comment: Span) -> Option<Confession<'m>> {
 /// A modest implementation loops, branches or does sums on what it is given.
 fn computes<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
     let is_given = |side: Node<'m>| matches!(file.locals.resolved(side).kind(), Kind::Name | Kind::Field | Kind::Index);
-    matches!(node.kind(), Kind::Loop | Kind::Comprehension | Kind::Switch | Kind::If)
+    let only_logs = || node.statements().into_iter().all(|step| is_log(file, step) || is_print(step));
+    node.is(Kind::Loop) && !only_logs()
+        || matches!(node.kind(), Kind::Comprehension | Kind::Switch | Kind::If)
         || node.op().is_arithmetic() && node.children().any(is_given) && !node.children().any(|it| it.is(Kind::Text))
 }

@@ -11,7 +11,7 @@ pub(crate) static SWITCHES: Table = Table::new(
     "opt-in-switches",
     "Words of the flags and modes by which a user asks for stand-in behaviour.",
     "mock mocked fake dummy stub demo sample simulate simulated simulation synthetic sandbox test testing dry_run dryrun \
-     dev development debug offline preview paper seed fixture storybook",
+     dev development debug offline preview paper seed fixture storybook disable_auth auth_disabled skip_auth bypass_auth",
 );
 pub(crate) static SHELLS: Table = Table::new(
     "desktop-shells",
@@ -91,7 +91,7 @@ pub(crate) fn is_opted_in<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
         let names_production = mentions(test, |text| {
             words(text).iter().any(|word| matches!(word.as_str(), "production" | "prod" | "live" | "real"))
         });
-        if mentions(test, |text| file.words.within(&SWITCHES, text)) {
+        if mentions(test, |text| file.words.within(&SWITCHES, text)) && !is_about_rows(file, test) {
             holds != is_inverted && !is_on_by_default(file, test)
         } else if mentions(test, |text| file.words.within(&SHELLS, text)) {
             let is_absence = |side: Node| side.is(Kind::Null) || side.string() == Some("undefined");
@@ -107,6 +107,14 @@ pub(crate) fn is_opted_in<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
     let mut items = node.ancestors().filter(|_| file.family() == Family::Rust);
     guards(node).iter().any(|guard| implies(guard.condition, guard.holds, &asks))
         || items.any(|item| item.decorators().any(is_feature))
+}
+
+/// `if (mockOrders[id])` asks whether there is made-up data, and not whether anyone wants it.
+fn is_about_rows<'m>(file: &FileView<'m>, test: Node<'m>) -> bool {
+    test.subtree().filter(|name| name.is(Kind::Name) && file.words.within(&SWITCHES, name.text())).any(|name| {
+        let rows = file.locals.sole_value(name).filter(|_| name.role() != Role::Name);
+        rows.is_some_and(|rows| rows.children().any(|row| row.value().unwrap_or(row).is(Kind::Record)))
+    })
 }
 
 fn is_on_by_default<'m>(file: &FileView<'m>, test: Node<'m>) -> bool {

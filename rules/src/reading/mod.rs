@@ -28,8 +28,7 @@ pub(crate) struct Site {
 
 impl Site {
     pub(crate) fn new(node: Node, span: Span) -> Self {
-        let outermost = std::iter::once(node).chain(node.ancestors()).filter(|n| n.is(Kind::Function)).last();
-        let entry = outermost.filter(|&function| !is_entry_point(function)).and_then(Node::name);
+        let entry = outermost_function(node).filter(|&function| !is_entry_point(function)).and_then(Node::name);
         Self { span, function: node.function_path(), entry: entry.map(CompactString::new) }
     }
 
@@ -81,6 +80,10 @@ fn is_entry_point(function: Node) -> bool {
             name.starts_with("__")
                 || matches!(name, "main" | "constructor" | "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "handler")
         })
+}
+
+pub(crate) fn outermost_function(node: Node<'_>) -> Option<Node<'_>> {
+    std::iter::once(node).chain(node.ancestors()).filter(|holder| holder.is(Kind::Function)).last()
 }
 
 /// The nodes of a kind that ship.

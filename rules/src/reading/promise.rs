@@ -1,12 +1,12 @@
 //! What a function's name promises, and whether its body does anything.
 
 use auditscan_engine::FileView;
-use auditscan_engine::locals::{Binding, Bound};
+use auditscan_engine::locals::{Binding, Bound, is_receiver};
 use auditscan_engine::outputs::is_response;
 use auditscan_engine::vocabulary::{Table, words};
-use auditscan_grammars::{Kind, Node, Role};
+use auditscan_grammars::{Flags, Kind, Node, Role};
 
-use super::calls::{is_clock, is_log, is_notice, is_print, is_pure, is_random, is_sleep, sets_ui_state};
+use super::calls::{is_awaited, is_clock, is_log, is_notice, is_print, is_pure, is_random, is_sleep, sets_ui_state};
 
 pub(crate) static EFFECTS: Table = Table::new(
     "effect-verbs",
@@ -44,6 +44,12 @@ pub(crate) static PREPARATIONS: Table = Table::new(
     "parse validate format build render marshal unmarshal decode encode to as is has lock unlock rlock runlock generate \
      with new str get param query bind should_bind atoi require extract find read error bad_request unauthorized \
      forbidden not_found write_error respond success failure header safe_parse",
+);
+
+pub(crate) static REQUESTS: Table = Table::new(
+    "request-verbs",
+    "First words of further methods that reach another system.",
+    "exec post put patch request do call invoke fetch load search predict complete chat open connect scan list select",
 );
 
 const SOCKETS: [&str; 3] = ["ws", "websocket", "socket"];
@@ -87,6 +93,36 @@ pub(crate) fn only_prepares(file: &FileView, call: Node) -> bool {
     call.is(Kind::Call) && (file.words.starts(&PREPARATIONS, call.last_name()) || sets_ui_state(file, call))
 }
 
+/// An effect that could be the work itself. Below a confession, calls that only shape a value are known to be none.
+pub(crate) fn may_be_work<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
+    if !is_effect(file, node) || only_prepares(file, node) {
+        return false;
+    }
+    if !node.is(Kind::Call) {
+        return true;
+    }
+    let name = node.last_name();
+    let Some(receiver) = node.receiver() else {
+        return !is_timer(node) && (!node.has(Flags::MACRO) || node.parent_is(Kind::Block));
+    };
+    let root = receiver.chain_root();
+    let fills_own_list = matches!(name, "push" | "append" | "extend")
+        && receiver.is(Kind::Name)
+        && file.locals.bindings(root).first().is_some_and(|it| it.how == Bound::Whole && it.scope.is(Kind::Function));
+    let is_own = node.ancestors().any(|method| method.is(Kind::Function) && is_receiver(method, root.text()));
+    let is_verb = [&EFFECTS, &LESSER_EFFECTS, &REQUESTS].iter().any(|verbs| file.words.starts(verbs, name));
+    let is_awaited = is_awaited(node) || file.model.text[node.span().end as usize..].trim_start().starts_with(".await");
+    let is_dropped = node.parent_is(Kind::Block) && !node.has(Flags::TAIL);
+    !fills_own_list && name != "preventDefault" && (is_own || is_verb || is_awaited || is_dropped)
+}
+
+/// A timer does only what its callback, written out in place, does.
+pub(crate) fn is_timer(call: Node) -> bool {
+    call.is(Kind::Call)
+        && call.last_name() == "setTimeout"
+        && call.arguments().next().is_some_and(|callback| callback.is(Kind::Function))
+}
+
 /// The first thing below a node that may act on the world, or fail.
 pub(crate) fn first_effect<'m>(file: &FileView<'m>, code: Node<'m>) -> Option<Node<'m>> {
     code.subtree().find(|&node| is_effect(file, node))
@@ -112,7 +148,7 @@ pub(crate) fn is_effect<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
 /// The target outlives the function: a field of its receiver or of an argument, or a global.
 fn is_outside<'m>(file: &FileView<'m>, assignment: Node<'m>, target: Node<'m>) -> bool {
     let root = if target.is(Kind::Unary) { target.first_child().unwrap_or(target) } else { target }.chain_root();
-    let function = assignment.named_function();
+    let function = assignment.named_function().or_else(|| super::outermost_function(assignment));
     // A variable that was not filled here may be an alias of shared state.
     let is_fresh =
         |value: Node<'m>| !matches!(value.kind(), Kind::Name | Kind::Field | Kind::Index) && value.last_name() != "get";

@@ -46,8 +46,9 @@ pub(crate) fn raises_flag(file: &FileView, call: Node) -> bool {
 /// A record has a field or a message that takes its success back.
 pub(crate) fn has_caveat<'m>(file: &FileView<'m>, value: Node<'m>) -> bool {
     let is_said = |value: Node| {
-        value.boolean() != Some(false) && !value.is(Kind::Null) && value.size() == 1 && value.number().is_none()
-            || matches!(value.kind(), Kind::Call | Kind::Field)
+        let is_blank = matches!(value.kind(), Kind::Null | Kind::List | Kind::Record) || value.number().is_some();
+        value.boolean() != Some(false) && value.size() == 1 && !is_blank
+            || matches!(value.kind(), Kind::Call | Kind::Field) && !matches!(value.text(), "Vec::new()" | "vec![]")
     };
     let value = file.locals.resolved(value);
     let payload = value.entry("data").map(|data| file.locals.resolved(data)).filter(|data| data.is(Kind::Record));
@@ -58,6 +59,22 @@ pub(crate) fn has_caveat<'m>(file: &FileView<'m>, value: Node<'m>) -> bool {
         }),
         Kind::Text => part.role() != Role::Key && part.string().is_some_and(|text| file.words.within(&CAVEATS, text)),
         _ => false,
+    })
+}
+
+/// It answers a request with an error status.
+pub(crate) fn is_refusal(answer: Node) -> bool {
+    answer.subtree().any(|part| {
+        let is_status = || {
+            part.role() == Role::Argument
+                || part.parent().is_some_and(|it| it.key().is_some_and(|key| key.starts_with("status")))
+        };
+        part.number().is_some_and(|status| (400.0..600.0).contains(&status))
+            && (is_status() || part.parent_is(Kind::List))
+            || part.is(Kind::Name)
+                && part.text().starts_with("Status")
+                && part.role() == Role::Name
+                && !matches!(part.text(), "Status" | "StatusOK" | "StatusCreated" | "StatusAccepted")
     })
 }
 
@@ -101,7 +118,8 @@ pub(crate) fn of_value<'m>(file: &FileView<'m>, value: Node<'m>) -> Option<Succe
 }
 
 fn unwrapped<'m>(file: &FileView<'m>, value: Node<'m>) -> Option<Node<'m>> {
-    const WRAPPERS: [&str; 8] = ["Ok", "Json", "json", "jsonify", "JSONResponse", "JsonResponse", "resolve", "Some"];
+    const WRAPPERS: [&str; 9] =
+        ["Ok", "Json", "json", "dumps", "jsonify", "JSONResponse", "JsonResponse", "resolve", "Some"];
     match value.kind() {
         Kind::Unary if value.op() != Op::Not => value.first_child(),
         Kind::Call if WRAPPERS.contains(&value.last_name()) || is_response(file, value) => {
@@ -172,4 +190,9 @@ pub(crate) fn endings<'m>(file: &FileView<'m>, function: Node<'m>) -> Vec<Node<'
     endings.sort_by_key(|ending| ending.id());
     endings.dedup();
     endings
+}
+
+/// How a function ends when nothing throws.
+pub(crate) fn last_ending<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Node<'m>> {
+    endings(file, function).into_iter().rfind(|ending| !ending.lineage().any(|link| link.is(Kind::Catch)))
 }

@@ -6,7 +6,7 @@ use auditscan_grammars::{Kind, Node, Op, Role};
 
 use super::Suppression;
 use super::policy::{is_announced, is_argued, is_limiter, is_needless};
-use super::turned::{error, follows_write, unearned};
+use super::turned::{VIRTUES, error, follows_write, unearned};
 use super::waived::PROOFS;
 use crate::reading::Site;
 use crate::reading::guards::{Guard, Setback, guards, is_screen_state, setback_of};
@@ -66,11 +66,19 @@ pub(super) fn answered<'m>(file: &FileView<'m>, test: Node<'m>) -> Option<Suppre
                     code(condition.text()),
                     code(function.name()?)
                 ),
-                is_plain: !is_announced(file, function, test) && !is_argued(file, then),
+                is_plain: (promises_effect(file, function) || guards_access(file, function.name()?))
+                    && !is_announced(file, function, test)
+                    && !is_argued(file, then),
                 note: None,
             })
         }
     }
+}
+
+/// Skipping a check of a file's format or of a setting may be a fair default. Skipping one of a caller is not.
+fn guards_access(file: &FileView, check: &str) -> bool {
+    [&PROOFS, &VIRTUES].iter().any(|table| file.words.within(table, check))
+        || check.to_lowercase().starts_with("verify")
 }
 
 fn is_local_mode(flag: &str) -> bool {

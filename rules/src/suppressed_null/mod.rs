@@ -2,6 +2,7 @@
 
 mod branch;
 mod constant;
+mod granted;
 mod policy;
 mod told;
 mod turned;
@@ -28,11 +29,13 @@ static INFO: RuleInfo = RuleInfo {
     id: "suppressed-null",
     principle: Principle::Spine,
     summary: "A check cannot fail, or a failure is reported as success.",
-    explanation: "Six things are reported.
+    explanation: "Seven things are reported.
 
 - A function named as a check (`validate`, `verify`, `has_permission`) that says yes on every path. A method counts only \
 when a comment admits that it is unfinished, since a default that always agrees is a common hook.
 - A check that refuses malformed input, and admits that it skips the examination itself.
+- For review, a verdict such as `passed: true`, or a guard that lets a request through, beside a comment that admits \
+that nothing is examined.
 - A health report that calls a database or a queue well without asking it.
 - An error, or a missing key or server, answered with `true`, a success record or a success notice.
 - A function's only write, announced as done though its outcome is never read: a `fetch` or a Supabase call, which do not \
@@ -41,7 +44,7 @@ throw when refused. A swallowed `.catch` and Go's `_ =` need review.
 of its siblings can refuse.
 
 A check with one answer is a violation only where its layer declares rejection or a check beside it practises it. Work \
-that a comment calls optional needs review, and so do an action's bare `true`, a yes that a comment argues for and a success after an earlier step has stored something. These are left alone: liveness probes, response formatters, a token check behind an authenticating extractor, a `true` that means \
+that a comment calls optional needs review, and so do an action's bare `true`, a lookup's empty success, a skipped check that guards no access, a yes that a comment argues for and a success after an earlier step has stored something. These are left alone: liveness probes, response formatters, a token check behind an authenticating extractor, a `true` that means \
 deny or handled, errors that mean the work is done already, a failed follow-up to work that succeeded, telemetry, \
 acknowledged webhooks, the uniform reply to a forgotten password, a \
 comment that says \"fail open\" or \"best effort\", rate limiters, a notice that comes with a warning, and results that say that they were skipped or have a \
@@ -60,7 +63,7 @@ announced as success in another.",
         "def verify_signature(key, body, signature):\n    try:\n        return key.verify(body, signature)\n    \
          except Exception:\n        return False\n",
     )]),
-    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &constant::SIGNED_IN, &turned::VIRTUES, &policy::EXCUSES, &policy::OFF_SWITCHES, &policy::REASONS, &policy::BEACONS, &policy::UNIFORM_ANSWERS, &turned::ASSUMPTIONS, &policy::LIMITERS, &unread::SIDE_WORK, &unread::READS, &waived::WAIVERS, &waived::PROOFS],
+    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &constant::SIGNED_IN, &turned::VIRTUES, &policy::EXCUSES, &policy::OFF_SWITCHES, &policy::REASONS, &policy::BEACONS, &policy::UNIFORM_ANSWERS, &turned::ASSUMPTIONS, &policy::LIMITERS, &unread::SIDE_WORK, &unread::READS, &waived::WAIVERS, &waived::PROOFS, &granted::GOOD_STATES],
 };
 
 /// What these functions yield is valid because they have just made it.
@@ -112,12 +115,17 @@ impl Rule for SuppressedNull {
                 {
                     turned::error(file, node)
                 }
+                Kind::Bool => granted::verdict(file, node),
                 Kind::If => branch::answered(file, node),
                 Kind::Call => turned::call(file, node).or_else(|| unread::write(file, node)),
                 Kind::Assign => unread::write(file, node),
                 _ => None,
             };
             answers.false_successes.extend(found.filter(|_| !is_workshop(file, node)));
+        }
+        for waived in file.model.comments.iter().filter_map(|&comment| granted::passage(file, comment)) {
+            let is_new = answers.false_successes.iter().all(|known| !waived.site.span.contains(known.site.span));
+            answers.false_successes.extend(is_new.then_some(waived));
         }
         // A check that can never fail is one finding, however many of its paths say yes.
         let Answers { constant_checks, false_successes, .. } = &mut answers;

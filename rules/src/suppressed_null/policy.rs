@@ -79,6 +79,7 @@ pub(super) fn is_argued(file: &FileView, branch: Node) -> bool {
 pub(super) fn is_announced<'m>(file: &FileView<'m>, function: Node<'m>, test: Node<'m>) -> bool {
     let model = file.model;
     let at_test = model.comments_above(test.span().start).iter().chain(model.comments_in(test.span()));
+    let at_test = at_test.chain(model.comments_after(test.span().end));
     let mut comments = function.documentation().into_iter().chain(at_test.copied());
     comments.any(|comment| file.words.within(&OFF_SWITCHES, model.slice(comment)))
 }

@@ -1,5 +1,6 @@
 //! Errors that are answered with success.
 
+use auditscan_engine::locals::Bound;
 use auditscan_engine::vocabulary::{Table, words};
 use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Kind, Node, Op, Role};
@@ -129,10 +130,11 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
         caught.is_none_or(|caught| caught.text().ends_with("Exception") || caught.text().starts_with("Err("));
     let said = if success.is(Kind::Return) { success.first_child()? } else { success };
     // An action's bare `true` can also mean "go on", or "nothing more to do".
-    let is_promised = flags_success(said)
-        || success.named_function().is_some_and(|function| {
-            promises_check(file, function) || promises_effect(file, function) && said.boolean().is_none()
-        });
+    let acts = success.named_function().is_some_and(|function| promises_effect(file, function));
+    let is_promised = is_check || acts && said.boolean().is_none();
+    if !is_shown && !is_check && !acts && (!flags_success(file, said) || hands_on_real_data(file, handler, said)) {
+        return None;
+    }
     Some(Suppression {
         site: Site::of(success),
         key: "error as success".into(),
@@ -203,9 +205,26 @@ pub(super) fn follows_write(branch: Node) -> bool {
     construct.earlier_siblings().filter(|&earlier| Some(earlier) != attempt).flat_map(Node::own_subtree).any(writes)
 }
 
-/// A record whose `success` is true says so whatever its function is called.
-fn flags_success(answer: Node) -> bool {
-    answer.subtree().any(|part| part.entry("success").and_then(Node::boolean) == Some(true))
+/// It says so whatever its function is called: by `success: true`, by a status, or as a `true` that a comment hopes for.
+fn flags_success(file: &FileView, answer: Node) -> bool {
+    let is_good = |status: Node| status.constant_string().is_some_and(|said| success::says_success(file, said));
+    answer.boolean().is_some()
+        || answer.subtree().any(|part| {
+            part.entry("success").and_then(Node::boolean) == Some(true) || part.entry("status").is_some_and(is_good)
+        })
+}
+
+/// Its payload was worked out before the failure, so only some extra is lacking.
+fn hands_on_real_data<'m>(file: &FileView<'m>, handler: Node<'m>, answer: Node<'m>) -> bool {
+    let is_earlier = |name: Node<'m>| {
+        let binding = file.locals.bindings(name).first().filter(|binding| binding.how != Bound::Parameter);
+        binding.is_some_and(|binding| binding.scope.is(Kind::Function) && binding.name.id() < handler.id())
+    };
+    let envelope = answer.subtree().find(|part| part.is(Kind::Record));
+    envelope.into_iter().flat_map(Node::entries).any(|(_, value)| {
+        let source = value.child(Role::Condition).unwrap_or(value).chain_root();
+        source.is(Kind::Name) && is_earlier(source)
+    })
 }
 
 /// The promised work is done already, and what failed is only a later reading of it.
