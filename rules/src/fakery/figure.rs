@@ -83,15 +83,18 @@ pub(super) fn admitted<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<See
 
 /// `"total_requests": 0,  # TODO: count them`. A reader takes the zero for a measurement.
 pub(super) fn unmeasured<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<Seed<'m>> {
-    let field = literal.parent().filter(|pair| literal.number() == Some(0.0) && pair.is(Kind::Pair))?;
-    let beside = file.model.comments_after(field.span().end);
+    let holds = |holder: &Node| holder.is(Kind::Pair) || holder.is(Kind::Assign) && holder.op() == Op::None;
+    let field = literal.parent().filter(|holder| literal.number() == Some(0.0) && holds(holder))?;
+    let above = if field.is(Kind::Assign) { file.model.comments_above(field.span().start) } else { &[] };
+    let beside = file.model.comments_after(field.span().end).iter().chain(above.last());
     let is_open = |found: &Admission| found.is_plain || file.model.slice(found.span).contains("TODO");
-    let admission = admission::among(file, beside.iter().copied()).filter(is_open)?;
-    let name = field.key().filter(|name| !file.words.within(&SETTINGS, name))?;
+    let admission = admission::among(file, beside.copied()).filter(is_open)?;
+    let name = field.key().or_else(|| field.name()).filter(|name| !file.words.within(&SETTINGS, name))?;
     let function = field.named_function().filter(|&function| !is_constructor(function))?;
     let is_measure = names_measure(file, name);
     // A field that is filled in further down starts at zero.
-    let is_filled = |target: Node| target.role() == Role::Target && target.last_name() == name;
+    let is_filled =
+        |target: Node| target.role() == Role::Target && target.last_name() == name && !field.contains(target);
     (is_measure && !function.subtree().any(is_filled) && !admission::is_about_other_work(file, admission)).then(|| {
         let mut seed = confessed(file, literal, admission, false);
         let comment = code(&admission::quoted(file, admission));

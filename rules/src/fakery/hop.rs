@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::screen::is_streamlit;
 use super::words::DECORATION;
 use crate::reading::calls::{constructs, is_log, is_print, is_pure, is_sleep, sets_ui_state};
+use crate::reading::promise::EFFECTS;
 use crate::reading::reads;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -140,6 +141,14 @@ fn passed<'m>(file: &FileView<'m>, call: Node<'m>, argument: Node<'m>) -> Hop<'m
         }
         () => Hop::Through(call),
     }
+}
+
+/// `history.record_event(event)`: a collaborator keeps or shows what it is given.
+pub(super) fn hands_over(file: &FileView, call: Node) -> bool {
+    let name = call.last_name();
+    // A bare `create` asks a language model as often as a table.
+    let is_kept = file.words.starts(&EFFECTS, name) && name != "create" || name.to_lowercase().starts_with("record");
+    is_kept && call.receiver().is_some()
 }
 
 /// `api.success(res, rows)`, or Go's `jsonOK(w, rows)`.

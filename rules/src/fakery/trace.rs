@@ -118,7 +118,12 @@ impl<'f, 'm> Tracer<'f, 'm> {
                         path.nesting.forget();
                         call
                     }
-                    None => return Vec::new(),
+                    None => {
+                        if self.origin.cause == Cause::Confessed && hop::hands_over(self.file, call) {
+                            self.escape(Exit::Sent, call, &path);
+                        }
+                        return Vec::new();
+                    }
                 },
                 Hop::Result(function)
                     if function.name().is_none()

@@ -6,7 +6,9 @@ use auditscan_grammars::{Flags, Kind, Node, Op, Role};
 use serde::{Deserialize, Serialize};
 
 use super::effect::{decides_something, hands_out_grade, is_only_shown, is_scale_check};
-use super::words::{BASELINES, CHANCES, DEFAULTS, DISPLAY, FORMULAS, GAUGES, JUDGED, MECHANICS, MONEY, SCORES, TUNING};
+use super::words::{
+    BASELINES, CHANCES, DEFAULTS, DISPLAY, FORMULAS, GAUGES, GUESSES, JUDGED, MECHANICS, MONEY, SCORES, TUNING, UPKEEP,
+};
 use crate::reading::calls::is_log;
 use crate::reading::subject::{destination, subject};
 
@@ -60,7 +62,8 @@ impl<'m> Operand<'_, 'm> {
             return None;
         }
         match (parent.kind(), parent.op()) {
-            (Kind::Binary, Op::Less | Op::Greater) => self.cut_off(parent),
+            (Kind::Binary, Op::Less | Op::Greater) => self.cut_off(parent, self.node.other_operand()?),
+            (Kind::Call, _) if compares(parent) => self.cut_off(parent, parent.receiver()?),
             (Kind::Binary, Op::Multiply) if MATHS.contains(&self.value) => None,
             (Kind::Binary, Op::Multiply) if self.is_published(parent) || self.is_mechanical(parent) => None,
             (Kind::Binary, Op::Multiply) => self.weight(parent).or_else(|| self.factor(parent)),
@@ -159,9 +162,14 @@ impl<'m> Operand<'_, 'm> {
             || self.value <= CENT && is_difference && self.name.is_empty()
     }
 
-    fn cut_off(&self, comparison: Node<'m>) -> Option<Use<'m>> {
-        let measured = self.node.other_operand().filter(|other| other.number().is_none())?;
-        let about = subject(measured);
+    fn cut_off(&self, comparison: Node<'m>, measured: Node<'m>) -> Option<Use<'m>> {
+        let measured = Some(measured).filter(|other| other.number().is_none())?;
+        // In the methods of `Confidence`, `self.value` is a confidence.
+        let owner = comparison.named_function().and_then(Node::owner);
+        let about = match (subject(measured), owner) {
+            (about, Some(owner)) if about.as_slice() == ["self"] || about.as_slice() == ["this"] => words(owner),
+            (about, _) => about,
+        };
         let source = self.file.locals.resolved(measured);
         let is_chance =
             source.subtree().take(12).any(|part| part.is(Kind::Name) && part.text().to_lowercase().contains("rand"));
@@ -265,6 +273,7 @@ impl<'m> Operand<'_, 'm> {
             .is_some_and(|last| self.file.words.is(&TUNING, last) && !matches!(last.as_str(), "weight" | "cutoff"));
         let is_judged = self.is_tuning()
             || is_tuned
+            || self.is_assumption(&target)
             || [&about, &target].iter().any(|named| self.is(&MONEY, named) || self.is(&SCORES, named));
         (is_judged
             && !self.has(&MECHANICS, &target)
@@ -272,6 +281,13 @@ impl<'m> Operand<'_, 'm> {
             && !product.lineage().any(|link| is_log(self.file, link))
             && !is_only_shown(self.file, product))
         .then_some(Use { form: Form::Factor, expression: product, about })
+    }
+
+    /// The factor in `estimated_members` is somebody's assumption. One in `estimated_minutes` is a rule of thumb.
+    fn is_assumption(&self, target: &Words) -> bool {
+        self.file.words.starts(&GUESSES, &target.join("_"))
+            && !self.has(&UPKEEP, target)
+            && !UNITS.contains(&self.value.recip())
     }
 
     /// `score = score + 10`, and `price * (1 - 0.12)`.
@@ -300,6 +316,14 @@ impl<'m> Operand<'_, 'm> {
         };
         is_judged.then_some(Use { form: if scales { Form::Factor } else { Form::Points }, expression: update, about })
     }
+}
+
+/// Decimal types compare through methods.
+pub(super) fn compares(call: Node) -> bool {
+    let name = call.last_name().to_lowercase();
+    call.receiver().is_some()
+        && (["gt", "gte", "lt", "lte"].contains(&name.as_str())
+            || ["greaterthan", "lessthan"].iter().any(|it| name.trim_start_matches("is").starts_with(it)))
 }
 
 fn is_status(value: f64, about: &Words) -> bool {

@@ -23,9 +23,9 @@ static INFO: RuleInfo = RuleInfo {
     principle: Principle::Priors,
     summary: "A threshold, weight or rate that changes a result is written into the logic.",
     explanation: "A prior is a number that someone chose: a cut-off on a score, ratio or sum of money, a ladder of grades, \
-the weights of a blend, points added to a score, a factor on a price, the multipliers that a function hands out case by \
+the weights of a blend, points added to a score, a factor on a price or in an estimate, the multipliers that a function hands out case by \
 case. Giving it a name beside the logic does not make it \
-a setting, so such a constant is reported too, at its definition. A ladder or a sum is one finding.
+a setting, so such a constant, or a field that nothing else sets, is reported too, at its definition. A ladder or a sum is one finding.
 
 It is a violation when the config declares `priors`, and needs review otherwise. A limit on processor or memory use is never \
 a violation, nor is a number in no layer that is in a script or alone in a view. It is advisory where \

@@ -6,7 +6,7 @@ use auditscan_grammars::{Flags, Kind, Node, Op, Role, Span};
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
-use super::forms::{Form, Operand, Use, may_be_judgment};
+use super::forms::{Form, Operand, Use, compares, may_be_judgment};
 use super::words::{CITATIONS, DEFAULTS, DISPLAY, MAKERS, MECHANICS, SCORES, TUNING};
 use crate::reading::calls::is_random;
 use crate::reading::{Site, containers, reads, shipped};
@@ -56,7 +56,7 @@ pub(crate) fn search(file: &FileView) -> Priors {
         match parent.kind() {
             Kind::Assign if parent.op() == Op::None => priors.found.extend(constant(file, parent, node, value)),
             Kind::Member => priors.found.extend(constant(file, parent, node, value)),
-            Kind::Call if value.fract() != 0.0 => argument(file, parent, node, &mut priors),
+            Kind::Call if value.fract() != 0.0 && !compares(parent) => argument(file, parent, node, &mut priors),
             Kind::Pair if parent.parent_is(Kind::Call) && (value.fract() != 0.0 || names_score(file, parent)) => {
                 priors.found.extend(keyword(file, parent))
             }
@@ -132,14 +132,29 @@ fn single(form: Form, node: Node, key: &str) -> Prior {
 
 /// Where a constant is read, unless something can replace it.
 fn fixed_reads<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<Vec<Node<'m>>> {
-    let name =
-        definition.name_node().filter(|name| name.is(Kind::Name) && !file.words.within(&DEFAULTS, name.text()))?;
+    let name = definition.name_node().filter(|name| !file.words.within(&DEFAULTS, name.last_name()))?;
+    if !name.is(Kind::Name) {
+        return reads_of_field(name)
+            .filter(|_| !containers(name).skip(1).any(|owner| file.words.ends(&DEFAULTS, owner)));
+    }
     let Some(class) = definition.class() else { return file.locals.sole_value(name).map(|_| reads(file, name)) };
     let is_constant = !name.text().contains(char::is_lowercase);
     let is_read = |node: &Node| *node != name && node.role() != Role::Name && node.last_name() == name.text();
     is_constant.then(|| {
         class.subtree().filter(|node| matches!(node.kind(), Kind::Field | Kind::Name)).filter(is_read).collect()
     })
+}
+
+/// Where its class reads `self.weights`, if that is set only here.
+fn reads_of_field(field: Node<'_>) -> Option<Vec<Node<'_>>> {
+    let class = field.enclosing(Kind::Class).filter(|_| matches!(field.segments().as_slice(), ["self" | "this", _]))?;
+    let uses: Vec<Node> =
+        class.subtree().filter(|it| it.is(Kind::Field) && *it != field && it.text() == field.text()).collect();
+    let is_changed = |used: &Node| {
+        let holder = used.parent().filter(|_| used.role() == Role::Object);
+        used.role() == Role::Target || holder.is_some_and(|it| it.role() == Role::Target || it.last_name() == "update")
+    };
+    (!uses.iter().any(is_changed)).then_some(uses)
 }
 
 fn constant<'m>(file: &FileView<'m>, definition: Node<'m>, literal: Node<'m>, value: f64) -> Option<Prior> {

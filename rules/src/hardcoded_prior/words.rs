@@ -62,6 +62,16 @@ pub(super) static TUNING: Table = Table::new(
     "threshold thresh cutoff cut_off weight multiplier penalty bonus boost discount haircut markup min_score \
      min_confidence min_similarity tax_rate fee_rate commission_rate interest_rate risk_free_rate prior",
 );
+pub(super) static GUESSES: Table = Table::new(
+    "guessed-values",
+    "First words of values that are guessed, so that a factor in them is an assumption.",
+    "estimated projected predicted forecasted potential assumed",
+);
+pub(super) static UPKEEP: Table = Table::new(
+    "running-costs",
+    "What a program guesses of its own work, with no bearing on a result.",
+    "time minute duration size token char memory length",
+);
 pub(super) static BASELINES: Table = Table::new(
     "reference-values",
     "Values that a measurement is compared with after scaling.",
@@ -141,6 +151,8 @@ pub(super) static TABLES: &[&Table] = &[
     &SCORES,
     &MONEY,
     &TUNING,
+    &GUESSES,
+    &UPKEEP,
     &BASELINES,
     &GRADES,
     &ADVICE,

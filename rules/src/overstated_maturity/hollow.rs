@@ -1,8 +1,8 @@
 //! Code that a comment admits to be empty, and that ends as if it had worked: in silence, with a log line or with an id.
 
-use auditscan_engine::vocabulary::words;
+use auditscan_engine::vocabulary::{Table, words};
 use auditscan_engine::{FileView, code};
-use auditscan_grammars::{Family, Kind, Node, Role};
+use auditscan_grammars::{Kind, Node, Role, Span};
 
 use super::Overstatement;
 use super::excuse::{is_excused, is_logout};
@@ -16,48 +16,24 @@ use crate::reading::promise::{
 use crate::reading::success::{self, CAVEATS, Success, endings};
 use crate::reading::{Site, extent};
 
+pub(super) static HOOKS: Table = Table::new(
+    "lifecycle-hooks",
+    "Methods that an interface asks for, and in which many of its implementations have nothing to do.",
+    "close flush init initialize setup start stop shutdown cleanup",
+);
 const LARGEST_STUB: u32 = 600;
 
 pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Overstatement> {
     let comments = file.model.comments_in(function.span()).iter().copied();
+    let admitted =
+        admission::among(file, comments.filter(|&it| file.words.within(&CONFESSIONS, file.model.slice(it))))?;
     let body = function.child(Role::Body).filter(|body| body.size() < LARGEST_STUB)?;
-    let confesses = |comment: &_| file.words.within(&CONFESSIONS, file.model.slice(*comment));
-    let admitted = admission::among(file, comments.filter(confesses))?;
     let name = function.name().filter(|_| !promises_check(file, function) && !hints_at_check(file, function))?;
-    let refuses = body.statements().last().is_some_and(|last| last.is(Kind::Throw));
-    let is_idle = !refuses && !body.subtree().any(|node| may_be_work(file, node) && !is_bookkeeping(node));
-    if !is_idle || is_excused(file, function, name) || is_logout(function) {
-        return None;
-    }
-    let is_action = promises_effect(file, function) || hints_at_effect(file, function);
-    let says = |call: &Node<'m>| {
-        (is_log(file, *call) || is_print(*call) || is_notice(file, *call))
-            && !call.lineage().any(|it| it.is(Kind::Catch))
-    };
-    let is_frank = body
-        .subtree()
-        .filter(says)
-        .any(|call| call.subtree().filter_map(Node::string).any(|said| file.words.within(&CAVEATS, said)));
-    let pretends = body.subtree().any(|call| says(&call) || is_sleep(call) || is_timer(call)) && !is_frank;
-    let is_next = |ending: &Node<'m>| {
-        let is_in_branch = ending.parent().is_some_and(|block| {
-            block.is(Kind::Block)
-                && !block.span().contains(admitted.span)
-                && block.parent() != Some(function)
-                && !block.parent_is(Kind::Try)
-        });
-        ending.span().end > admitted.span.start && !is_in_branch && !is_notice(file, *ending)
-    };
-    let last = endings(file, function).into_iter().find(is_next);
-    let is_static = matches!(file.family(), Family::Go | Family::Rust);
-    let ends_well = match last.map(|last| (last, success::of_statement(file, last))) {
-        Some((last, _)) if is_opted_in(file, last) => false,
-        Some((_, Some(Success::Stated))) => is_action || pretends && !body.subtree().any(|it| it.is(Kind::Loop)),
-        Some((_, Some(Success::Silent))) => is_static && words(name).len() > 1 && !is_frank,
-        Some((last, None)) => is_action && !name.starts_with('_') && hands_out_receipt(file, last),
-        None => pretends && (is_action || name.starts_with("handle")),
-    };
-    ends_well.then(|| Overstatement {
+    let is_hollow = !body.statements().last().is_some_and(|last| last.is(Kind::Throw))
+        && !body.subtree().any(|node| may_be_work(file, node) && !is_bookkeeping(node))
+        && !is_excused(file, function, name)
+        && !is_logout(function);
+    (is_hollow && ends_well(file, function, name, admitted.span)).then(|| Overstatement {
         site: Site::new(function, extent(function)),
         key: "does nothing".into(),
         message: format!(
@@ -66,6 +42,39 @@ pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Over
         ),
         is_plain: false,
         evidence: Some(admitted.span),
+    })
+}
+
+fn ends_well<'m>(file: &FileView<'m>, function: Node<'m>, name: &str, comment: Span) -> bool {
+    let is_action = promises_effect(file, function) || hints_at_effect(file, function);
+    let is_heard = |call: &Node<'m>| {
+        (is_log(file, *call) || is_print(*call) || is_notice(file, *call))
+            && !call.lineage().any(|link| link.is(Kind::Catch))
+    };
+    let mut texts = function.subtree().filter(is_heard).flat_map(Node::subtree).filter_map(Node::string);
+    let is_frank = texts.clone().any(|said| file.words.within(&CAVEATS, said));
+    let pretends = !is_frank && function.subtree().any(|call| is_heard(&call) || is_sleep(call) || is_timer(call));
+    let Some(ending) = ending_after(file, function, comment) else {
+        // "Opening the help..." claims nothing yet.
+        return pretends && (is_action || name.starts_with("handle") && !texts.any(|said| said.ends_with("...")));
+    };
+    !is_opted_in(file, ending)
+        && match success::of_statement(file, ending) {
+            Some(Success::Stated) => is_action || pretends && !function.subtree().any(|it| it.is(Kind::Loop)),
+            Some(Success::Silent) => !is_frank && !file.words.is(&HOOKS, name),
+            None => is_action && !name.starts_with('_') && hands_out_receipt(file, ending),
+        }
+}
+
+/// Where the code below the comment returns or answers, unless it turns off into a branch.
+fn ending_after<'m>(file: &FileView<'m>, function: Node<'m>, comment: Span) -> Option<Node<'m>> {
+    let is_branch = |block: Node<'m>| {
+        block.is(Kind::Block)
+            && !block.span().contains(comment)
+            && block.parent().is_some_and(|holder| holder != function && !holder.is(Kind::Try))
+    };
+    endings(file, function).into_iter().find(|&ending| {
+        ending.span().end > comment.start && !ending.parent().is_some_and(is_branch) && !is_notice(file, ending)
     })
 }
 

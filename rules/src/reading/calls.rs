@@ -160,6 +160,7 @@ pub(crate) fn is_notice(file: &FileView, call: Node) -> bool {
     call.is(Kind::Call)
         && call.segments().iter().take(2).any(|part| file.words.is(&NOTICES, part) && (is_script || *part == "flash"))
         && !is_storage()
+        && call.last_name() != "unshift"
 }
 
 /// React's `setRows(…)` and `this.setState(…)`.

@@ -6,16 +6,24 @@ use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Kind, Node, Span};
 
 use super::Suppression;
-use super::waived::WAIVERS;
+use super::waived::{PROOFS, WAIVERS};
 use crate::reading::confession::{CONFESSIONS, statement_below};
 use crate::reading::guards::is_opted_in;
-use crate::reading::{Site, admission};
+use crate::reading::promise::is_effect;
+use crate::reading::{Site, admission, extent};
 
 pub(super) static GOOD_STATES: Table = Table::new(
     "good-states",
     "Last words of further fields whose yes means that something was examined and found good.",
     "healthy available safe clean online reachable secure intact",
 );
+
+pub(super) static GUARDS: Table = Table::new(
+    "guard-words",
+    "Words of middleware that is there to turn some requests away.",
+    "auth authenticate authorize require permission role admin csrf rate_limit",
+);
+const LARGEST_OPEN_GUARD: u32 = 80;
 
 /// `passed: true, // would check the limits`.
 pub(super) fn verdict<'m>(file: &FileView<'m>, yes: Node<'m>) -> Option<Suppression> {
@@ -50,8 +58,7 @@ pub(super) fn passage<'m>(file: &FileView<'m>, comment: Span) -> Option<Suppress
     let admitted = admission::among(file, paragraph.iter().copied())
         .filter(|it| it.is_plain || paragraph.iter().any(confesses))?;
     let answer = if below.is(Kind::Return) { below.first_child()? } else { below };
-    let lets_through = answer.boolean() == Some(true)
-        || answer.is(Kind::Call) && matches!(answer.last_name(), "next" | "Next" | "call_next" | "func" | "ServeHTTP");
+    let lets_through = answer.boolean() == Some(true) || passes_on(answer);
     (lets_through && !is_opted_in(file, below) && !crate::fakery::is_workshop(file, below)).then(|| Suppression {
         site: Site::new(below, admitted.span.union(below.span())),
         key: "waived".into(),
@@ -62,4 +69,25 @@ pub(super) fn passage<'m>(file: &FileView<'m>, comment: Span) -> Option<Suppress
         is_plain: false,
         note: None,
     })
+}
+
+/// A middleware that is named as a guard, admits to being a placeholder, and only passes the request on.
+pub(super) fn open_guard<'m>(file: &FileView<'m>, onward: Node<'m>) -> Option<Suppression> {
+    let middleware = onward.enclosing(Kind::Function).filter(|_| passes_on(onward))?;
+    let guard = middleware.named_function().filter(|guard| guard.size() < LARGEST_OPEN_GUARD)?;
+    let name = guard.name().filter(|name| [&PROOFS, &GUARDS].iter().any(|table| file.words.within(table, name)))?;
+    let comments = guard.documentation().into_iter().chain(file.model.comments_in(guard.span()).iter().copied());
+    let admitted = admission::among(file, comments).filter(|found| found.is_plain)?;
+    let decides = |node: Node<'m>| node.is(Kind::If) || node != onward && is_effect(file, node);
+    (!middleware.subtree().any(decides)).then(|| Suppression {
+        site: Site::new(guard, extent(guard)),
+        key: "waived".into(),
+        message: format!("{} passes every request on. Whatever it is meant to stop gets through.", code(name)),
+        is_plain: false,
+        note: Some((admitted.span, "admitted here".to_owned())),
+    })
+}
+
+fn passes_on(call: Node) -> bool {
+    call.is(Kind::Call) && matches!(call.last_name(), "next" | "Next" | "call_next" | "func" | "ServeHTTP")
 }

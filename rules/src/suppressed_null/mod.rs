@@ -63,7 +63,7 @@ announced as success in another.",
         "def verify_signature(key, body, signature):\n    try:\n        return key.verify(body, signature)\n    \
          except Exception:\n        return False\n",
     )]),
-    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &constant::SIGNED_IN, &turned::VIRTUES, &policy::EXCUSES, &policy::OFF_SWITCHES, &policy::REASONS, &policy::BEACONS, &policy::UNIFORM_ANSWERS, &turned::ASSUMPTIONS, &policy::LIMITERS, &unread::SIDE_WORK, &unread::READS, &waived::WAIVERS, &waived::PROOFS, &granted::GOOD_STATES],
+    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &constant::SIGNED_IN, &turned::VIRTUES, &policy::EXCUSES, &policy::OFF_SWITCHES, &policy::REASONS, &policy::BEACONS, &policy::UNIFORM_ANSWERS, &turned::ASSUMPTIONS, &policy::LIMITERS, &unread::SIDE_WORK, &unread::READS, &waived::WAIVERS, &waived::PROOFS, &granted::GOOD_STATES, &granted::GUARDS],
 };
 
 /// What these functions yield is valid because they have just made it.
@@ -117,14 +117,18 @@ impl Rule for SuppressedNull {
                 }
                 Kind::Bool => granted::verdict(file, node),
                 Kind::If => branch::answered(file, node),
-                Kind::Call => turned::call(file, node).or_else(|| unread::write(file, node)),
+                Kind::Call => turned::call(file, node)
+                    .or_else(|| unread::write(file, node))
+                    .or_else(|| granted::open_guard(file, node)),
                 Kind::Assign => unread::write(file, node),
                 _ => None,
             };
             answers.false_successes.extend(found.filter(|_| !is_workshop(file, node)));
         }
         for waived in file.model.comments.iter().filter_map(|&comment| granted::passage(file, comment)) {
-            let is_new = answers.false_successes.iter().all(|known| !waived.site.span.contains(known.site.span));
+            let is_new = answers.false_successes.iter().all(|known| {
+                known.key != "waived" || known.site.function != waived.site.function || known.site.function.is_none()
+            });
             answers.false_successes.extend(is_new.then_some(waived));
         }
         // A check that can never fail is one finding, however many of its paths say yes.

@@ -12,7 +12,7 @@ use crate::reading::{Site, admission, extent};
 pub(super) static WAIVERS: Table = Table::new(
     "waivers",
     "Words by which an admission says that a yes is given without looking.",
-    "return_true returning_true allow_all allow_any allow_everything accept_all accept_any always_allow always_pass \
+    "return_true returning_true allow_all allow_any allow_everything allow_through accept_all accept_any always_allow always_pass \
      now_allow now_we_allow now_accept always_valid always_succeed assume_valid assume_all",
 );
 pub(super) static PROOFS: Table = Table::new(
