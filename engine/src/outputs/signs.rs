@@ -39,8 +39,9 @@ pub(super) struct Signs {
     /// It is somebody's judgment: a field holds a score or advice, or chosen numbers shape it.
     rating: bool,
     chosen_numbers: bool,
-    /// The number of nodes in its body.
+    /// The number of nodes in its body, and in its file.
     size: u32,
+    file_size: u32,
     /// It does not work on its caller's data alone.
     fetches: bool,
     /// Some name in it speaks of confidence, which may lie in a part of the result that cannot be followed.
@@ -63,6 +64,7 @@ impl Signs {
             in_helper: Self::written_by(file, used_helpers(file, function)).names_any(),
             chosen_numbers: used_helpers(file, function).chain([function]).any(has_chosen_number),
             size: function.child(Role::Body).map_or(0, Node::size),
+            file_size: file.model.root().size(),
             fetches: working.fetches(),
             handles_confidence: function.subtree().any(|part| file.words.within(&CONFIDENCE, name_of(part))),
             ..written
@@ -140,9 +142,10 @@ impl Output {
         Some(self.signs(project)).filter(|signs| !signs.fetches).map(|signs| signs.size)
     }
 
-    /// The number of nodes in its body.
-    pub fn size(&self, project: &Project) -> u32 {
-        self.signs(project).size
+    /// The number of nodes in its body, and in its whole file.
+    pub fn sizes(&self, project: &Project) -> (u32, u32) {
+        let signs = self.signs(project);
+        (signs.size, signs.file_size)
     }
 
     /// A field holds a score or advice.

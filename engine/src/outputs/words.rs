@@ -52,7 +52,7 @@ pub static DOUBT_SIGNS: Table = Table::new(
     "samples sample_count sample_size lower upper percentile interval_low z_score se ci residual warning caveat data_quality coverage \
      completeness is_estimate estimated is_fallback insufficient sufficient has_enough has_data data_available \
      proxy_used is_proxy degraded significant significance partial best_case worst_case probability probabilities \
-     similarity converged observation missing incomplete response_quality quality_factor p_value variance robustness ambiguity",
+     similarity converged observation missing incomplete response_quality quality_factor p_value variance robustness ambiguity confident proba model_metric",
 );
 pub static INPUT_SIGNS: Table = Table::new(
     "input-signs",
@@ -60,7 +60,7 @@ pub static INPUT_SIGNS: Table = Table::new(
     "input used threshold assumption evidence data_point feature_row feature_vector formula trace date_range skipped observed \
      breakdown contribution calculation manifest fingerprint factor signal methodology filter period lookback \
      start_date days_back matched model_version commit snapshot parameter trained_at data_range bbox multiplier \
-     raw_data supporting_data",
+     raw_data supporting_data seed",
 );
 pub static STAMPS: Table = Table::new(
     "stamp-fields",

@@ -46,7 +46,10 @@ fn double<'p>(project: &Project, fact: &'p ImportFact, target: &Target) -> Optio
     };
     match target {
         Target::Local { files, .. } => {
-            files.iter().map(|&id| project.file(id)).find_map(|file| quarantined(&file.path, file.purpose))
+            // A Go package may keep a file of mocks beside its real code.
+            let mut files = files.iter().map(|&id| project.file(id));
+            let is_real = files.clone().any(SourceFile::is_production);
+            files.find_map(|file| quarantined(&file.path, file.purpose)).filter(|_| !is_real)
         }
         Target::Data(path) => quarantined(path, Purpose::of(path, &project.config)),
         Target::External => {

@@ -10,7 +10,7 @@ use super::tally::Tally;
 use super::words::{DECORATION, DEFINITIONS, FAKE, FIXED_CONTENT, SETTINGS, STAND_IN};
 use super::{caption, label};
 use crate::reading::admission::HOMONYMS;
-use crate::reading::calls::{constructs, is_random};
+use crate::reading::calls::{constructs, is_awaited, is_random};
 use crate::reading::guards::{Setback, setback};
 use crate::reading::ignores_inputs;
 use crate::reading::promise::first_effect;
@@ -123,7 +123,7 @@ pub(super) fn function<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Se
         // A generator may echo what it is asked for.
         tally.live = tally.live.min(tally.written() / 2);
     }
-    let origin = origin(name.last_name(), naming, tally)?;
+    let origin = origin(name.last_name(), naming, tally).or_else(|| maker(function, name.last_name(), naming))?;
     // `NewMockClock` builds a double, which is a fault where it replaces the real thing after a failure.
     let needs_setback = origin.needs_setback || words(name.last_name())[0] == "new";
     Some(Origin { is_plain: origin.is_plain && !may_compute, needs_setback, ..origin }.at(
@@ -132,6 +132,17 @@ pub(super) fn function<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Se
         name.span(),
         "made up here",
     ))
+}
+
+/// `generate_mock_prices`, which fetches nothing and spins its answer out of its arguments.
+fn maker(function: Node, name: &str, naming: Naming) -> Option<Origin> {
+    const SMALLEST_MAKER: u32 = 30;
+    let is_maker = naming == Naming::Fake
+        && function.size() >= SMALLEST_MAKER
+        && words(name).first().is_some_and(|verb| matches!(verb.as_str(), "generate" | "get"))
+        && function.subtree().any(|part| part.is(Kind::Record) || is_random(part))
+        && !function.subtree().any(is_awaited);
+    is_maker.then(|| Origin::new(Cause::Named, name, format!("made-up data from {}", code(name))))
 }
 
 /// `client = MockClient()` where the real one could not be had.

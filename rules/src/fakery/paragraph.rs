@@ -90,7 +90,16 @@ impl Heading {
                 && (!is_effect(file, part) || part.last_name() == "hash" || part.has(Flags::MACRO))
                 && !is_clock(part)
         };
-        if !is_whole || value.is(Kind::Text) || value.op().is_comparison() || !value.subtree().all(is_sum) {
+        // `duration: "15 mins", // Mock`.
+        let is_spelt_out = self.trails
+            && self.is_blunt
+            && holder.is(Kind::Pair)
+            && value.constant_string().is_some_and(|said| said.contains(|it: char| it.is_ascii_digit()));
+        if !is_whole
+            || value.is(Kind::Text) && !is_spelt_out
+            || value.op().is_comparison()
+            || !value.subtree().all(is_sum)
+        {
             return false;
         }
         let Some((name, function)) = destination(value).zip(value.enclosing(Kind::Function)) else { return false };
@@ -105,7 +114,8 @@ impl Heading {
         };
         let is_bare = value.number().is_some() && holder.op() == Op::None;
         let is_drawn = value.subtree().any(|part| is_random(part) || part.is(Kind::Call) && part.last_name() == "hash");
-        let is_made_up = is_drawn || value.subtree().any(is_chosen) || is_bare && self.trails && self.is_blunt;
+        let is_made_up =
+            is_spelt_out || is_drawn || value.subtree().any(is_chosen) || is_bare && self.trails && self.is_blunt;
         let is_measure = names_measure(file, name);
         let variable = holder.name_node().filter(|it| it.is(Kind::Name));
         let is_overwritten =

@@ -118,12 +118,11 @@ impl<'f, 'm> Tracer<'f, 'm> {
                         path.nesting.forget();
                         call
                     }
-                    None => {
-                        if self.origin.cause == Cause::Confessed && hop::hands_over(self.file, call) {
-                            self.escape(Exit::Sent, call, &path);
-                        }
+                    None if self.origin.cause == Cause::Confessed && hop::hands_over(self.file, call) => {
+                        self.escape(Exit::Sent, call, &path);
                         return Vec::new();
                     }
+                    None => return Vec::new(),
                 },
                 Hop::Result(function)
                     if function.name().is_none()

@@ -44,7 +44,7 @@ pub(super) static GAPS: Table = Table::new(
 pub(super) static DISCLOSURES: Table = Table::new(
     "screen-disclosures",
     "Words by which the text on a screen says that what it shows is not real.",
-    "demo simulated illustrative fictional fictitious sample_data mock_data dummy_data fake_data example_data \
+    "demo mockup simulated illustrative fictional fictitious sample_data mock_data dummy_data fake_data example_data \
      placeholder_data stub_data synthetic_data test_data is_a_placeholder for_illustration for_demonstration not_real \
      showing_sample using_sample displaying_sample sample_plan sample_report sample_output sample_preview",
 );
@@ -157,7 +157,7 @@ pub(super) static GAMES: Table = Table::new(
 pub(super) static PROBES: Table = Table::new(
     "probe-scripts",
     "First words of scripts that a developer runs by hand to try something out.",
-    "check verify debug diagnose validate inspect try train",
+    "check verify debug diagnose validate inspect try train generate",
 );
 pub(super) static HARNESSES: Table = Table::new(
     "harness-words",

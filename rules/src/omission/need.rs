@@ -11,9 +11,12 @@ use super::nature::has_quantity;
 const PLAIN_JUDGMENT: usize = 2;
 /// Below this many nodes, some ten lines, a function is too short to show what its result is made of.
 const TELLING_SIZE: u32 = 60;
+/// In a file of this many nodes, some fifty lines, a short function is a helper or a wrapper of the real work.
+const LARGE_FILE: u32 = 300;
 
 pub(super) fn is_telling(project: &Project, output: &Output) -> bool {
-    output.size(project) >= TELLING_SIZE
+    let (own, file) = output.sizes(project);
+    own >= TELLING_SIZE || file >= LARGE_FILE
 }
 
 /// Its siblings' habit of stating a confidence may not be meant for it.
@@ -31,10 +34,8 @@ pub(super) fn need(project: &Project, output: &Output, quality: Quality) -> Stat
         Quality::Provenance | Quality::Confidence | Quality::Lineage => {
             let may_hold_it = is_excused(project, output, quality)
                 || quality == Quality::Confidence && output.handles_confidence(project);
-            // Whoever has the inputs of an exact sum can work it out again, but only the function knows what it fetched.
-            let fetches = output.formula_size(project).is_none();
-            let is_judged = output.holds_rating(project) || judgment + usize::from(fetches) >= PLAIN_JUDGMENT;
-            (is_weighed && judgment >= PLAIN_JUDGMENT && output.is_built && !may_hold_it, is_judged)
+            let is_plain = is_weighed && judgment >= PLAIN_JUDGMENT && output.is_built;
+            (is_plain && !may_hold_it, is_plain || output.holds_rating(project) && !may_hold_it)
         }
     };
     match (is_plain, is_likely) {

@@ -95,11 +95,17 @@ impl<'p> Standing<'p> {
         // Where so many lack the quality, those which need it most come first.
         let has_many_gaps = self.without > FEW_GAPS && self.has_more_than_formulas;
         let is_ranked = || has_many_gaps && !is_exception || is_telling(project, output);
-        // A layer's only gap, or one among outputs that set an example, is always shown.
-        let least = if self.without == 1 || self.is_practised() { Status::NeedsReview } else { Status::Advisory };
+        // A result that is its layer's only gap is always shown, and so is a judgment among outputs that set an example.
+        let is_shown = || {
+            Nature::of(project, output) == Nature::Result
+                && (self.without == 1 || self.is_practised() && output.judgment(project) > 0)
+        };
         let status = match status {
             Status::Advisory => status,
-            _ if is_ranked() => status.min(need(project, output, quality).max(least)),
+            _ if is_ranked() => match need(project, output, quality) {
+                Status::Advisory if is_shown() => Status::NeedsReview,
+                need => status.min(need),
+            },
             _ => status,
         };
         if is_exception || status == Status::Advisory {

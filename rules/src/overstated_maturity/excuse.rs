@@ -12,6 +12,11 @@ pub(super) static NO_OPS: Table = Table::new(
     "Words of types that stand in for a service, and are meant to leave some of its work undone.",
     "noop no_op nop null in_memory disabled",
 );
+pub(super) static HOOKS: Table = Table::new(
+    "lifecycle-hooks",
+    "Methods that an interface asks for, and in which many of its implementations have nothing to do.",
+    "close flush init initialize setup start stop shutdown cleanup",
+);
 pub(super) static NEEDLESS: Table = Table::new(
     "needless-work",
     "Words by which a comment says that there is nothing to do.",
@@ -21,12 +26,13 @@ pub(super) static NEEDLESS: Table = Table::new(
 pub(super) fn is_excused(file: &FileView, function: Node, name: &str) -> bool {
     let named = words(name);
     // `saveSuccess` words the message for work that its caller did.
-    let is_wording = matches!(named.as_slice(), [_, last] if last == "success");
+    let is_wording = matches!(named.as_slice(), [last] | [_, last] if last == "success");
     // `handlePaymentSucceeded` hears of work that somebody else did.
     let is_news = named.last().is_some_and(|last| last == "succeeded");
     is_wording
         || is_news
         || name == "main"
+        || file.words.is(&HOOKS, name)
         || file.words.among(&LOGGERS, &named)
         || admission::among(file, function.documentation()).is_some_and(|found| found.is_plain)
         || function.child(Role::Body).is_some_and(|body| owns_up(file, body))

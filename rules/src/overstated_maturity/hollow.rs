@@ -1,6 +1,6 @@
 //! Code that a comment admits to be empty, and that ends as if it had worked: in silence, with a log line or with an id.
 
-use auditscan_engine::vocabulary::{Table, words};
+use auditscan_engine::vocabulary::words;
 use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Kind, Node, Role, Span};
 
@@ -16,11 +16,6 @@ use crate::reading::promise::{
 use crate::reading::success::{self, CAVEATS, Success, endings};
 use crate::reading::{Site, extent};
 
-pub(super) static HOOKS: Table = Table::new(
-    "lifecycle-hooks",
-    "Methods that an interface asks for, and in which many of its implementations have nothing to do.",
-    "close flush init initialize setup start stop shutdown cleanup",
-);
 const LARGEST_STUB: u32 = 600;
 
 pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Overstatement> {
@@ -61,7 +56,7 @@ fn ends_well<'m>(file: &FileView<'m>, function: Node<'m>, name: &str, comment: S
     !is_opted_in(file, ending)
         && match success::of_statement(file, ending) {
             Some(Success::Stated) => is_action || pretends && !function.subtree().any(|it| it.is(Kind::Loop)),
-            Some(Success::Silent) => !is_frank && !file.words.is(&HOOKS, name),
+            Some(Success::Silent) => !is_frank,
             None => is_action && !name.starts_with('_') && hands_out_receipt(file, ending),
         }
 }

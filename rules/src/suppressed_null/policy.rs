@@ -13,7 +13,7 @@ pub(super) static EXCUSES: Table = Table::new(
     "fail_open failing_open fails_open best_effort non_critical non_fatal not_critical not_fatal not_exist t_exist \
      already_deleted already_gone already_exist already_removed enumeration never_fail never_block t_block not_block \
      t_fail_the not_fail_the fire_and_forget avoid_retry avoid_retries prevent_retry prevent_retries retry_storm \
-     t_reveal not_reveal but_don_t_fail but_do_not_fail ack acknowledge t_retry not_retry stop_retries",
+     t_reveal not_reveal but_don_t_fail but_do_not_fail ack acknowledge t_retry not_retry stop_retries liveness",
 );
 
 pub(super) static OFF_SWITCHES: Table = Table::new(
@@ -97,5 +97,6 @@ pub(super) fn is_tolerated(file: &FileView, branch: Node) -> bool {
         .chain(routes(branch))
         .chain([file.path])
         .any(|name| file.words.within(&UNIFORM_ANSWERS, name));
-    is_deliberate || is_uniform
+    let acknowledges = file.path.contains("webhook") && containers(branch).next() == Some("POST");
+    is_deliberate || is_uniform || acknowledges
 }

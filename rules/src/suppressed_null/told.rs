@@ -10,7 +10,10 @@ use crate::reading::success::{self, SUCCESSES, Success, endings};
 
 /// `branch` holds the statements that answer the failure, and `success` is the last of them that counts.
 pub(super) fn is_told<'m>(file: &FileView<'m>, branch: &[Node<'m>], success: Node<'m>) -> bool {
-    let warns = |other: &Node| is_notice(file, *other) && matches!(other.last_name(), "warn" | "warning" | "error");
+    let warns = |other: &Node<'m>| {
+        is_notice(file, *other)
+            && (matches!(other.last_name(), "warn" | "warning" | "error") || success::has_caveat(file, *other))
+    };
     // "Saved (on this device)".
     let has_aside = |part: Node| part.constant_string().is_some_and(|text| text.ends_with(')') && text.contains(" ("));
     // A command prints for its user, where a script's `print` is mostly its log.

@@ -48,10 +48,11 @@ pub(super) fn write<'m>(file: &FileView<'m>, statement: Node<'m>) -> Option<Supp
     // `last_login_at` and its like keep the books of work that was done elsewhere.
     let stamps =
         |call: Node| call.arguments().flat_map(Node::entries).next().is_some_and(|(key, _)| key.starts_with("last_"));
-    let has_payload = announcement.subtree().any(|record| record.entries().count() > 2);
-    let is_sign_in = ["signed in", "logged in"].iter().any(|said| announcement.text().to_lowercase().contains(said));
-    let is_side_work = is_side_work
-        || (has_payload || is_sign_in) && statement.subtree().any(|call| call.last_name() == "update" && stamps(call));
+    let is_about_more =
+        announcement.subtree().any(|record| record.entries().count() > 2 || record.entry("user").is_some())
+            || ["signed in", "logged in"].iter().any(|said| announcement.text().to_lowercase().contains(said));
+    let is_side_work =
+        is_side_work || is_about_more && statement.subtree().any(|call| call.last_name() == "update" && stamps(call));
     let is_vague = announcement.first_child().is_some_and(|answer| answer.boolean().is_some())
         && announcement.is(Kind::Return)
         && function.name().is_some_and(|name| {
