@@ -1,10 +1,12 @@
-"""Draw findings at random from applications, and add up the verdicts on them.
+"""Draw findings at random from applications, add up the verdicts on them, and count the known faults caught.
 
 Usage: sample.py draw AUDITSCAN APPLICATIONS TREES SEED
        sample.py tally LABELS
+       sample.py recall AUDITSCAN FAULTS TREES
 
 APPLICATIONS has a JSON object on each line, with `repo`, `commit` and, where one was written, `config`. Each is checked
 out in TREES, as `owner+name`. `draw` prints a finding on each line. LABELS holds those lines, each with `right` added.
+FAULTS has a stretch of code on each line, with the rule that it breaks or `none`; `recall` counts those reported.
 """
 
 import json
@@ -32,6 +34,8 @@ NEED_CONFIG = {
     "uncontracted-output",
     "unexplained-drift",
 }
+# A stub that reports success may fairly be named by any of these.
+STAND_IN_RULES = {"escaped-fakery", "laundered-uncertainty", "overstated-maturity", "suppressed-null"}
 
 
 def read(path: str) -> list[Record]:
@@ -87,6 +91,27 @@ def tally(labels: list[Record]) -> Iterator[str]:
         yield f"| {mode} | `{rule}` | {status} | {share(first, AIMS[status])} | {share(group, AIMS[status])} |"
 
 
+def is_caught(site: Record, found: list[Record]) -> bool:
+    rules = {site["rule"]} if site["rule"] == "hardcoded-prior" else STAND_IN_RULES
+    places = (place for finding in found if finding["rule"] in rules for place in [finding, *finding["related"]])
+    return any(
+        place["path"] == site["path"]
+        and place["line"]
+        and place["line"] <= site["end"]
+        and site["start"] <= (place.get("end_line") or place["line"])
+        for place in places
+    )
+
+
+def recall(auditscan: str, sites: list[Record], trees: Path) -> Iterator[str]:
+    found = {repo: scan(auditscan, trees / repo.replace("/", "+")) for repo in {site["repo"] for site in sites}}
+    groups = defaultdict(list)
+    for site in sites:
+        groups[site["found_by"], site["rule"]].append(is_caught(site, found[site["repo"]]))
+    for (found_by, rule), caught in sorted(groups.items()):
+        yield f"| {found_by} | {rule} | {sum(caught)} of {len(caught)} |"
+
+
 def main(arguments: list[str]) -> None:
     match arguments:
         case ["draw", auditscan, applications, trees, seed]:
@@ -95,6 +120,8 @@ def main(arguments: list[str]) -> None:
             print(*map(json.dumps, draw(population, seed)), sep="\n")
         case ["tally", labels]:
             print(*tally(read(labels)), sep="\n")
+        case ["recall", auditscan, faults, trees]:
+            print(*recall(str(Path(auditscan).resolve()), read(faults), Path(trees)), sep="\n")
         case _:
             sys.exit(__doc__)
 

@@ -20,8 +20,11 @@ impl<'s> Modules<'s> {
             let folders = files.iter().flat_map(|path| paths::ancestors(path));
             let holders =
                 folders.filter_map(|folder| folder.strip_suffix(&tail).or((folder == &tail[1..]).then_some("")));
-            let nearest = holders
-                .min_by_key(|holder| (holder.matches('/').count(), !holder.is_empty(), !holder.ends_with("src")))?;
+            // The declaring file's own folder may bear the name of a package in it.
+            let is_above = |holder: &str| !folder.is_empty() && !paths::is_within(holder, folder);
+            let nearest = holders.min_by_key(|holder| {
+                (is_above(holder), holder.matches('/').count(), !holder.is_empty(), !holder.ends_with("src"))
+            })?;
             Some((package.clone(), nearest.to_owned()))
         };
         Self { roots: root_packages.iter().filter_map(locate).collect(), files }

@@ -70,7 +70,13 @@ pub(super) fn collect(file: &FileView) -> (Mentions, Mentions) {
     // With `getattr`, any string may be the name of a function.
     if file.family() == Family::Python && file.model.text.contains("getattr(") {
         let texts = file.model.nodes_of(Kind::Text).filter_map(Node::constant_string);
-        hashes[usize::from(file.purpose == Purpose::Test)].extend(texts.filter(|text| text.contains('_')).map(hash));
+        // `f"handle_{command}"` may be any function of the file that starts so.
+        let templates = file.model.nodes_of(Kind::Text).filter_map(|text| Some(text.string()?.split_once("_{")?.0));
+        let stems: Vec<&str> = templates.filter(|stem| !stem.is_empty()).collect();
+        let functions = file.model.nodes_of(Kind::Function).filter_map(Node::name);
+        let spelt = functions.filter(|name| stems.iter().any(|stem| name.starts_with(stem)));
+        let names = texts.filter(|text| text.contains('_')).chain(spelt);
+        hashes[usize::from(file.purpose == Purpose::Test)].extend(names.map(hash));
     }
     let [production, test] = hashes.map(|used| with_originals(Mentions::new(used), file.model));
     (production, test)

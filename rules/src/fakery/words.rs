@@ -177,7 +177,7 @@ pub(super) static WORKSHOPS: Table = Table::new(
      random randomize noise fuzz populate script migration smoke selftest data_generator data_generation data_producer \
      load_generator traffic_generator log_generator transaction_generator event_generator generate_data devtool dev_tool bench \
      mockup emulator training_data generate_dataset make_dataset debug migrate model_trainer honeypot \
-     honeytoken csv_template import_template download_template decoy deception playbook",
+     honeytoken csv_template import_template download_template template_csv decoy deception playbook",
 );
 pub(super) static FIXED_CONTENT: Table = Table::new(
     "fixed-content",

@@ -19,7 +19,7 @@ pub(super) static EXCUSES: Table = Table::new(
 pub(super) static OFF_SWITCHES: Table = Table::new(
     "optional-work",
     "Words by which a comment says that a missing key or server switches the work off.",
-    "optional opt_in disabled only_if only_when if_configured when_configured",
+    "optional opt_in disabled only_if only_when if_configured when_configured is_configured if_not_configured local_dev",
 );
 
 pub(super) static REASONS: Table = Table::new(
@@ -92,7 +92,9 @@ pub(super) fn is_tolerated(file: &FileView, branch: Node) -> bool {
         let said = file.model.slice(comment);
         file.words.within(&EXCUSES, said) || is_webhook && said.contains("retr")
     };
-    let is_deliberate = branch.parent().is_some_and(|holder| file.model.comments_in(holder.span()).iter().any(excuses));
+    let is_deliberate = branch.parent().is_some_and(|holder| {
+        file.model.comments_in(holder.span()).iter().chain(file.model.comments_after(holder.span().end)).any(excuses)
+    });
     let is_uniform = containers(branch)
         .chain(routes(branch))
         .chain([file.path])

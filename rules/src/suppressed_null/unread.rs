@@ -64,6 +64,8 @@ pub(super) fn write<'m>(file: &FileView<'m>, statement: Node<'m>) -> Option<Supp
     if function.own_subtree().any(is_other_work)
         || is_side_work
         || is_vague
+        // Whoever reads something is told of the reading, and not of a counter that it moved.
+        || function.name() == Some("GET")
         || is_limiter(file, statement) && announcement.subtree().any(|record| record.entry("allowed").is_some())
         || is_attempt
         || is_tolerated(file, statement)

@@ -1,7 +1,7 @@
 //! What a tree shows with no history: stand-ins for a dependency that is out of reach, and wrong expectations.
 
 use std::cell::LazyCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use auditscan_engine::vocabulary::Vocabulary;
 use auditscan_engine::{
@@ -18,6 +18,9 @@ use super::record::{Documents, Topic, comment_runs, is_prose, sentences};
 use super::stand_ins::{self, Billing};
 use super::words::{DECISIONS, SUBSTITUTIONS};
 use super::{gates, requirements, suite};
+
+/// How many tests a record in another file is believed of.
+const MOST_INDICTED: usize = 4;
 
 /// What makes a test file worth reading again.
 #[derive(Default, Serialize, Deserialize)]
@@ -138,6 +141,25 @@ pub(super) fn findings(project: &Project, documents: &Documents, summaries: &Sum
             );
         }
     }
+    without_floods(found)
+}
+
+/// A remark in one file that would indict many tests in others is more likely about something else. One asks for a look.
+fn without_floods(mut found: Vec<Finding>) -> Vec<Finding> {
+    let record = |finding: &Finding| {
+        let (own, note) = finding.place.as_ref().zip(finding.notes.first())?;
+        let is_remote = finding.principle == Some(Principle::Quarantine) && note.place.path != own.path;
+        is_remote.then(|| note.place.path.clone())
+    };
+    let mut indicted: BTreeMap<String, usize> = BTreeMap::new();
+    found.iter().filter_map(record).for_each(|path| *indicted.entry(path).or_default() += 1);
+    let mut reported = BTreeSet::new();
+    found.retain_mut(|finding| {
+        let Some(path) = record(finding).filter(|path| indicted[path] > MOST_INDICTED) else { return true };
+        finding.status = Status::NeedsReview;
+        finding.message += &format!(" The same holds for {} more tests.", indicted[&path] - 1);
+        reported.insert(path)
+    });
     found
 }
 
