@@ -17,6 +17,8 @@ use crate::reading::subject::destination;
 
 /// A longer comment explains something, where a heading only names what follows.
 const LONGEST_HEADING: usize = 14;
+/// The telling word is among this many first ones.
+const OPENING: usize = 4;
 const LONGEST_PARAGRAPH: usize = 8;
 const LARGEST_STATEMENT: u32 = 600;
 /// How many figures of one paragraph are followed.
@@ -56,7 +58,7 @@ impl Heading {
         let at = said.iter().position(|word| is_blunt(word) || matches!(word.as_str(), "simulate" | "simulated"))?;
         let opening = (said[0] == "mocking").then_some(Admission { span: comment, is_plain: true });
         let admission = admission::among(file, [comment]).filter(|found| found.is_plain).or(opening)?;
-        (at < 4 && said.len() <= LONGEST_HEADING).then(|| Self {
+        (at < OPENING && said.len() <= LONGEST_HEADING).then(|| Self {
             admission,
             trails: admission::trails_code(file, comment),
             is_blunt: is_blunt(&said[at]),

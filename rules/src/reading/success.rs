@@ -64,17 +64,18 @@ pub(crate) fn has_caveat<'m>(file: &FileView<'m>, value: Node<'m>) -> bool {
 
 /// It answers a request with an error status.
 pub(crate) fn is_refusal(answer: Node) -> bool {
-    answer.subtree().any(|part| {
-        let is_status = || {
-            part.role() == Role::Argument
-                || part.parent().is_some_and(|it| it.key().is_some_and(|key| key.starts_with("status")))
-        };
-        part.number().is_some_and(|status| (400.0..600.0).contains(&status))
-            && (is_status() || part.parent_is(Kind::List))
-            || part.is(Kind::Name)
-                && part.text().starts_with("Status")
-                && part.role() == Role::Name
-                && !matches!(part.text(), "Status" | "StatusOK" | "StatusCreated" | "StatusAccepted")
+    let takes_status = |holder: Node| match holder.kind() {
+        Kind::Call => matches!(holder.last_name(), "status" | "code" | "JSON"),
+        Kind::Pair => holder.key().is_some_and(|key| key.starts_with("status")),
+        _ => holder.has(Flags::TUPLE),
+    };
+    answer.subtree().any(|part| match part.segments().as_slice() {
+        ["http", status] => status
+            .strip_prefix("Status")
+            .is_some_and(|name| !matches!(name, "OK" | "Created" | "Accepted" | "NoContent")),
+        _ => {
+            part.number().is_some_and(|code| (400.0..600.0).contains(&code)) && part.parent().is_some_and(takes_status)
+        }
     })
 }
 
