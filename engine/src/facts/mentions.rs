@@ -67,19 +67,20 @@ pub(super) fn collect(file: &FileView) -> (Mentions, Mentions) {
     for name in file.model.nodes().filter(|&node| matches!(node.kind(), Kind::Name | Kind::Type) && is_use(node)) {
         hashes[usize::from(file.purpose == Purpose::Test || name.has(Flags::TEST))].push(hash(name.last_name()));
     }
-    // With `getattr`, any string may be the name of a function.
     if file.family() == Family::Python && file.model.text.contains("getattr(") {
-        let texts = file.model.nodes_of(Kind::Text).filter_map(Node::constant_string);
-        // `f"handle_{command}"` may be any function of the file that starts so.
-        let templates = file.model.nodes_of(Kind::Text).filter_map(|text| Some(text.string()?.split_once("_{")?.0));
-        let stems: Vec<&str> = templates.filter(|stem| !stem.is_empty()).collect();
-        let functions = file.model.nodes_of(Kind::Function).filter_map(Node::name);
-        let spelt = functions.filter(|name| stems.iter().any(|stem| name.starts_with(stem)));
-        let names = texts.filter(|text| text.contains('_')).chain(spelt);
-        hashes[usize::from(file.purpose == Purpose::Test)].extend(names.map(hash));
+        hashes[usize::from(file.purpose == Purpose::Test)].extend(reflected(file.model).map(hash));
     }
     let [production, test] = hashes.map(|used| with_originals(Mentions::new(used), file.model));
     (production, test)
+}
+
+/// With `getattr`, any string may be the name of a function, and `f"handle_{command}"` that of any which starts so.
+fn reflected(model: &Model) -> impl Iterator<Item = &str> {
+    let templates = model.nodes_of(Kind::Text).filter_map(|text| Some(text.string()?.split_once("_{")?.0));
+    let stems: Vec<&str> = templates.filter(|stem| !stem.is_empty()).collect();
+    let functions = model.nodes_of(Kind::Function).filter_map(Node::name);
+    let spelt = functions.filter(move |name| stems.iter().any(|stem| name.starts_with(stem)));
+    model.nodes_of(Kind::Text).filter_map(Node::constant_string).filter(|text| text.contains('_')).chain(spelt)
 }
 
 /// The name that an import takes, as its own module knows it.

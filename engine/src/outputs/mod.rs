@@ -14,6 +14,8 @@ pub mod words;
 mod work;
 mod working;
 
+use std::sync::OnceLock;
+
 use auditscan_grammars::Span;
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
@@ -77,6 +79,8 @@ pub struct Output {
     /// Its position among the producers of its file.
     producer: usize,
     signs: signs::FileSigns,
+    /// Those of its file's that are its own, with those of its types and parts.
+    own_signs: OnceLock<signs::Signs>,
     answers: [Answer; 6],
     /// Carried so plainly that it sets an example: a lone `source` or `version` field does not.
     practised: [bool; 6],

@@ -106,6 +106,10 @@ fn name_of(part: Node<'_>) -> &str {
 
 impl Output {
     fn signs(&self, project: &Project) -> Signs {
+        *self.own_signs.get_or_init(|| self.search_signs(project))
+    }
+
+    fn search_signs(&self, project: &Project) -> Signs {
         let file = project.file(self.file);
         let producers = &file.facts().producers;
         let read = |view: &FileView| {

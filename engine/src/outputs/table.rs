@@ -131,6 +131,7 @@ fn row(
         file: file.id,
         producer: position,
         signs: signs.clone(),
+        own_signs: Default::default(),
         function: public.function.clone(),
         line: public.line,
         span: public.span,

@@ -9,9 +9,9 @@ use super::origin::Seed;
 use super::tally::Tally;
 use super::words::{FIXED_CONTENT, REPLIES, SETTINGS};
 use super::{invented, label};
-use crate::reading::admission::{self, Admission};
+use crate::reading::admission;
 use crate::reading::calls::{is_random, sets_ui_state};
-use crate::reading::confession::{self, CONFESSIONS, Confession, WAITS};
+use crate::reading::confession::{self, Confession, confesses, is_about_waiting};
 use crate::reading::promise::{is_timer, may_be_work, promises_effect};
 use crate::reading::success::{self, has_caveat};
 
@@ -40,11 +40,7 @@ pub(super) fn confessed<'m>(file: &FileView<'m>, known: &[Seed<'m>]) -> Vec<Seed
                 || success::of_statement(file, answer).is_none())
             && !has_caveat(file, value)
             && !success::is_refusal(answer);
-        is_reported.then(|| {
-            let mut seed = invented::confessed(file, value, admission, false);
-            seed.origin.is_plain = false;
-            seed
-        })
+        is_reported.then(|| invented::suspected(file, value, admission))
     };
     confession::all(file).into_iter().filter_map(seed).collect()
 }
@@ -52,11 +48,8 @@ pub(super) fn confessed<'m>(file: &FileView<'m>, known: &[Seed<'m>]) -> Vec<Seed
 /// What a timer puts on the screen in place of a reply: `// Simulate the API call`, then `setTimeout(…)`.
 pub(super) fn delayed<'m>(file: &FileView<'m>, timer: Node<'m>) -> Option<Seed<'m>> {
     let callback = timer.arguments().next().filter(|_| is_timer(timer) && timer.parent_is(Kind::Block))?;
-    let confesses = |found: &Admission| {
-        let said = file.model.slice(found.span);
-        file.words.within(&CONFESSIONS, said) && !file.words.within(&WAITS, said)
-    };
-    let admission = admission::attached(file, timer).filter(confesses)?;
+    let admission = admission::attached(file, timer)
+        .filter(|found| confesses(file, found.span) && !is_about_waiting(file, found.span))?;
     let is_content = |shown: &Node<'m>| {
         let is_reply = |text: Node| text.is(Kind::Text) && text.text().len() > LONGEST_STATUS;
         shown.subtree().flat_map(|part| file.locals.resolved(part).subtree()).any(is_reply)
@@ -64,9 +57,7 @@ pub(super) fn delayed<'m>(file: &FileView<'m>, timer: Node<'m>) -> Option<Seed<'
     let setters = callback.subtree().filter(|&call| call.is(Kind::Call) && sets_ui_state(file, call));
     let mut shown = setters.filter(|call| file.words.ends(&REPLIES, call.last_name())).flat_map(Node::arguments);
     let reply = shown.find(is_content).filter(|_| !callback.subtree().any(|node| may_be_work(file, node)))?;
-    let mut seed = invented::confessed(file, reply.child(Role::Body).unwrap_or(reply), admission, false);
-    seed.origin.is_plain = false;
-    Some(seed)
+    Some(invented::suspected(file, reply.child(Role::Body).unwrap_or(reply), admission))
 }
 
 /// `{ success: true, data }`.

@@ -4,7 +4,7 @@ use auditscan_engine::vocabulary::words;
 use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Flags, Kind, Node, Op, Role};
 
-use super::invented::{admission_over, confessed, is_chosen, is_constructor, is_definition, offers_default};
+use super::invented::{admission_over, confessed, is_chosen, is_constructor, is_definition, offers_default, suspected};
 use super::origin::{Cause, Origin, Seed};
 use super::tally::Tally;
 use super::words::{DECORATION, FAKE, FAKE_DATA, MEASURES, OBSERVED, SETTINGS};
@@ -96,10 +96,9 @@ pub(super) fn unmeasured<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<S
     let is_filled =
         |target: Node| target.role() == Role::Target && target.last_name() == name && !field.contains(target);
     (is_measure && !function.subtree().any(is_filled) && !admission::is_about_other_work(file, admission)).then(|| {
-        let mut seed = confessed(file, literal, admission, false);
+        let mut seed = suspected(file, literal, admission);
         let comment = code(&admission::quoted(file, admission));
         seed.origin.what = format!("a zero for {}, which nothing measures (a comment says {comment})", code(name));
-        seed.origin.is_plain = false;
         seed.origin.cause = Cause::Unmeasured;
         seed
     })

@@ -1,7 +1,7 @@
 //! Where a value goes next: one step of a flow.
 
 use auditscan_engine::FileView;
-use auditscan_engine::locals::{Bound, is_receiver};
+use auditscan_engine::locals::Bound;
 use auditscan_engine::outputs::{is_response, is_write};
 use auditscan_engine::vocabulary::words;
 use auditscan_grammars::{Family, Flags, Kind, Node, Op, Role};
@@ -11,7 +11,7 @@ use super::screen::is_streamlit;
 use super::words::DECORATION;
 use crate::reading::calls::{constructs, is_log, is_print, is_pure, is_sleep, sets_ui_state};
 use crate::reading::promise::EFFECTS;
-use crate::reading::reads;
+use crate::reading::{is_own_object, reads};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Exit {
@@ -104,9 +104,8 @@ fn assigned<'m>(file: &FileView<'m>, assignment: Node<'m>, value: Node<'m>) -> H
 /// The value becomes part of what `holder` names.
 fn put_into<'m>(file: &FileView<'m>, holder: Node<'m>, statement: Node<'m>) -> Hop<'m> {
     let root = holder.chain_root();
-    let is_own = statement.ancestors().any(|method| method.is(Kind::Function) && is_receiver(method, root.text()));
     let is_callers = file.locals.bindings(root).first().is_some_and(|binding| binding.how == Bound::Parameter);
-    if is_own || is_callers { Hop::Out(Exit::Stored, statement) } else { Hop::Variable(root) }
+    if is_own_object(root) || is_callers { Hop::Out(Exit::Stored, statement) } else { Hop::Variable(root) }
 }
 
 fn passed<'m>(file: &FileView<'m>, call: Node<'m>, argument: Node<'m>) -> Hop<'m> {

@@ -52,6 +52,13 @@ pub(super) fn confessed<'m>(file: &FileView<'m>, node: Node<'m>, admission: Admi
     origin.at(file.path, node, admission.span, "admitted here")
 }
 
+/// The same for a single value, where the comment leaves room for doubt.
+pub(super) fn suspected<'m>(file: &FileView<'m>, node: Node<'m>, admission: Admission) -> Seed<'m> {
+    let mut seed = confessed(file, node, admission, false);
+    seed.origin.is_plain = false;
+    seed
+}
+
 /// The admission in the nearest comment above a statement, or above the branch or function that it opens.
 pub(super) fn admission_over<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Admission> {
     let function = node.enclosing(Kind::Function)?;
@@ -62,7 +69,7 @@ pub(super) fn admission_over<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<
     for anchor in std::iter::once(statement).chain(statement.earlier_siblings()).take(COMMENT_REACH) {
         let speaks_on = |found: &Admission| anchor == statement || !admission::trails_code(file, found.span);
         if let Some(found) = admission::attached(file, anchor).filter(speaks_on) {
-            let is_spent = is_named_fake(anchor) || anchor.value().is_some_and(|it| label::carries(file, it));
+            let is_spent = is_named_fake(anchor) || label::is_assigned(file, anchor);
             let reaches = || found.is_plain && !is_spent && !does_real_work(file, anchor, statement);
             return Some(found).filter(|_| anchor == statement || reaches());
         }

@@ -112,7 +112,11 @@ pub(super) fn carries<'m>(file: &FileView<'m>, record: Node<'m>) -> bool {
 
 /// The comment stands over a record that has a label, and is spent on that.
 pub(super) fn lies_below(file: &FileView, comment: Span) -> bool {
-    statement_below(file, comment).and_then(Node::value).is_some_and(|record| carries(file, record))
+    statement_below(file, comment).is_some_and(|statement| is_assigned(file, statement))
+}
+
+pub(super) fn is_assigned<'m>(file: &FileView<'m>, statement: Node<'m>) -> bool {
+    statement.value().is_some_and(|record| carries(file, record))
 }
 
 fn is_envelope(key: &str) -> bool {

@@ -38,12 +38,16 @@ pub(super) fn naming(file: &FileView, name: &str) -> Option<Naming> {
     (at + 1 < named.len() && !named[at].ends_with('s') && !is_machinery()).then_some(Naming::StandIn)
 }
 
+fn by_name(name: &str) -> Origin {
+    Origin::new(Cause::Named, name, format!("made-up data from {}", code(name)))
+}
+
 fn origin(name: &str, naming: Naming, tally: Tally) -> Option<Origin> {
     let is_data = match naming {
         Naming::Fake => tally.is_invented(),
         Naming::StandIn => tally.is_bulk(),
     };
-    let origin = Origin::new(Cause::Named, name, format!("made-up data from {}", code(name)));
+    let origin = by_name(name);
     let says_data = words(name).last().is_some_and(|last| last == "data");
     // `hardcodedPlans` may be just what the business sells.
     let is_catalogue = name.to_lowercase().starts_with("hardcoded") && tally.observed == 0;
@@ -142,7 +146,7 @@ fn maker(function: Node, name: &str, naming: Naming) -> Option<Origin> {
         && words(name).first().is_some_and(|verb| matches!(verb.as_str(), "generate" | "get"))
         && function.subtree().any(|part| part.is(Kind::Record) || is_random(part))
         && !function.subtree().any(is_awaited);
-    is_maker.then(|| Origin::new(Cause::Named, name, format!("made-up data from {}", code(name))))
+    is_maker.then(|| by_name(name))
 }
 
 /// `client = MockClient()` where the real one could not be had.
@@ -166,7 +170,7 @@ pub(super) fn filler<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>
         && name.ends_with("Data")
         && naming(file, name).is_some();
     let function = file.locals.callee(Some(call).filter(|_| is_named && fills_screen(file, call))?)?;
-    let origin = Origin::new(Cause::Named, name, format!("made-up data from {}", code(name)));
+    let origin = by_name(name);
     let origin = Origin { is_plain: true, is_bulk: true, needs_setback: true, ..origin };
     let is_flagged = function.child(Role::Body)?.first_child().is_some_and(|first| label::is_beside(file, first));
     (!is_flagged).then(|| origin.at(file.path, call, function.name_node().unwrap_or(function).span(), "made up here"))

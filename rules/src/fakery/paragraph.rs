@@ -5,7 +5,7 @@ use auditscan_engine::vocabulary::words;
 use auditscan_grammars::{Flags, Kind, Node, Op, Role, Span};
 
 use super::figure::names_measure;
-use super::invented::{confessed, is_constructor, is_definition};
+use super::invented::{is_constructor, is_definition, suspected};
 use super::label;
 use super::origin::Seed;
 use super::words::{DECORATION, FAKE, SETTINGS};
@@ -32,11 +32,7 @@ pub(super) fn figures<'m>(file: &FileView<'m>, known: &[Seed<'m>]) -> Vec<Seed<'
         let is_known = |value: &Node| known.iter().any(|seed| !seed.origin.needs_setback && seed.node.contains(*value));
         let code = heading.code(file).into_iter().filter(|it| it.size() < LARGEST_STATEMENT && !it.has(Flags::TEST));
         let values = code.flat_map(Node::subtree).filter(|&value| heading.covers(file, value) && !is_known(&value));
-        found.extend(values.take(MOST_FIGURES).map(|value| {
-            let mut seed = confessed(file, value, heading.admission, false);
-            seed.origin.is_plain = false;
-            seed
-        }));
+        found.extend(values.take(MOST_FIGURES).map(|value| suspected(file, value, heading.admission)));
     }
     found
 }
@@ -73,7 +69,7 @@ impl Heading {
             let holder = last.lineage().find(|link| link.is(Kind::Pair) || link.parent_is(Kind::Block));
             return holder.filter(|it| it.line() == file.model.line_of(comment.start)).into_iter().collect();
         }
-        let first = statement_below(file, comment).filter(|_| !label::lies_below(file, comment));
+        let first = statement_below(file, comment).filter(|&first| !label::is_assigned(file, first));
         let follows_closely = |earlier: &Node<'m>| {
             let next = earlier.next_sibling()?;
             (next.line() <= file.model.line_of(earlier.span().end) + 1).then_some(next)

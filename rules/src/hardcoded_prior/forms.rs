@@ -165,11 +165,9 @@ impl<'m> Operand<'_, 'm> {
     fn cut_off(&self, comparison: Node<'m>, measured: Node<'m>) -> Option<Use<'m>> {
         let measured = Some(measured).filter(|other| other.number().is_none())?;
         // In the methods of `Confidence`, `self.value` is a confidence.
-        let owner = comparison.named_function().and_then(Node::owner);
-        let about = match (subject(measured), owner) {
-            (about, Some(owner)) if about.as_slice() == ["self"] || about.as_slice() == ["this"] => words(owner),
-            (about, _) => about,
-        };
+        let about = subject(measured);
+        let is_own = about.as_slice() == ["self"] || about.as_slice() == ["this"];
+        let about = is_own.then(|| comparison.named_function()?.owner()).flatten().map_or(about, words);
         let source = self.file.locals.resolved(measured);
         let is_chance =
             source.subtree().take(12).any(|part| part.is(Kind::Name) && part.text().to_lowercase().contains("rand"));

@@ -10,7 +10,8 @@ use super::nature::Nature;
 
 /// Below this many nodes, some fifteen lines, a function that fetches nothing is a formula on its caller's data.
 const FORMULA: u32 = 100;
-const SHORT_FORMULA: u32 = 60;
+/// Below this many, some nine lines, it is too short to show what its result is made of.
+pub(super) const SHORT_FORMULA: u32 = 60;
 
 /// What the rest of its layer says of an output.
 pub(super) struct Company {

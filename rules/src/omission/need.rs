@@ -4,19 +4,18 @@ use auditscan_engine::config::Quality;
 use auditscan_engine::outputs::Output;
 use auditscan_engine::{Project, Status};
 
+use super::doubt::SHORT_FORMULA;
 use super::excuse::is_excused;
 use super::nature::has_quantity;
 
 /// With this many signs of judgment, a result is plainly no exact sum.
 const PLAIN_JUDGMENT: usize = 2;
-/// Below this many nodes, some ten lines, a function is too short to show what its result is made of.
-const TELLING_SIZE: u32 = 60;
 /// In a file of this many nodes, some fifty lines, a short function is a helper or a wrapper of the real work.
 const LARGE_FILE: u32 = 300;
 
 pub(super) fn is_telling(project: &Project, output: &Output) -> bool {
     let (own, file) = output.sizes(project);
-    own >= TELLING_SIZE || file >= LARGE_FILE
+    own >= SHORT_FORMULA || file >= LARGE_FILE
 }
 
 /// Its siblings' habit of stating a confidence may not be meant for it.

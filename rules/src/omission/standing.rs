@@ -18,7 +18,7 @@ const MANY_RESULTS: usize = 3;
 const BACKLOG: usize = 7;
 /// Up to this many outputs that fall short of the others are plain gaps, whatever they yield.
 const EXCEPTIONS: usize = 2;
-/// Up to this many are not ranked by how much they need the quality.
+/// With up to this many, short functions are not ranked by how much they need the quality.
 const FEW_GAPS: usize = 4;
 /// With this many stages of one name in a layer, they are the interchangeable parts of one result.
 const MANY_PARTS: usize = 3;

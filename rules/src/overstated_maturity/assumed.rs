@@ -8,9 +8,7 @@ use super::Overstatement;
 use super::excuse::{is_excused, is_logout};
 use crate::reading::confession::{Confession, statement_below};
 use crate::reading::guards::is_opted_in;
-use crate::reading::promise::{
-    EFFECTS, LESSER_EFFECTS, hints_at_effect, is_effect, may_be_work, promises_check, promises_effect,
-};
+use crate::reading::promise::{EFFECTS, LESSER_EFFECTS, is_effect, may_be_work, names_action, promises_check};
 use crate::reading::success::{self, Success, endings, says_success};
 use crate::reading::{Site, admission};
 
@@ -54,16 +52,14 @@ pub(super) fn confessed<'m>(file: &FileView<'m>, found: &Confession<'m>) -> Opti
     let is_said = success::of_statement(file, answer) == Some(Success::Stated) || tells_of_start(file, answer);
     let is_action = |name: &str| [&EFFECTS, &LESSER_EFFECTS].iter().any(|verbs| file.words.starts(verbs, name));
     let acts = |call: Node<'m>| call.is(Kind::Call) && is_action(call.last_name()) && may_be_work(file, call);
-    let is_check = promises_check(file, function) && answer.first_child().is_some_and(|said| said.boolean().is_some());
     // The success of a getter, or around mock data, is an envelope.
     let verb = function.name().and_then(|name| words(name).into_iter().next()).unwrap_or_default();
     let reads = verb == "get" || names_answer && !file.words.is(&EFFECTS, &verb);
     let is_excused = function.name().is_some_and(|name| is_excused(file, function, name)) || is_logout(function);
-    // Where it can also say no, its yes is a verdict.
+    // Only an action's bare `true` says that something was done.
     let is_verdict = answer.first_child().is_some_and(|said| said.boolean().is_some())
-        && !promises_effect(file, function)
-        && !hints_at_effect(file, function);
-    (is_said && !is_check && !is_verdict && !reads && !is_excused && !function.subtree().any(acts))
+        && (promises_check(file, function) || !names_action(file, function));
+    (is_said && !is_verdict && !reads && !is_excused && !function.subtree().any(acts))
         .then(|| overstatement(admission.span, answer))
 }
 
@@ -79,7 +75,7 @@ fn tells_of_start<'m>(file: &FileView<'m>, answer: Node<'m>) -> bool {
 }
 
 fn overstatement(comment: Span, success: Node) -> Overstatement {
-    let said = if success.is(Kind::Return) { success.first_child().unwrap_or(success) } else { success };
+    let said = success::answer_of(success).unwrap_or(success);
     Overstatement {
         site: Site::new(success, comment.union(success.span())),
         key: "does nothing".into(),

@@ -8,21 +8,18 @@ use super::Overstatement;
 use super::excuse::{is_excused, is_logout};
 use crate::reading::admission;
 use crate::reading::calls::{is_log, is_notice, is_print, is_sleep};
-use crate::reading::confession::CONFESSIONS;
+use crate::reading::confession::confesses;
 use crate::reading::guards::is_opted_in;
-use crate::reading::promise::{
-    hints_at_check, hints_at_effect, is_timer, may_be_work, promises_check, promises_effect,
-};
+use crate::reading::promise::{hints_at_check, is_timer, may_be_work, names_action, promises_check};
 use crate::reading::success::{self, CAVEATS, Success, endings};
 use crate::reading::{Site, extent};
 
 const LARGEST_STUB: u32 = 600;
 
 pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Overstatement> {
-    let comments = file.model.comments_in(function.span()).iter().copied();
-    let admitted =
-        admission::among(file, comments.filter(|&it| file.words.within(&CONFESSIONS, file.model.slice(it))))?;
     let body = function.child(Role::Body).filter(|body| body.size() < LARGEST_STUB)?;
+    let comments = file.model.comments_in(function.span()).iter().copied();
+    let admitted = admission::among(file, comments.filter(|&comment| confesses(file, comment)))?;
     let name = function.name().filter(|_| !promises_check(file, function) && !hints_at_check(file, function))?;
     let is_hollow = !body.statements().last().is_some_and(|last| last.is(Kind::Throw))
         && !body.subtree().any(|node| may_be_work(file, node) && !is_bookkeeping(node))
@@ -41,7 +38,7 @@ pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Over
 }
 
 fn ends_well<'m>(file: &FileView<'m>, function: Node<'m>, name: &str, comment: Span) -> bool {
-    let is_action = promises_effect(file, function) || hints_at_effect(file, function);
+    let is_action = names_action(file, function);
     let is_heard = |call: &Node<'m>| {
         (is_log(file, *call) || is_print(*call) || is_notice(file, *call))
             && !call.lineage().any(|link| link.is(Kind::Catch))
@@ -82,8 +79,7 @@ fn is_bookkeeping(effect: Node) -> bool {
 /// The id or the address of something that was never made.
 fn hands_out_receipt<'m>(file: &FileView<'m>, ending: Node<'m>) -> bool {
     let is_reference = |name: &str| words(name).last().is_some_and(|last| matches!(last.as_str(), "id" | "url"));
-    let answer = if ending.is(Kind::Return) { ending.first_child() } else { Some(ending) };
-    answer.is_some_and(|answer| {
+    success::answer_of(ending).is_some_and(|answer| {
         let is_new = |value: Node<'m>| matches!(file.locals.resolved(value).kind(), Kind::Text | Kind::Call);
         let mut fields = file.locals.resolved(answer).subtree().flat_map(Node::entries);
         (is_reference(answer.last_name()) && is_new(answer) || fields.any(|(key, it)| is_reference(key) && is_new(it)))

@@ -27,6 +27,9 @@ pub(crate) static WAITS: Table = Table::new(
     "Words by which a comment says that it is only time that a sleep simulates.",
     "delay latency time typing thinking loading wait lag pause duration",
 );
+/// Parts of the confessions, to pass over the comments that have none.
+const MARKS: [&str; 12] =
+    ["ock", "ummy", "imulat", "ould", "roduction", "ake", "real", "mplement", "laceholder", "TODO", "just", "actual"];
 /// How many statements may lie between the comment and the answer.
 const REACH: usize = 10;
 
@@ -40,27 +43,19 @@ pub(crate) struct Confession<'m> {
     pub(crate) names_answer: bool,
 }
 
+pub(crate) fn confesses(file: &FileView, comment: Span) -> bool {
+    file.words.within(&CONFESSIONS, file.model.slice(comment))
+}
+
+/// What a sleep simulates may be only the wait.
+pub(crate) fn is_about_waiting(file: &FileView, comment: Span) -> bool {
+    file.words.within(&WAITS, file.model.slice(comment))
+}
+
 /// At most one for each function.
 pub(crate) fn all<'m>(file: &FileView<'m>) -> Vec<Confession<'m>> {
     let is_marked = |&&comment: &&Span| {
-        let said = file.model.slice(comment);
-        [
-            "ock",
-            "ummy",
-            "imulat",
-            "ould",
-            "roduction",
-            "ake",
-            "real",
-            "mplement",
-            "laceholder",
-            "TODO",
-            "just",
-            "actual",
-        ]
-        .iter()
-        .any(|mark| said.contains(mark))
-            && file.words.within(&CONFESSIONS, said)
+        MARKS.iter().any(|mark| file.model.slice(comment).contains(mark)) && confesses(file, comment)
     };
     let comments = file.model.comments_in(file.model.root().span()).iter().filter(is_marked);
     let mut found: Vec<Confession> = comments.filter_map(|&comment| below(file, comment)).collect();
@@ -93,8 +88,7 @@ fn below<'m>(file: &FileView<'m>, comment: Span) -> Option<Confession<'m>> {
     let only_refines = || file.words.within(&REFINEMENTS, file.model.slice(comment));
     let admission = admission::among(file, [comment]).filter(|found| found.is_plain || !only_refines())?;
     let first = statement_below(file, comment).filter(|first| !first.has(Flags::TEST))?;
-    // What a sleep simulates may be only the wait.
-    if first.subtree().any(is_sleep) && file.words.within(&WAITS, file.model.slice(comment)) {
+    if first.subtree().any(is_sleep) && is_about_waiting(file, comment) {
         return None;
     }
     let function = first.enclosing(Kind::Function).filter(|function| function.size() < LARGEST_FUNCTION)?;

@@ -10,6 +10,7 @@ pub(crate) mod provenance_library;
 pub(crate) mod subject;
 pub(crate) mod success;
 
+use auditscan_engine::locals::is_receiver;
 use auditscan_engine::{FileView, Finding, Project, SourceFile, Status, code, paths};
 use auditscan_grammars::{Flags, Kind, Node, Span};
 use compact_str::CompactString;
@@ -84,6 +85,11 @@ fn is_entry_point(function: Node) -> bool {
 
 pub(crate) fn outermost_function(node: Node<'_>) -> Option<Node<'_>> {
     std::iter::once(node).chain(node.ancestors()).filter(|holder| holder.is(Kind::Function)).last()
+}
+
+/// The name is how a method around it calls its own object.
+pub(crate) fn is_own_object(name: Node) -> bool {
+    name.ancestors().any(|method| method.is(Kind::Function) && is_receiver(method, name.text()))
 }
 
 /// The nodes of a kind that ship.

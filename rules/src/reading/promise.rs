@@ -1,7 +1,7 @@
 //! What a function's name promises, and whether its body does anything.
 
 use auditscan_engine::FileView;
-use auditscan_engine::locals::{Binding, Bound, is_receiver};
+use auditscan_engine::locals::{Binding, Bound};
 use auditscan_engine::outputs::is_response;
 use auditscan_engine::vocabulary::{Table, words};
 use auditscan_grammars::{Flags, Kind, Node, Role};
@@ -73,6 +73,10 @@ pub(crate) fn hints_at_effect(file: &FileView, function: Node) -> bool {
     phrase.contains('_') && file.words.starts(&LESSER_EFFECTS, &phrase)
 }
 
+pub(crate) fn names_action(file: &FileView, function: Node) -> bool {
+    promises_effect(file, function) || hints_at_effect(file, function)
+}
+
 /// Its name asks a question, though not one whose yes is known to be the good answer.
 pub(crate) fn hints_at_check(file: &FileView, function: Node) -> bool {
     let phrase = verb_phrase(function);
@@ -109,11 +113,10 @@ pub(crate) fn may_be_work<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
     let fills_own_list = matches!(name, "push" | "append" | "extend")
         && receiver.is(Kind::Name)
         && file.locals.bindings(root).first().is_some_and(|it| it.how == Bound::Whole && it.scope.is(Kind::Function));
-    let is_own = node.ancestors().any(|method| method.is(Kind::Function) && is_receiver(method, root.text()));
     let is_verb = [&EFFECTS, &LESSER_EFFECTS, &REQUESTS].iter().any(|verbs| file.words.starts(verbs, name));
     let is_awaited = is_awaited(node) || file.model.text[node.span().end as usize..].trim_start().starts_with(".await");
     let is_dropped = node.parent_is(Kind::Block) && !node.has(Flags::TAIL);
-    !fills_own_list && name != "preventDefault" && (is_own || is_verb || is_awaited || is_dropped)
+    !fills_own_list && name != "preventDefault" && (super::is_own_object(root) || is_verb || is_awaited || is_dropped)
 }
 
 /// A timer does only what its callback, written out in place, does.

@@ -62,6 +62,11 @@ pub(crate) fn has_caveat<'m>(file: &FileView<'m>, value: Node<'m>) -> bool {
     })
 }
 
+/// The value that a statement returns, or the statement itself when it is no `return`.
+pub(crate) fn answer_of(ending: Node<'_>) -> Option<Node<'_>> {
+    if ending.is(Kind::Return) { ending.first_child() } else { Some(ending) }
+}
+
 /// It answers a request with an error status.
 pub(crate) fn is_refusal(answer: Node) -> bool {
     let takes_status = |holder: Node| match holder.kind() {

@@ -7,10 +7,10 @@ use auditscan_grammars::{Kind, Node, Span};
 
 use super::Suppression;
 use super::waived::{PROOFS, WAIVERS};
-use crate::reading::confession::{CONFESSIONS, statement_below};
+use crate::reading::confession::{confesses, statement_below};
 use crate::reading::guards::is_opted_in;
 use crate::reading::promise::is_effect;
-use crate::reading::{Site, admission, extent};
+use crate::reading::{Site, admission, extent, success};
 
 pub(super) static GOOD_STATES: Table = Table::new(
     "good-states",
@@ -54,10 +54,9 @@ pub(super) fn passage<'m>(file: &FileView<'m>, comment: Span) -> Option<Suppress
     ["llow", "ccept", "true", "True", "lways"].iter().find(|mark| said.contains(**mark))?;
     let below = statement_below(file, comment).filter(|_| file.words.within(&WAIVERS, said))?;
     let paragraph = file.model.comments_above(below.span().start);
-    let confesses = |comment: &Span| file.words.within(&CONFESSIONS, file.model.slice(*comment));
     let admitted = admission::among(file, paragraph.iter().copied())
-        .filter(|it| it.is_plain || paragraph.iter().any(confesses))?;
-    let answer = if below.is(Kind::Return) { below.first_child()? } else { below };
+        .filter(|it| it.is_plain || paragraph.iter().any(|&comment| confesses(file, comment)))?;
+    let answer = success::answer_of(below)?;
     let lets_through = answer.boolean() == Some(true) || passes_on(answer);
     (lets_through && !is_opted_in(file, below) && !crate::fakery::is_workshop(file, below)).then(|| Suppression {
         site: Site::new(below, admitted.span.union(below.span())),

@@ -128,7 +128,7 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
     let is_told_apart = handler.earlier_siblings().any(|other| other.is(Kind::Catch));
     let is_blanket =
         caught.is_none_or(|caught| caught.text().ends_with("Exception") || caught.text().starts_with("Err("));
-    let said = if success.is(Kind::Return) { success.first_child()? } else { success };
+    let said = success::answer_of(success)?;
     // An action's bare `true` can also mean "go on", or "nothing more to do".
     let acts = success.named_function().is_some_and(|function| promises_effect(file, function));
     let is_promised = is_check || acts && said.boolean().is_none();
@@ -160,7 +160,7 @@ fn skips_unwritable(handler: Node, success: Node) -> bool {
         [.., "json", "Marshal" | "dumps"] | [.., "JSON", "stringify"] => call.is(Kind::Call),
         _ => call.is(Kind::Call) && call.text().starts_with("serde_json::to_"),
     };
-    let answer = if success.is(Kind::Return) { success.first_child() } else { Some(success) };
+    let answer = success::answer_of(success);
     let mut calls = attempted(handler).into_iter().flat_map(Node::subtree).filter(|node| node.is(Kind::Call));
     answer.is_some_and(|answer| answer.boolean().is_some()) && calls.clone().next().is_some() && calls.all(encodes)
 }
