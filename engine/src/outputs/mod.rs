@@ -2,6 +2,7 @@
 
 mod audience;
 mod contract;
+mod guesswork;
 mod models;
 mod pins;
 mod producers;
@@ -22,6 +23,7 @@ use serde::{Deserialize, Serialize};
 
 pub use audience::Reach;
 pub use contract::Contract;
+pub use guesswork::Guesswork;
 pub(crate) use producers::{Producer, producers};
 pub use producers::{is_response, is_write};
 pub(crate) use shape::Field;

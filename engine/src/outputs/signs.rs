@@ -5,13 +5,14 @@ use std::sync::{Arc, OnceLock};
 use auditscan_grammars::{Kind, Node, Role};
 
 use super::Output;
+use super::guesswork::Guesswork;
 use super::producers::Producer;
 use super::shape::Content;
 use super::words::{
-    CONFIDENCE, DOUBT_SIGNS, ESTIMATES, INPUT_EXTENT, INPUT_SIGNS, JUDGMENTS, OPERANDS, ORIGIN_SIGNS, PROVENANCE,
+    CONFIDENCE, DOUBT_SIGNS, ESTIMATES, GROUNDS, INPUT_EXTENT, INPUT_SIGNS, JUDGMENTS, OPERANDS, ORIGIN_SIGNS, PROVENANCE,
     RATINGS, ROWS, STAMPS,
 };
-use super::work::{has_chosen_number, used_helpers};
+use super::work::used_helpers;
 use super::working::{Working, is_record};
 use crate::config::Quality;
 use crate::facts::Symbol;
@@ -22,6 +23,8 @@ use crate::{FileView, Project, SourceFile};
 const MOST_PARTS: usize = 24;
 /// A record with this many fields tends to have its inputs among them.
 const MANY_FIELDS: usize = 13;
+/// So does one that copies this many.
+const MANY_COPIES: usize = 6;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Signs {
@@ -36,9 +39,11 @@ pub(super) struct Signs {
     argument: bool,
     operands: bool,
     in_helper: bool,
+    grounds_nearby: bool,
+    copies_input: bool,
     /// It is somebody's judgment: a field holds a score or advice, or chosen numbers shape it.
     rating: bool,
-    chosen_numbers: bool,
+    guesswork: Guesswork,
     /// The number of nodes in its body, and in its file.
     size: u32,
     file_size: u32,
@@ -62,7 +67,8 @@ impl Signs {
             rows: written.rows || working.keeps_rows(),
             argument: working.echoes_an_input(),
             in_helper: Self::written_by(file, used_helpers(file, function)).names_any(),
-            chosen_numbers: used_helpers(file, function).chain([function]).any(has_chosen_number),
+            guesswork: Guesswork::of(file, function),
+ copies_input: working.copied_fields() >= MANY_COPIES,
             size: function.child(Role::Body).map_or(0, Node::size),
             file_size: file.model.root().size(),
             fetches: working.fetches(),
@@ -100,6 +106,12 @@ impl Signs {
     }
 }
 
+fn gives_grounds(file: &FileView) -> bool {
+    let names_field = |node: &Node| node.is(Kind::Pair) || node.is(Kind::Member) || node.is(Kind::Assign);
+    let mut fields = file.model.nodes().filter(names_field).filter_map(|field| field.key().or_else(|| field.name()));
+    fields.any(|field| file.words.within(&GROUNDS, field))
+}
+
 fn name_of(part: Node<'_>) -> &str {
     if part.is(Kind::Name) || part.role() == Role::Key { part.last_name() } else { "" }
 }
@@ -113,7 +125,9 @@ impl Output {
         let file = project.file(self.file);
         let producers = &file.facts().producers;
         let read = |view: &FileView| {
-            let of_output = |it: &Producer| it.public.as_ref().map(|_| Signs::within(view, view.model.node(it.node)));
+            let grounds_nearby = gives_grounds(view);
+            let within = |it: &Producer| Signs { grounds_nearby, ..Signs::within(view, view.model.node(it.node)) };
+            let of_output = |it: &Producer| it.public.as_ref().map(|_| within(it));
             producers.iter().map(|it| of_output(it).unwrap_or_default()).collect()
         };
         let written = self.signs.get_or_init(|| project.revisit(file, read).unwrap_or_default());
@@ -138,7 +152,7 @@ impl Output {
     pub fn judgment(&self, project: &Project) -> usize {
         let (vocabulary, signs) = (&project.config.vocabulary, self.signs(project));
         let is_named = [&ESTIMATES, &JUDGMENTS].iter().any(|table| vocabulary.within(table, self.name()));
-        [is_named, signs.rating, signs.chosen_numbers].into_iter().filter(|&is_there| is_there).count()
+        [is_named, signs.rating, signs.guesswork.chosen > 0].into_iter().filter(|&is_there| is_there).count()
     }
 
     /// How long its body is, when it fetches nothing itself.
@@ -157,9 +171,14 @@ impl Output {
         self.signs(project).rating
     }
 
-    /// A weight or a cut-off shapes it.
-    pub fn has_chosen_numbers(&self, project: &Project) -> bool {
-        self.signs(project).chosen_numbers
+    pub fn guesswork(&self, project: &Project) -> Guesswork {
+        self.signs(project).guesswork
+    }
+
+    /// It keeps its rows or much of its input, or its file names grounds, which may lie in a part that cannot be followed.
+    pub fn may_show_working(&self, project: &Project) -> bool {
+        let signs = self.signs(project);
+        signs.grounds_nearby || signs.rows || signs.copies_input
     }
 
     pub fn handles_confidence(&self, project: &Project) -> bool {

@@ -46,6 +46,11 @@ pub static ORIGIN_SIGNS: Table = Table::new(
      model_type judged_by decided_by computed_by method test_type ai_model model_used detector \
      signal factor matched rule provider trained_at exit_code",
 );
+pub static GROUNDS: Table = Table::new(
+    "ground-words",
+    "Words of fields and variables that give the grounds of a result, anywhere in its file.",
+    "source evidence reason basis explanation rationale",
+);
 pub static DOUBT_SIGNS: Table = Table::new(
     "doubt-signs",
     "Words of fields, at any depth, by which a result may tell how sure it is.",
@@ -165,6 +170,8 @@ pub static ESTIMATES: Table = Table::new(
     "Words of functions whose result is a guess, however well its inputs are known.",
     "estimate predict prediction forecast project projection infer guess classify detect detection simulate simulation",
 );
+pub static FORECASTS: Table =
+    Table::new("forecast-words", "Words of functions that tell what has not happened yet.", "predict prediction forecast");
 pub static JUDGMENTS: Table = Table::new(
     "judgment-words",
     "Further words of functions whose result rests on somebody's choices.",
@@ -228,6 +235,7 @@ pub static TABLES: &[&Table] = &[
     &PLUMBING,
     &ANALYSES,
     &ESTIMATES,
+    &FORECASTS,
     &JUDGMENTS,
     &LANGUAGE_MODELS,
     &TALLIES,
@@ -245,6 +253,7 @@ pub static TABLES: &[&Table] = &[
     &INPUT_EXTENT,
     &INPUT_SETTINGS,
     &ORIGIN_SIGNS,
+    &GROUNDS,
     &DOUBT_SIGNS,
     &INPUT_SIGNS,
     &STAMPS,

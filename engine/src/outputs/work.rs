@@ -9,8 +9,6 @@ use crate::FileView;
 const CLERICAL: [&str; 10] = ["time", "Time", "now", "Now", "Duration", "page", "Page", "imit", "ffset", "start"];
 /// What a query says when the database does the sums.
 const AGGREGATES: [&str; 6] = ["SUM(", "AVG(", "GROUP BY", "$group", "$avg", "$sum"];
-/// Up to this a fraction is a tolerance.
-const ROUNDING: f64 = 0.01;
 /// How many nodes of a sum are looked at.
 const MOST_OPERANDS: usize = 24;
 /// How many of the file's own functions are looked into for one result.
@@ -64,17 +62,6 @@ pub(super) fn used_helpers<'m>(file: &FileView<'m>, function: Node<'m>) -> impl 
         }
         reached.get(given).copied()
     })
-}
-
-/// A weight or a cut-off, which exact arithmetic has no need of.
-pub(super) fn has_chosen_number(function: Node) -> bool {
-    let is_chosen = |literal: Node| {
-        let (Some(value), Some(parent)) = (literal.number(), literal.parent()) else { return false };
-        let is_fraction = value.fract() != 0.0 && value.abs() > ROUNDING && value != 0.5;
-        let is_size = |side: Node| matches!(side.last_name(), "len" | "length" | "size");
-        is_fraction || parent.op().is_ordering() && value.abs() > 2.0 && !parent.children().any(is_size)
-    };
-    function.subtree().filter(|node| node.is(Kind::Number)).any(is_chosen)
 }
 
 fn computes(node: Node) -> bool {

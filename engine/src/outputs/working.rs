@@ -43,6 +43,12 @@ impl<'f, 'm> Working<'f, 'm> {
         self.given().any(|name| self.holds(name) && words(name.text()).last().is_none_or(|last| last != "id"))
     }
 
+    /// How many of its fields are copied from another record.
+    pub(super) fn copied_fields(&self) -> usize {
+        let is_copy = |value: &&Node| matches!(value.kind(), Kind::Field | Kind::Index) || value.last_name() == "get";
+        self.values.iter().filter(is_copy).count()
+    }
+
     /// It holds a list that the function also sums up or walks through.
     pub(super) fn keeps_rows(&self) -> bool {
         let walked = self.function.subtree().filter_map(|node| match node.kind() {

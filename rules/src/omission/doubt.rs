@@ -7,6 +7,7 @@ use auditscan_engine::{Project, Status};
 
 use super::excuse::is_excused;
 use super::nature::Nature;
+use super::need::is_inference;
 
 /// Below this many nodes, some fifteen lines, a function that fetches nothing is a formula on its caller's data.
 const FORMULA: u32 = 100;
@@ -52,7 +53,11 @@ pub(super) fn ceiling(project: &Project, output: &Output, quality: Quality, comp
         company.leaves_it_unused && matches!(quality, Quality::Contract | Quality::Baseline),
         size < slight,
     ];
-    match doubts.into_iter().filter(|&applies| applies).count() + output.traces(project, quality) {
+    // An id or a time does not say which model answered.
+    let is_about_trust = matches!(quality, Quality::Provenance | Quality::Confidence | Quality::Lineage);
+    let traces = output.traces(project, quality);
+    let traces = if is_about_trust && traces == 1 && is_inference(project, output) { 0 } else { traces };
+    match doubts.into_iter().filter(|&applies| applies).count() + traces {
         0 => Status::Violation,
         1 => Status::NeedsReview,
         // Few of the signs of an origin also say how sure a result is.

@@ -26,13 +26,11 @@ pub(super) fn is_excused(project: &Project, output: &Output, quality: Quality) -
     let vocabulary = &project.config.vocabulary;
     let is_estimate = vocabulary.within(&ESTIMATES, output.name());
     let is_copy = output.work != Work::Computes && !is_estimate;
-    let tells_origin =
-        || output.answer(Quality::Provenance) == Answer::Yes || output.hints_at(project, Quality::Provenance);
     vocabulary.starts(&COMMANDS, output.name()) && !is_estimate
         || output.hints_at(project, quality)
         || match quality {
             Quality::Provenance | Quality::Lineage => is_copy,
-            Quality::Confidence => is_copy || !is_estimate && tells_origin(),
+            Quality::Confidence => is_copy || !is_estimate && tells_origin(project, output),
             Quality::Baseline => {
                 output.work <= Work::Reshapes
                     || asks_language_model(project, output)
@@ -40,6 +38,10 @@ pub(super) fn is_excused(project: &Project, output: &Output, quality: Quality) -
             }
             Quality::Contract | Quality::Null => false,
         }
+}
+
+pub(super) fn tells_origin(project: &Project, output: &Output) -> bool {
+    output.answer(Quality::Provenance) == Answer::Yes || output.hints_at(project, Quality::Provenance)
 }
 
 /// Its answer differs from run to run.

@@ -2,14 +2,17 @@
 
 use auditscan_engine::config::Quality;
 use auditscan_engine::outputs::Output;
+use auditscan_engine::outputs::words::FORECASTS;
 use auditscan_engine::{Project, Status};
 
 use super::doubt::SHORT_FORMULA;
-use super::excuse::is_excused;
+use super::excuse::{is_excused, tells_origin};
 use super::nature::has_quantity;
 
 /// With this many signs of judgment, a result is plainly no exact sum.
 const PLAIN_JUDGMENT: usize = 2;
+/// With this many weights and cut-offs, its figures owe more to its author than to its data.
+const MANY_CHOICES: usize = 5;
 /// In a file of this many nodes, some fifty lines, a short function is a helper or a wrapper of the real work.
 const LARGE_FILE: u32 = 300;
 
@@ -23,18 +26,42 @@ pub(super) fn is_in_doubt(project: &Project, output: &Output) -> bool {
     is_telling(project, output) && need(project, output, Quality::Confidence) != Status::Violation
 }
 
+/// Its name promises a prediction, and a fitted model gives it.
+pub(super) fn is_inference(project: &Project, output: &Output) -> bool {
+    project.config.vocabulary.within(&FORECASTS, output.name()) && output.guesswork(project).asks_model
+}
+
+/// Its reader is shown enough of the working to weigh it without the quality.
+pub(super) fn is_explained(project: &Project, output: &Output, quality: Quality) -> bool {
+    match quality {
+        Quality::Null | Quality::Contract | Quality::Baseline => false,
+        Quality::Confidence if tells_origin(project, output) || output.handles_confidence(project) => true,
+        _ => output.may_show_working(project) || is_excused(project, output, quality),
+    }
+}
+
 /// The highest status that an omission can have.
 pub(super) fn need(project: &Project, output: &Output, quality: Quality) -> Status {
-    let (judgment, is_weighed) = (output.judgment(project), output.has_chosen_numbers(project));
+    let (judgment, guesswork) = (output.judgment(project), output.guesswork(project));
+    let is_weighed = guesswork.chosen > 0 && judgment >= PLAIN_JUDGMENT;
     let (is_plain, is_likely) = match quality {
         Quality::Null => (true, true),
         Quality::Contract => (judgment > 0 && has_quantity(project, output), true),
-        Quality::Baseline => (is_weighed && judgment >= PLAIN_JUDGMENT, true),
+        Quality::Baseline => (is_weighed, true),
         Quality::Provenance | Quality::Confidence | Quality::Lineage => {
-            let may_hold_it = is_excused(project, output, quality)
-                || quality == Quality::Confidence && output.handles_confidence(project);
-            let is_plain = is_weighed && judgment >= PLAIN_JUDGMENT && output.is_built;
-            (is_plain && !may_hold_it, is_plain || output.holds_rating(project) && !may_hold_it)
+            let is_forecast = project.config.vocabulary.within(&FORECASTS, output.name());
+            let is_guess = is_forecast || guesswork.asks_model && judgment > 0;
+            let is_weighty = is_weighed && (guesswork.chosen >= MANY_CHOICES || judgment > PLAIN_JUDGMENT);
+            // Not even its caller knows which rows it fetched.
+            let is_untraceable = quality == Quality::Lineage
+                && output.holds_rating(project)
+                && output.formula_size(project).is_none()
+                && output.traces(project, quality) == 0;
+            if is_explained(project, output, quality) {
+                (false, is_forecast && !is_excused(project, output, quality))
+            } else {
+                ((is_forecast || is_weighty) && output.is_built, is_guess || is_weighed || is_untraceable)
+            }
         }
     };
     match (is_plain, is_likely) {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::doubt::{Company, ceiling, is_formula};
 use super::excuse::is_excused;
 use super::nature::{Nature, has_quantity};
-use super::need::{is_telling, need};
+use super::need::{is_explained, is_telling, need};
 
 /// With this many results in a layer, its declaration is taken to be about them.
 const MANY_RESULTS: usize = 3;
@@ -98,6 +98,7 @@ impl<'p> Standing<'p> {
         // A result that is its layer's only gap is always shown, and so is a judgment among outputs that set an example.
         let is_shown = || {
             Nature::of(project, output) == Nature::Result
+                && !is_explained(project, output, quality)
                 && (self.without == 1 || self.is_practised() && output.judgment(project) > 0)
         };
         let status = match status {
