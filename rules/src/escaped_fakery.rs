@@ -136,7 +136,12 @@ fn finding(project: &Project, file: &SourceFile, escape: &Escape) -> Finding {
     let message = format!("{opening} {}. {harm}", escape.origin.what);
     let illustrates = escape.exit == Exit::Shown && project.config.vocabulary.within(&SHOP_WINDOWS, &file.path);
     let is_unread = escape.origin.cause == Cause::Unmeasured && !escape.site.is_reached(project, file);
-    let ceiling = if is_unread { Status::Advisory } else { escape.site.status(project, file, true) };
+    let may_be_disclosed = || escape.exit == Exit::Shown && fakery::is_shown_under_notice(project, file);
+    let ceiling = match escape.site.status(project, file, true) {
+        _ if is_unread => Status::Advisory,
+        Status::Violation if may_be_disclosed() => Status::NeedsReview,
+        ceiling => ceiling,
+    };
     let status = escape.status(illustrates).min(ceiling);
     escape.site.finding(project, file, status, &escape.origin.key, &message).flow(escape.steps.clone())
 }

@@ -9,8 +9,8 @@ use super::guesswork::Guesswork;
 use super::producers::Producer;
 use super::shape::Content;
 use super::words::{
-    CONFIDENCE, DOUBT_SIGNS, ESTIMATES, GROUNDS, INPUT_EXTENT, INPUT_SIGNS, JUDGMENTS, OPERANDS, ORIGIN_SIGNS, PROVENANCE,
-    RATINGS, ROWS, STAMPS,
+    CONFIDENCE, DOUBT_SIGNS, ESTIMATES, GROUNDS, INPUT_EXTENT, INPUT_SIGNS, JUDGMENTS, OPERANDS, ORIGIN_SIGNS,
+    PROVENANCE, RATINGS, ROWS, STAMPS,
 };
 use super::work::used_helpers;
 use super::working::{Working, is_record};
@@ -68,7 +68,7 @@ impl Signs {
             argument: working.echoes_an_input(),
             in_helper: Self::written_by(file, used_helpers(file, function)).names_any(),
             guesswork: Guesswork::of(file, function),
- copies_input: working.copied_fields() >= MANY_COPIES,
+            copies_input: working.copied_fields() >= MANY_COPIES,
             size: function.child(Role::Body).map_or(0, Node::size),
             file_size: file.model.root().size(),
             fetches: working.fetches(),

@@ -65,7 +65,7 @@ pub static INPUT_SIGNS: Table = Table::new(
     "input used threshold assumption evidence data_point feature_row feature_vector formula trace date_range skipped observed \
      breakdown contribution calculation manifest fingerprint factor signal methodology filter period lookback \
      start_date days_back matched model_version commit snapshot parameter trained_at data_range bbox multiplier \
-     raw_data supporting_data seed",
+     raw_data supporting_data seed features indicators considered",
 );
 pub static STAMPS: Table = Table::new(
     "stamp-fields",
@@ -170,8 +170,11 @@ pub static ESTIMATES: Table = Table::new(
     "Words of functions whose result is a guess, however well its inputs are known.",
     "estimate predict prediction forecast project projection infer guess classify detect detection simulate simulation",
 );
-pub static FORECASTS: Table =
-    Table::new("forecast-words", "Words of functions that tell what has not happened yet.", "predict prediction forecast");
+pub static FORECASTS: Table = Table::new(
+    "forecast-words",
+    "Words of functions that tell what has not happened yet.",
+    "predict prediction forecast",
+);
 pub static JUDGMENTS: Table = Table::new(
     "judgment-words",
     "Further words of functions whose result rests on somebody's choices.",
@@ -207,7 +210,7 @@ pub static CONVERSIONS: Table = Table::new(
     "conversion-verbs",
     "First words of functions that put data into the form that other work needs.",
     "prepare convert to normalize normalise sanitize cap truncate chunk initial train fit split crop shuffle serialize strip \
-     compile",
+     compile sort",
 );
 pub static COLLABORATORS: Table = Table::new(
     "collaborators",

@@ -84,6 +84,8 @@ fn is_made_up<'m>(file: &FileView<'m>, found: &Confession<'m>, value: Node<'m>) 
                 .name()
                 .is_some_and(|name| file.words.within(&SETTINGS, name) || file.words.ends(&FIXED_CONTENT, name)));
     let is_written = (tally.figures > 0 || tally.texts > 1) && (tally.measures > 0 || tally.live < tally.written());
+    // Words around real values describe those.
+    let is_written = is_written && !(tally.is_only_words() && tally.live > 0);
     !is_reference && (is_written || is_blank_report(file, built) || is_canned(file, found.function, built))
 }
 

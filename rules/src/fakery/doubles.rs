@@ -40,7 +40,9 @@ fn double<'p>(project: &Project, fact: &'p ImportFact, target: &Target) -> Optio
             || is_named(paths::file_name(&import.module))
             || is_named(&import.local);
         let is_content = [&FIXED_CONTENT, &DEFINITIONS].iter().any(|table| vocabulary.ends(table, &import.local));
-        let is_content = is_content && !is_declared && !is_named(&import.local);
+        // `isMockMode` is the switch, and none of the data.
+        let is_switch = words(&import.local).first().is_some_and(|verb| verb == "is" || verb == "should");
+        let is_content = (is_content && !is_named(&import.local) || is_switch) && !is_declared;
         let doubtful_folder = (!is_declared && !is_named(path)).then(|| paths::parent(path).to_owned());
         (!is_content).then_some(Double { fact, is_quarantined: true, is_plain, doubtful_folder })
     };

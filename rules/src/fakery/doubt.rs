@@ -3,6 +3,7 @@
 use auditscan_engine::Status;
 
 use super::{Cause, Escape, Exit, SHORT_TRAIL};
+use crate::reading::guards::Setback;
 
 impl Escape {
     /// One doubt makes it a matter for review, and two a mere advisory. `illustrates`: it is on a landing page.
@@ -17,10 +18,18 @@ impl Escape {
         }
     }
 
-    /// Honest code often looks the same: a simulator's draw, a default list, an example, a neutral input to a formula.
+    /// Honest code often looks the same: a simulator's draw, a default list, an example, a neutral input to a formula,
+    /// a page's copy, an empty state, or a use of some harmless part of a mock.
     fn has_innocent_twin(&self) -> bool {
         let origin = &self.origin;
+        let is_unforced = self.setback != Some(Setback::Error);
         origin.is_ambiguous
+            || origin.is_only_words && is_unforced
+            || origin.cause == Cause::Named
+                && self.steps.len() >= SHORT_TRAIL
+                && is_unforced
+                && self.exit != Exit::Answered
+            || origin.cause == Cause::Named && self.exit == Exit::Shown && self.setback == Some(Setback::EmptyResult)
             || origin.cause == Cause::Fallback
             || origin.cause == Cause::Random && self.setback.is_none()
             || origin.cause == Cause::Confessed && !origin.is_bulk && self.exit == Exit::Returned

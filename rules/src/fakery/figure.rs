@@ -91,7 +91,9 @@ pub(super) fn unmeasured<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<S
     let admission = admission::among(file, beside.copied()).filter(is_open)?;
     let name = field.key().or_else(|| field.name()).filter(|name| !file.words.within(&SETTINGS, name))?;
     let function = field.named_function().filter(|&function| !is_constructor(function))?;
-    let is_measure = names_measure(file, name);
+    // Where nothing was updated, `updated_count` is right to be zero.
+    let is_tally = field.is(Kind::Assign) && name.ends_with("ed_count");
+    let is_measure = names_measure(file, name) && !is_tally;
     // A field that is filled in further down starts at zero.
     let is_filled =
         |target: Node| target.role() == Role::Target && target.last_name() == name && !field.contains(target);
@@ -116,15 +118,21 @@ pub(super) fn flattery<'m>(file: &FileView<'m>, choice: Node<'m>) -> Option<Seed
         [&about, &shown].iter().all(|named| file.words.among(&OBSERVED, named) && !file.words.among(&SETTINGS, named));
     let is_round = literal.number().is_some_and(|value| value % 5.0 == 0.0 || value < 10.0);
     let is_table_default = real.is(Kind::Index) && real.child(Role::Key).is_some_and(|key| !key.is(Kind::Text));
-    (is_counter && !is_given && !is_table_default && !parses_entry(real) && !is_divisor && !is_round).then(|| {
-        let what = format!("the fixed figure {} in place of {}", code(literal.text()), code(real.text()));
-        Origin::new(Cause::Unmarked, "flattering default", what).at(
-            file.path,
-            literal,
-            literal.span(),
-            "written out here",
-        )
-    })
+    // A small count of nothing that grows is the size of some fixed set, such as the holes of a course.
+    let is_count = |word: &str| matches!(word, "total" | "count");
+    let is_size = literal.number().is_some_and(|value| value < 100.0)
+        && about.iter().all(|word| is_count(word) || !names_measure(file, word));
+    (is_counter && !is_size && !is_given && !is_table_default && !parses_entry(real) && !is_divisor && !is_round).then(
+        || {
+            let what = format!("the fixed figure {} in place of {}", code(literal.text()), code(real.text()));
+            Origin::new(Cause::Unmarked, "flattering default", what).at(
+                file.path,
+                literal,
+                literal.span(),
+                "written out here",
+            )
+        },
+    )
 }
 
 /// `parseFloat(input)`: what somebody typed, for which a default is no invention.

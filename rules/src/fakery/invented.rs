@@ -1,5 +1,6 @@
 //! Made-up values with no telling name: written-out records, and what a comment confesses to.
 
+use auditscan_engine::outputs::words::ANALYSES;
 use auditscan_engine::vocabulary::words;
 use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Flags, Kind, Node, Op, Role, Span};
@@ -9,13 +10,14 @@ use super::origin::{Cause, Origin, Seed};
 use super::request::is_request;
 use super::staged;
 use super::tally::Tally;
-use super::words::{DEFINITIONS, FAKE, FAKE_DATA, SETTINGS, STAND_IN};
+use super::words::{DEFINITIONS, FAKE, FAKE_DATA, OBSERVED, REPORTS, SETTINGS, STAND_IN};
 use crate::reading::admission::{self, Admission};
 use crate::reading::calls::{constructs, is_random, is_sleep};
+use crate::reading::confession::confesses;
 use crate::reading::guards::{Setback, guards, setback};
 use crate::reading::promise::first_effect;
 use crate::reading::subject::destination;
-use crate::reading::{containers, ignores_inputs, reads, success};
+use crate::reading::{containers, ignores_inputs, reads, routes, success};
 
 /// How many statements below it a comment still speaks for.
 const COMMENT_REACH: usize = 6;
@@ -48,7 +50,9 @@ pub(super) fn confessed<'m>(file: &FileView<'m>, node: Node<'m>, admission: Admi
     let what = format!("{value} (a comment says {comment})");
     let is_ambiguous = admission::only_calls_it_placeholder(file, admission);
     let origin = Origin::new(Cause::Confessed, "written out", what);
-    let origin = Origin { is_plain: admission.is_plain, is_ambiguous, is_bulk, ..origin };
+    let is_only_words =
+        !is_drawn && Tally::of(file, node).is_only_words() && node.subtree().any(|part| part.is(Kind::Text));
+    let origin = Origin { is_plain: admission.is_plain, is_ambiguous, is_only_words, is_bulk, ..origin };
     origin.at(file.path, node, admission.span, "admitted here")
 }
 
@@ -77,7 +81,10 @@ pub(super) fn admission_over<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<
             break;
         }
     }
-    let comments = function.documentation().into_iter().chain(file.model.comments_in(function.span()).iter().copied());
+    let documentation = function.documentation();
+    let comments = documentation.iter().chain(file.model.comments_in(function.span())).copied();
+    // Documentation tells at length of all sorts of things, so a stray word in it admits nothing.
+    let comments = comments.filter(|comment| !documentation.contains(comment) || opens_with_admission(file, *comment));
     // A comment in a branch that has ended, or at the end of another line, is about other values.
     let is_in_view = |comment: &Span| {
         let holder = file.model.node_at(comment.start);
@@ -90,6 +97,14 @@ pub(super) fn admission_over<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<
     // A function that sifts its input is a modest implementation, and its tables are part of that.
     let sifts = function.subtree().any(|test| test.is(Kind::If) && test.lineage().any(|link| link.is(Kind::Loop)));
     anywhere.filter(|found| found.is_plain && !sifts && !does_real_work(file, function, statement))
+}
+
+fn opens_with_admission(file: &FileView, documentation: Span) -> bool {
+    let text = file.model.slice(documentation);
+    let said = words(text);
+    confesses(file, documentation)
+        || label::is_tagged(file, text)
+        || said.iter().take(3).any(|word| file.words.is(&FAKE, word) || word == "placeholder" || word == "stub")
 }
 
 /// Something from `first` up to `last` may fetch or compute real data.
@@ -145,6 +160,9 @@ pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<
                 || is_menu(node)
                 || is_blank(file, &tally, admission)
                 || !names_fake && is_chosen(file, node));
+        // Words around real values describe those, unless they are called made up.
+        let is_modest =
+            is_modest || tally.is_only_words() && tally.live > 0 && !names_fake && !confesses(file, admission.span);
         // A list price that is merely called hardcoded is a default, until it answers a failed call.
         let answers_error = setback(file, node).is_some_and(|(why, _)| why == Setback::Error);
         let is_default = !tells_facts || tally.observed + tally.facts == 0 && !answers_error;
@@ -176,7 +194,17 @@ pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<
         let origin =
             Origin::new(Cause::Unmarked, "written out", "measurements that are written into the code".to_owned());
         let is_plain = setback(file, node).is_some_and(|(why, _)| why != Setback::EmptyResult);
-        return Some(Origin { is_plain, is_bulk: true, ..origin }.at(file.path, node, first_line, "written out here"));
+        // Settings and targets are measurements too by their names, so it must be asked for as a report.
+        let is_returned = node.named_function().filter(|function| {
+            function.results().iter().any(|&it| file.locals.resolved(it).contains(node) && !it.is(Kind::Markup))
+        });
+        let needs_setback = node.is(Kind::Record) && is_returned.is_some_and(|function| !reports(file, function));
+        return Some(Origin { is_plain, is_bulk: true, needs_setback, ..origin }.at(
+            file.path,
+            node,
+            first_line,
+            "written out here",
+        ));
     }
     if let Some(seed) = staged::rows(file, node, holder, tally).filter(|_| !is_setting && setback(file, node).is_none())
     {
@@ -191,6 +219,12 @@ pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<
             "written out here",
         )
     })
+}
+
+/// It is a route, or its name promises facts.
+fn reports(file: &FileView, function: Node) -> bool {
+    let tells = |name: &str| [&ANALYSES, &REPORTS, &OBSERVED].iter().any(|table| file.words.within(table, name));
+    routes(function).next().is_some() || function.name().is_some_and(|name| name == "GET" || tells(name))
 }
 
 /// `res.status(404).json({ … })`.

@@ -4,7 +4,7 @@ use auditscan_engine::FileView;
 use auditscan_engine::vocabulary::words;
 use auditscan_grammars::{Kind, Node, Role, Span};
 
-use super::words::{FAKE, FAKE_DATA, GAPS, LABEL_FIELDS, LABELS, MEASURES, PROSE_FIELDS, STAND_IN};
+use super::words::{FAKE, FAKE_DATA, GAPS, LABEL_FIELDS, LABELS, MEASURES, PROSE_FIELDS, SELF_LABELS, STAND_IN};
 use crate::reading::admission::HOMONYMS;
 use crate::reading::calls::{NOTICES, is_log, is_print, is_random};
 use crate::reading::confession::statement_below;
@@ -153,7 +153,10 @@ pub(super) fn is_within<'m>(file: &FileView<'m>, value: Node<'m>) -> bool {
             };
             let wraps_labelled = || part.entries().any(|(_, payload)| has_labelled_envelope(file, payload));
             part == value && (carries(file, part) || wraps_labelled())
-                || part.string().is_some_and(|text| is_tagged(file, text))
+                || part.string().is_some_and(|text| {
+                    is_tagged(file, text)
+                        || file.words.within(&SELF_LABELS, text) && text.contains(' ') && !is_row(part)
+                })
                 || part.is(Kind::Record) && part.entries().any(is_flag)
         }),
     }
@@ -205,6 +208,10 @@ pub(super) fn is_beside<'m>(file: &FileView<'m>, statement: Node<'m>) -> bool {
                 && other.arguments().any(|argument| match argument.kind() {
                     Kind::Bool => says_so(file, name, argument),
                     Kind::Text => file.words.within(&LABELS, argument.text()),
+                    Kind::Record => {
+                        !name.starts_with("set")
+                            && mentions(argument, |said| said.contains(' ') && file.words.within(&LABELS, said))
+                    }
                     _ => name.starts_with("set") && argument.op().is_comparison() && file.words.within(&FAKE, name),
                 })
         }

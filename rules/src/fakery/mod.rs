@@ -36,6 +36,7 @@ use crate::reading::guards::Setback;
 pub(crate) use hop::Exit;
 pub(crate) use origin::Cause;
 use origin::{Origin, Seed};
+pub(crate) use screen::is_shown_under_notice;
 pub(crate) use spread::escapes;
 use trace::Tracer;
 pub(crate) use workshop::{is_workshop, is_workshop_file};

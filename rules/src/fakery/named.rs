@@ -7,7 +7,7 @@ use auditscan_grammars::{Family, Flags, Kind, Node, Op, Role};
 use super::hop::fills_screen;
 use super::origin::{Cause, Origin, Seed};
 use super::tally::Tally;
-use super::words::{DECORATION, DEFINITIONS, FAKE, FIXED_CONTENT, SETTINGS, STAND_IN};
+use super::words::{DECORATION, DEFINITIONS, FAKE, FIXED_CONTENT, MATERIAL, SETTINGS, STAND_IN};
 use super::{caption, label};
 use crate::reading::admission::HOMONYMS;
 use crate::reading::calls::{constructs, is_awaited, is_random};
@@ -42,7 +42,7 @@ fn by_name(name: &str) -> Origin {
     Origin::new(Cause::Named, name, format!("made-up data from {}", code(name)))
 }
 
-fn origin(name: &str, naming: Naming, tally: Tally) -> Option<Origin> {
+fn origin(file: &FileView, name: &str, naming: Naming, tally: Tally) -> Option<Origin> {
     let is_data = match naming {
         Naming::Fake => tally.is_invented(),
         Naming::StandIn => tally.is_bulk(),
@@ -51,14 +51,20 @@ fn origin(name: &str, naming: Naming, tally: Tally) -> Option<Origin> {
     let says_data = words(name).last().is_some_and(|last| last == "data");
     // `hardcodedPlans` may be just what the business sells.
     let is_catalogue = name.to_lowercase().starts_with("hardcoded") && tally.observed == 0;
+    // Sample questions are real questions, and sample words only show a format.
+    let is_material = naming == Naming::StandIn && tally.is_only_words()
+        || file.words.ends(&MATERIAL, name) && tally.observed + tally.facts == 0;
     is_data.then_some(Origin {
+        is_only_words: tally.is_only_words(),
         is_plain: tally.is_bulk() || tally.figures > 0,
         is_bulk: tally.is_bulk(),
         is_ambiguous: naming == Naming::StandIn,
-        needs_setback: naming == Naming::StandIn
-            && !says_data
-            && !tally.claims_facts()
-            && (tally.measures == 0 || is_catalogue),
+        needs_setback: is_material
+            || naming == Naming::StandIn
+                && !says_data
+                && !tally.claims_facts()
+                && (tally.measures == 0 || is_catalogue),
+        needs_error: is_material,
         ..origin
     })
 }
@@ -84,8 +90,8 @@ pub(super) fn value<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<See
     let is_captioned = tally.figures + tally.facts > 0 && has_caption;
     let drawn =
         || Origin::new(Cause::Random, name.last_name(), format!("the made-up value {}", code(name.last_name())));
-    let origin = origin(name.last_name(), naming, tally)
-        .map(|it| Origin { needs_setback: it.needs_setback && !is_captioned, ..it })
+    let origin = origin(file, name.last_name(), naming, tally)
+        .map(|it| Origin { needs_setback: it.needs_setback && (!is_captioned || it.needs_error), ..it })
         .or_else(|| (is_drawn && value.is(Kind::Text)).then(drawn))?;
     // A file of mock data also holds the product's real lists, which have no figure, date or person in them.
     let is_fixed = file.words.ends(&FIXED_CONTENT, name.last_name());
@@ -127,7 +133,7 @@ pub(super) fn function<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Se
         // A generator may echo what it is asked for.
         tally.live = tally.live.min(tally.written() / 2);
     }
-    let origin = origin(name.last_name(), naming, tally).or_else(|| maker(function, name.last_name(), naming))?;
+    let origin = origin(file, name.last_name(), naming, tally).or_else(|| maker(function, name.last_name(), naming))?;
     // `NewMockClock` builds a double, which is a fault where it replaces the real thing after a failure.
     let needs_setback = origin.needs_setback || words(name.last_name())[0] == "new";
     Some(Origin { is_plain: origin.is_plain && !may_compute, needs_setback, ..origin }.at(

@@ -38,12 +38,16 @@ pub(crate) struct Origin {
     pub(crate) is_plain: bool,
     /// The word that marks it, such as "sample" or "placeholder", is used of honest examples and defaults too.
     pub(super) is_ambiguous: bool,
+    /// It holds no figure, date or person, so it may be the product's own copy or catalogue.
+    pub(super) is_only_words: bool,
     /// Its ids or names, such as `demo-1`, may give it away.
     pub(crate) may_be_labelled: bool,
     /// It is a body of data, so that what any function makes of it is made up too.
     pub(super) is_bulk: bool,
     /// It counts only where it answers a failure.
     pub(super) needs_setback: bool,
+    /// Nor does it count where it only fills an empty list.
+    pub(super) needs_error: bool,
 }
 
 pub(super) struct Seed<'m> {
@@ -63,9 +67,11 @@ impl Origin {
             what,
             is_plain: false,
             is_ambiguous: false,
+            is_only_words: false,
             may_be_labelled: false,
             is_bulk: false,
             needs_setback,
+            needs_error: false,
         }
     }
 

@@ -125,6 +125,7 @@ impl Heading {
             && (is_measure || !file.words.ends(&DECORATION, name))
             && !holder.parent().is_some_and(|record| label::carries(file, record))
             && !is_constructor(function)
+            && !name.starts_with("status")
             && value.enclosing(Kind::Markup).is_none()
             && !is_definition(file, value)
     }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use auditscan_engine::FileView;
 use auditscan_engine::vocabulary::words;
+use auditscan_engine::{FileView, Project, SourceFile};
 use auditscan_grammars::{Family, Kind, Node, Role};
 
 use super::words::{DISCLOSURES, FAKE, INVITATIONS, LABELS};
@@ -30,6 +30,15 @@ impl Screens {
         let component = outermost_function(shown);
         component.is_some_and(|it| *self.0.entry(it.id()).or_insert_with(|| discloses(file, it)))
     }
+}
+
+/// Every page that imports the component has a notice of its own.
+pub(crate) fn is_shown_under_notice(project: &Project, component: &SourceFile) -> bool {
+    let has_notice = |page: &FileView| discloses(page, page.model.root());
+    let pages = project.importers(component);
+    component.family == Some(Family::Script)
+        && !pages.is_empty()
+        && pages.iter().all(|&page| project.revisit(project.file(page), has_notice) == Some(true))
 }
 
 /// It puts its argument on a Streamlit page.
@@ -65,7 +74,8 @@ fn discloses(file: &FileView, component: Node) -> bool {
 fn is_disclosure(file: &FileView, text: &str) -> bool {
     let said = words(text);
     let shows_stand_in = said.iter().any(|word| word == "showing") && file.words.among(&FAKE, &said);
-    shows_stand_in || super::label::is_tagged(file, text) || file.words.among(&DISCLOSURES, &said)
+    let is_badge = matches!(said.as_slice(), [only] if only == "sample" || only == "mock");
+    shows_stand_in || is_badge || super::label::is_tagged(file, text) || file.words.among(&DISCLOSURES, &said)
 }
 
 /// The words on a button or a link say where it leads, and nothing of what is shown now.

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::origin::{Cause, Seed};
 use super::trace::Tracer;
-use super::words::GAMES;
+use super::words::{GAMES, GENERATORS};
 use super::{Escape, Exit, Found, Source, is_workshop_file, label, named};
 
 const MOST_FILES_CROSSED: usize = 3;
@@ -71,7 +71,11 @@ fn distinct<'p>(project: &Project, mut all: Vec<(&'p SourceFile, Escape)>) -> Ve
         project.files().iter().any(|file| file.is_production() && vocabulary.within(&GAMES, &file.path))
     });
     all.retain(|(file, escape)| {
-        let is_dice = || escape.origin.cause == Cause::Random && escape.setback.is_none() && *is_game;
+        let is_dice = || {
+            escape.origin.cause == Cause::Random
+                && escape.setback.is_none()
+                && (vocabulary.within(&GENERATORS, &file.path) || *is_game)
+        };
         !escape.is_withdrawn && file.is_production() && !is_workshop_file(vocabulary, &file.path) && !is_dice()
     });
     all.retain(|(file, escape)| {

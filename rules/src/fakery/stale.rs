@@ -1,9 +1,10 @@
 //! Cached and approximate values that silently answer a failure.
 
 use auditscan_engine::outputs::words::{COLLABORATORS, COMMANDS};
-use auditscan_engine::{FileView, code};
+use auditscan_engine::{FileView, code, paths};
 use auditscan_grammars::{Kind, Node, Role};
 
+use super::figure::names_measure;
 use super::origin::{Cause, Origin, Seed};
 use super::words::{AGES, MACHINERY, STALE};
 use crate::reading::containers;
@@ -15,6 +16,19 @@ fn is_store(file: &FileView, name: Node) -> bool {
     let is_called = name.role() == Role::Callee
         || name.parent().is_some_and(|field| field.role() == Role::Callee && name.role() == Role::Name);
     file.words.ends(&COLLABORATORS, name.text()) || is_called && name.text().to_lowercase().contains("approx")
+}
+
+/// Some function of the file hands it out with no failure at all.
+fn is_read_through<'m>(file: &FileView<'m>, cache: Node<'m>) -> bool {
+    let is_served = |read: Node<'m>| {
+        let is_answer =
+            |link: Node| link.is(Kind::Return) || link.role() == Role::Value && link.parent_is(Kind::Assign);
+        read.text() == cache.text()
+            && read.lineage().any(|link| is_answer(link) || link.role() == Role::Condition)
+            && read.enclosing(Kind::Function).is_some()
+            && setback(file, read).is_none_or(|(why, _)| why != Setback::Error)
+    };
+    file.model.nodes_of(Kind::Name).any(is_served)
 }
 
 /// An old or approximate value, read where a call has failed.
@@ -71,7 +85,12 @@ pub(super) fn fallback<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<See
         signs.any(|line| !line.contains("TODO"))
             || file.model.imports.iter().any(|it| it.local.to_lowercase().contains("offline"))
     };
-    (!is_about_cache && !is_machinery && !is_offline_mode()).then(|| {
+    // Where the cache answers in good times too, its readers put up with its age, unless it holds figures that move.
+    let is_accepted = || {
+        let mut names = containers(name).take(1).chain([name.text(), paths::stem(file.path)]);
+        is_read_through(file, name) && !names.any(|named| names_measure(file, named))
+    };
+    (!is_about_cache && !is_machinery && !is_offline_mode() && !is_accepted()).then(|| {
         let origin =
             Origin::new(Cause::Stale, name.text(), format!("the old or approximate value {}", code(name.text())));
         let is_dated = |pair: Node| pair.key().is_some_and(|key| file.words.is(&AGES, key));

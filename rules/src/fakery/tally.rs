@@ -45,6 +45,10 @@ impl Tally {
         self.written() > 0 && self.written() >= 2 * self.live
     }
 
+    pub(super) fn is_only_words(self) -> bool {
+        self.figures + self.facts == 0
+    }
+
     /// It has the bulk of real data.
     pub(super) fn is_bulk(self) -> bool {
         self.is_invented() && (self.records > 0 && self.written() > 1 || self.figures > 2)

@@ -1,5 +1,6 @@
 //! Follows a made-up value forward through one file, to the places where it leaves.
 
+use auditscan_engine::outputs::words::ANALYSES;
 use auditscan_engine::{FileView, Note, Place, code};
 use auditscan_grammars::{Flags, Kind, Node, Role};
 use rustc_hash::FxHashSet;
@@ -237,12 +238,11 @@ impl<'f, 'm> Tracer<'f, 'm> {
     fn leave(&mut self, function: Node<'m>, from: Node<'m>, path: &Path<'m>) {
         let spreads = path.setback.is_none() && (matches!(self.origin.cause, Cause::Named | Cause::Random));
         let (before, cleared) = (self.found.escapes.len(), self.cleared);
-        let own = self.escape(
-            Exit::Returned,
-            if path.node.is(Kind::Block) { from.statement() } else { path.node.statement() },
-            path,
-        );
-        let is_maker = is_workshop(self.file, function);
+        let is_generator =
+            self.origin.cause == Cause::Random && path.setback.is_none() && generates(self.file, function);
+        let at = if path.node.is(Kind::Block) { from.statement() } else { path.node.statement() };
+        let own = if is_generator { None } else { self.escape(Exit::Returned, at, path) };
+        let is_maker = is_generator || is_workshop(self.file, function);
         // A function that simulates what it is given is a feature, and says so in its comments too.
         let is_stand_in = self.origin.cause == Cause::Confessed && !simulates_its_input(function);
         if is_maker && !spreads && !is_stand_in {
@@ -309,13 +309,20 @@ impl<'f, 'm> Tracer<'f, 'm> {
     fn escape(&mut self, exit: Exit, at: Node<'m>, path: &Path<'m>) -> Option<usize> {
         // Plain defaults stand in for empty results too, so that alone shows nothing.
         let is_default =
-            self.origin.cause == Cause::Fallback && !self.origin.is_plain && path.setback == Some(Setback::EmptyResult);
+            self.origin.cause == Cause::Fallback && !self.origin.is_plain && path.setback == Some(Setback::EmptyResult)
+                || self.origin.needs_error && path.setback != Some(Setback::Error);
+        // A request's own words are real, whatever a comment says of its receiver.
+        let is_message = exit == Exit::Sent && self.origin.is_only_words && self.origin.cause == Cause::Confessed;
+        // A zero on a screen is mostly hidden, or read as none yet.
+        let is_blank = exit == Exit::Shown && self.origin.cause == Cause::Unmeasured;
         // A field that is set far from the source is a cache or a by-product more often than an output.
         let is_by_product = exit == Exit::Stored && path.steps.len() > SHORT_TRAIL;
         let is_unseen = self.origin.cause == Cause::Staged && !matches!(exit, Exit::Shown | Exit::Answered);
         if (self.origin.needs_setback || is_unseen) && path.setback.is_none()
             || is_default
             || is_by_product
+            || is_message
+            || is_blank
             || is_workshop(self.file, at)
         {
             return None;
@@ -343,6 +350,14 @@ fn is_replaced<'m>(file: &FileView<'m>, bound: Node<'m>, read: Node<'m>) -> bool
             && later.site.parent().is_some_and(|block| block.contains(read))
             && later.value.is_some_and(|value| !value.subtree().any(|part| part.text() == bound.text()))
     })
+}
+
+/// `generateReadings` says that it makes them up, so what counts is what its callers do. `generateForecast` does not.
+fn generates(file: &FileView, function: Node) -> bool {
+    let says_so = |name: &str| {
+        name.trim_start_matches('_').to_lowercase().starts_with("generate") && !file.words.within(&ANALYSES, name)
+    };
+    function.name().is_some_and(says_so) && function.decorators().next().is_none()
 }
 
 fn simulates_its_input(function: Node) -> bool {

@@ -46,7 +46,8 @@ pub(super) static DISCLOSURES: Table = Table::new(
     "Words by which the text on a screen says that what it shows is not real.",
     "demo mockup simulated illustrative fictional fictitious sample_data mock_data dummy_data fake_data example_data \
      placeholder_data stub_data synthetic_data test_data is_a_placeholder for_illustration for_demonstration not_real \
-     showing_sample using_sample displaying_sample sample_plan sample_report sample_output sample_preview",
+     showing_sample using_sample displaying_sample sample_plan sample_report sample_output sample_preview \
+     prototype dashboard_preview design_preview is_a_preview see_live_data",
 );
 pub(crate) static INVITATIONS: Table = Table::new(
     "demo-invitations",
@@ -62,7 +63,12 @@ pub(crate) static SHOP_WINDOWS: Table = Table::new(
 pub(crate) static SHOWROOMS: Table = Table::new(
     "demo-pages",
     "Names of pages that show a product or its parts off. What only they import may be made up.",
-    "demo showcase playground styleguide kitchen_sink",
+    "demo showcase playground styleguide kitchen_sink dev test_page design_preview mockup prototype",
+);
+pub(crate) static OLD_COPIES: Table = Table::new(
+    "old-copies",
+    "Names of folders, and last words of files, that hold code which is kept but no longer run.",
+    "backup bak old legacy archive archived deprecated docs",
 );
 pub(super) static EDITORIAL: Table = Table::new(
     "editorial-words",
@@ -89,7 +95,7 @@ pub(super) static MACHINERY: Table = Table::new(
     "cached-machinery",
     "What a program caches for its own use. An old copy of it tells a user nothing false.",
     "client connection registry translation locale switch switches flag config setting auth session token key dir path \
-     error exception header",
+     error err exc exception header",
 );
 pub(super) static DEFINITIONS: Table = Table::new(
     "definition-words",
@@ -154,6 +160,11 @@ pub(super) static GAMES: Table = Table::new(
     "Words of paths that show the whole project to be a game, whose random numbers are its rules.",
     "npc loot gameplay game_engine game_loop game_state",
 );
+pub(super) static GENERATORS: Table = Table::new(
+    "generator-words",
+    "Words of the paths of code whose random numbers are its product.",
+    "generator producer injector",
+);
 pub(super) static PROBES: Table = Table::new(
     "probe-scripts",
     "First words of scripts that a developer runs by hand to try something out.",
@@ -174,10 +185,10 @@ pub(super) static WORKSHOPS: Table = Table::new(
     "Names of files and functions whose stated job is to make data up.",
     "seed seeder seeding demo demonstrate sample simulate simulated simulation simulator sim synthetic monte_carlo bootstrap fixture \
      factory factories example test testing playground sandbox tutorial showcase preview skeleton stub placeholder \
-     random randomize noise fuzz populate script migration smoke selftest data_generator data_generation data_producer \
+     random randomize noise fuzz populate script migration smoke selftest self_test selfcheck repro data_generator data_generation data_producer \
      load_generator traffic_generator log_generator transaction_generator event_generator generate_data devtool dev_tool bench \
      mockup emulator training_data generate_dataset make_dataset debug migrate model_trainer honeypot \
-     honeytoken csv_template import_template download_template template_csv decoy deception playbook",
+     honeytoken prototype handoff csv_template import_template download_template template_csv decoy deception playbook",
 );
 pub(super) static FIXED_CONTENT: Table = Table::new(
     "fixed-content",
@@ -185,6 +196,21 @@ pub(super) static FIXED_CONTENT: Table = Table::new(
     "option config category categories label color colour type status statuses tab menu link nav navigation social faq \
      theme icon country countries currency currencies language locale route column synonym alias platform \
      department prompt year provider nav_group nav_item",
+);
+pub(super) static MATERIAL: Table = Table::new(
+    "material-words",
+    "Last words of lists whose items are just as usable when somebody made them up.",
+    "question quiz problem flashcard puzzle exercise prompt suggestion tip",
+);
+pub(super) static REPORTS: Table = Table::new(
+    "report-words",
+    "Further words of functions whose caller takes their figures for fact.",
+    "status health data history info detail activity progress snapshot monitor measure collect check fetch",
+);
+pub(super) static SELF_LABELS: Table = Table::new(
+    "self-labels",
+    "Words by which a sentence in a value tells its reader that the value is not real.",
+    "is_a_mock mock_response mock_result using_mock demo_mode is_simulated is_a_simulated is_a_placeholder coming_soon",
 );
 pub(super) static TEST_DOUBLES: Table = Table::new(
     "test-double-packages",
@@ -206,6 +232,7 @@ pub(crate) static TABLES: &[&Table] = &[
     &INVITATIONS,
     &SHOP_WINDOWS,
     &SHOWROOMS,
+    &OLD_COPIES,
     &EDITORIAL,
     &OFFERS,
     &REPLIES,
@@ -221,11 +248,15 @@ pub(crate) static TABLES: &[&Table] = &[
     &MOTION,
     &SIMULATIONS,
     &GAMES,
+    &GENERATORS,
     &PROBES,
     &HARNESSES,
     &AGES,
     &WORKSHOPS,
     &FIXED_CONTENT,
+    &MATERIAL,
+    &REPORTS,
+    &SELF_LABELS,
     &TEST_DOUBLES,
     &super::stamp::CLEAN_SOURCES,
     &admission::ADMISSIONS,

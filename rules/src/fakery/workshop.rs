@@ -13,14 +13,21 @@ pub(crate) fn is_workshop(file: &FileView, node: Node) -> bool {
         let measured = name.strip_suffix("Test").or(name.strip_suffix("_test")).or(name.strip_prefix("_test_"));
         names_workshop(
             file.words,
-            measured.filter(|rest| words(rest).len() > 1 || name.starts_with('_')).unwrap_or(name),
+            measured
+                .filter(|rest| {
+                    (words(rest).len() > 1 || name.starts_with('_')) && !rest.to_lowercase().ends_with("self")
+                })
+                .unwrap_or(name),
         )
     };
     let is_probe =
         || file.words.starts(&PROBES, paths::stem(file.path)) && file.model.root().children().any(is_main_guard);
     // Whoever calls `resetShopData` asks for the data that the shop started with.
     let resets = |name: &str| matches!(words(name).as_slice(), [first, .., last] if first == "reset" && last == "data");
-    containers(node).any(|name| resets(name) || makes_up(name) && !name.to_lowercase().contains("connection"))
+    // The rows of `exportStaffTemplate` show how to fill it in.
+    let is_template = containers(node).take(1).any(|name| matches!(words(name).as_slice(), [verb, .., last] if last == "template" && matches!(verb.as_str(), "generate" | "download" | "export")));
+    is_template
+        || containers(node).any(|name| resets(name) || makes_up(name) && !name.to_lowercase().contains("connection"))
         || node.ancestors().any(is_main_guard)
         || is_probe()
         || routes(node).any(|route| names_trial(file, route))
@@ -30,7 +37,7 @@ pub(crate) fn is_workshop_file(vocabulary: &Vocabulary, path: &str) -> bool {
     let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
     let is_service = paths::file_name(paths::parent(path)) == "services";
     names_workshop(vocabulary, &if is_service { format!("{stem} service") } else { stem.to_owned() })
-        || stem.contains("app/dev/")
+        || stem.split('/').rev().skip(1).any(|folder| matches!(folder, "dev" | "_dev"))
 }
 
 /// A `MigrationService` is a feature of the product, where a migration is a developer's script.

@@ -36,6 +36,7 @@ pub(super) fn is_explained(project: &Project, output: &Output, quality: Quality)
     match quality {
         Quality::Null | Quality::Contract | Quality::Baseline => false,
         Quality::Confidence if tells_origin(project, output) || output.handles_confidence(project) => true,
+        _ if output.name().to_lowercase().ends_with("breakdown") => true,
         _ => output.may_show_working(project) || is_excused(project, output, quality),
     }
 }

@@ -29,8 +29,8 @@ pub(crate) static MARKERS: Table = Table::new(
 pub(crate) static OTHER_WORK: Table = Table::new(
     "other-work",
     "Admissions that are about an action or a setting, and call no data made up.",
-    "todo_send would_send todo_store would_store todo_save would_save todo_delete would_delete from_config \
-     from_configuration",
+    "todo_send would_send todo_store would_store todo_save would_save todo_delete would_delete config \
+     configuration configure",
 );
 pub(crate) static HEDGES: Table = Table::new(
     "hedges",

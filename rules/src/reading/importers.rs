@@ -3,7 +3,7 @@
 use auditscan_engine::{Project, SourceFile, paths};
 use auditscan_grammars::Family;
 
-use crate::fakery::words::{INVITATIONS, SHOWROOMS};
+use crate::fakery::words::{INVITATIONS, OLD_COPIES, SHOWROOMS};
 
 /// How many imports up a file is followed.
 const MOST_LEVELS: usize = 3;
@@ -23,6 +23,19 @@ pub(crate) fn serves_only_a_demo(project: &Project, file: &SourceFile) -> bool {
 pub(crate) fn is_abandoned(project: &Project, file: &SourceFile) -> bool {
     let is_left = |file: &SourceFile| file.path.ends_with("sx") && project.is_passed_over(file);
     is_left(file) || is_used_only_by(project, file, MOST_LEVELS, &is_left)
+}
+
+/// Its path calls it an old copy, and nothing in use imports it.
+pub(crate) fn is_retired(project: &Project, file: &SourceFile) -> bool {
+    let is_old = |file: &SourceFile| {
+        let vocabulary = &project.config.vocabulary;
+        let stem = paths::stem(&file.path);
+        vocabulary.ends(&OLD_COPIES, stem) && !vocabulary.is(&OLD_COPIES, stem)
+            || paths::parent(&file.path)
+                .split('/')
+                .any(|folder| vocabulary.is(&OLD_COPIES, folder) && !file.path.contains("app/"))
+    };
+    is_old(file) && project.importers(file).iter().all(|&user| is_old(project.file(user)))
 }
 
 fn is_used_only_by(project: &Project, file: &SourceFile, levels: usize, test: &dyn Fn(&SourceFile) -> bool) -> bool {

@@ -12,11 +12,11 @@ pub(crate) mod success;
 
 use auditscan_engine::locals::is_receiver;
 use auditscan_engine::{FileView, Finding, Project, SourceFile, Status, code, paths};
-use auditscan_grammars::{Flags, Kind, Node, Span};
+use auditscan_grammars::{Family, Flags, Kind, Node, Role, Span};
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
-use importers::is_abandoned;
+use importers::{is_abandoned, is_retired};
 
 /// A place in a file, kept after its model is dropped.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -25,12 +25,18 @@ pub(crate) struct Site {
     pub(crate) function: Option<String>,
     /// The name by which other code would reach it; `None` when it runs without being named.
     entry: Option<CompactString>,
+    is_dead: bool,
 }
 
 impl Site {
     pub(crate) fn new(node: Node, span: Span) -> Self {
-        let entry = outermost_function(node).filter(|&function| !is_entry_point(function)).and_then(Node::name);
-        Self { span, function: node.function_path(), entry: entry.map(CompactString::new) }
+        let holder = outermost_function(node).filter(|&function| !is_entry_point(function));
+        Self {
+            span,
+            function: node.function_path(),
+            entry: holder.and_then(Node::name).map(CompactString::new),
+            is_dead: is_dead(node),
+        }
     }
 
     pub(crate) fn of(node: Node) -> Self {
@@ -66,11 +72,34 @@ impl Site {
         Finding::new(status, file.place(self.span), key, format!("{said}{aside}")).in_function(self.function.clone())
     }
 
-    /// What the code proves is a violation only where something runs it, which is in doubt under `legacy`.
+    /// What the code proves is a violation only where something runs it.
     pub(crate) fn status(&self, project: &Project, file: &SourceFile, is_proved: bool) -> Status {
-        let is_retired = paths::parent(&file.path).split('/').any(|folder| folder == "legacy");
-        if is_proved && !is_retired && self.is_reached(project, file) { Status::Violation } else { Status::NeedsReview }
+        let is_legacy = paths::parent(&file.path).split('/').any(|folder| folder == "legacy");
+        match () {
+            () if self.is_dead || is_retired(project, file) => Status::Advisory,
+            () if is_proved && !is_legacy && self.is_reached(project, file) => Status::Violation,
+            () => Status::NeedsReview,
+        }
     }
+}
+
+/// It lies in a function that only its own module could call, and nothing there names that function.
+fn is_dead(node: Node) -> bool {
+    let model = node.model();
+    let is_unnamed = |function: Node| {
+        let is_declared = function.parent().is_some_and(|holder| {
+            matches!(holder.kind(), Kind::Root | Kind::Block)
+                || holder.child(Role::Target).is_some_and(|it| it.is(Kind::Name))
+        });
+        let name = function.name().filter(|_| is_declared && !function.has(Flags::PUBLIC) && !is_entry_point(function));
+        name.is_some_and(|name| {
+            model.text.matches(name).nth(1).is_none() && model.exports.iter().all(|it| it.local != name)
+        })
+    };
+    // A script that exports nothing may serve a page, whose markup calls its functions.
+    model.language.family() == Family::Script
+        && model.text.contains("export ")
+        && std::iter::once(node).chain(node.ancestors()).filter(|holder| holder.is(Kind::Function)).any(is_unnamed)
 }
 
 /// A framework or the language calls it: a route, a command, a constructor.
@@ -119,7 +148,6 @@ pub(crate) fn extent(function: Node) -> Span {
 
 /// The reads of a variable, wherever it is visible.
 pub(crate) fn reads<'m>(file: &FileView<'m>, variable: Node<'m>) -> Vec<Node<'m>> {
-    use auditscan_grammars::Role;
     let bindings = file.locals.bindings(variable);
     let Some(first) = bindings.first() else { return Vec::new() };
     let is_read = |name: &Node<'m>| {
@@ -136,7 +164,7 @@ pub(crate) fn reads<'m>(file: &FileView<'m>, variable: Node<'m>) -> Vec<Node<'m>
 
 /// Whether a function's body reads none of its parameters.
 pub(crate) fn ignores_inputs(function: Node) -> bool {
-    let body = function.child(auditscan_grammars::Role::Body).into_iter().flat_map(Node::subtree);
+    let body = function.child(Role::Body).into_iter().flat_map(Node::subtree);
     let names = body.filter(|node| node.is(Kind::Name));
     function.parameters().all(|parameter| names.clone().all(|name| name.text() != parameter.text()))
 }

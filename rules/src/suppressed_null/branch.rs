@@ -5,8 +5,8 @@ use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Kind, Node, Op, Role};
 
 use super::Suppression;
-use super::policy::{is_announced, is_argued, is_limiter, is_needless};
-use super::turned::{VIRTUES, error, follows_write, unearned};
+use super::policy::{guards_access, is_announced, is_argued, is_limiter, is_needless, is_remarked};
+use super::turned::{error, follows_write, is_two_faced, unearned};
 use super::waived::PROOFS;
 use crate::reading::Site;
 use crate::reading::guards::{Guard, Setback, guards, is_screen_state, setback_of};
@@ -57,6 +57,17 @@ pub(super) fn answered<'m>(file: &FileView<'m>, test: Node<'m>) -> Option<Suppre
             };
             let has_acted = has_acted || promises_check(file, function) && guards(test).iter().any(examines);
             let success = unearned(file, then).filter(|_| !has_acted && !condition.subtree().any(is_subject))?;
+            let is_access = guards_access(file, function.name()?);
+            let is_act = promises_effect(file, function);
+            // A probe of a part that is said to be optional is meant to pass without it.
+            if !is_act
+                && !is_access
+                && (is_announced(file, function, test)
+                    || is_remarked(file, then)
+                    || is_two_faced(file, function.name()?))
+            {
+                return None;
+            }
             let skipped = if promises_check(file, function) { "checking" } else { "doing" };
             Some(Suppression {
                 site: Site::new(test, condition.span().union(success.span())),
@@ -66,19 +77,14 @@ pub(super) fn answered<'m>(file: &FileView<'m>, test: Node<'m>) -> Option<Suppre
                     code(condition.text()),
                     code(function.name()?)
                 ),
-                is_plain: (promises_effect(file, function) || guards_access(file, function.name()?))
+                is_plain: (is_act || is_access)
                     && !is_announced(file, function, test)
-                    && !is_argued(file, then),
+                    && !is_argued(file, then)
+                    && (!is_remarked(file, then) || file.words.within(&PROOFS, function.name()?)),
                 note: None,
             })
         }
     }
-}
-
-/// Skipping a check of a file's format or of a setting may be a fair default. Skipping one of a caller is not.
-fn guards_access(file: &FileView, check: &str) -> bool {
-    [&PROOFS, &VIRTUES].iter().any(|table| file.words.within(table, check))
-        || check.to_lowercase().starts_with("verify")
 }
 
 fn is_local_mode(flag: &str) -> bool {

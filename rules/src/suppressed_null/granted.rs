@@ -40,7 +40,7 @@ pub(super) fn verdict<'m>(file: &FileView<'m>, yes: Node<'m>) -> Option<Suppress
         site: Site::of(holder),
         key: format!("granted {name}"),
         message: format!(
-            "{} is always true, and a comment admits that nothing is examined. Its reader believes that it was.",
+            "{} is set to true here, and a comment admits that nothing is examined. Its reader believes that it was.",
             code(name)
         ),
         is_plain: false,

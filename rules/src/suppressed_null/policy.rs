@@ -4,8 +4,9 @@ use auditscan_engine::vocabulary::{Table, words};
 use auditscan_engine::{FileView, paths};
 use auditscan_grammars::{Kind, Node, Span};
 
+use super::waived::PROOFS;
 use crate::reading::promise::CHECKS;
-use crate::reading::{containers, routes};
+use crate::reading::{admission, containers, routes};
 
 pub(super) static EXCUSES: Table = Table::new(
     "tolerated-failures",
@@ -47,6 +48,18 @@ pub(super) static LIMITERS: Table = Table::new(
     "rate_limit rate_limiting limiter ratelimit quota cooldown throttle",
 );
 
+pub(super) static ACCESS: Table = Table::new(
+    "access-words",
+    "Further words of checks that decide who gets in.",
+    "permission access auth authenticate authenticated authorize authorized authorization password secret admin role",
+);
+
+/// Skipping a check of a file's format or of a setting may be a fair default. Skipping one of a caller is not.
+pub(super) fn guards_access(file: &FileView, check: &str) -> bool {
+    [&PROOFS, &ACCESS].iter().any(|table| file.words.within(table, check))
+        || check.trim_start_matches('_').to_lowercase().starts_with("verify")
+}
+
 pub(super) fn is_limiter(file: &FileView, code: Node) -> bool {
     containers(code).chain([paths::stem(file.path)]).any(|name| file.words.within(&LIMITERS, name))
         || containers(code).take(1).any(|function| function.to_lowercase().contains("limit"))
@@ -68,11 +81,19 @@ pub(super) fn takes_telemetry<'m>(file: &FileView<'m>, handler: Node<'m>) -> boo
         .any(|name| file.words.within(&BEACONS, name))
 }
 
-/// A comment in the branch gives a reason for the yes, which may be the team's policy.
-pub(super) fn is_argued(file: &FileView, branch: Node) -> bool {
+fn remarks<'m>(file: &FileView<'m>, branch: Node<'m>) -> impl Iterator<Item = Span> + use<'m> {
     let span = branch.parent().filter(|test| test.is(Kind::If)).unwrap_or(branch).span();
-    let mut comments = file.model.comments_in(span).iter().chain(file.model.comments_after(span.end));
-    comments.any(|&comment| file.words.within(&REASONS, file.model.slice(comment)))
+    file.model.comments_in(span).iter().chain(file.model.comments_after(span.end)).copied()
+}
+
+/// A comment in the branch gives a reason for the yes, which may be the team's policy.
+pub(super) fn is_argued<'m>(file: &FileView<'m>, branch: Node<'m>) -> bool {
+    remarks(file, branch).any(|comment| file.words.within(&REASONS, file.model.slice(comment)))
+}
+
+/// Its author has commented on the yes, in whatever language, and does not call it unfinished.
+pub(super) fn is_remarked<'m>(file: &FileView<'m>, branch: Node<'m>) -> bool {
+    remarks(file, branch).next().is_some() && admission::among(file, remarks(file, branch)).is_none()
 }
 
 /// The function's documentation, or a comment at the test, says that the work is left out on purpose.

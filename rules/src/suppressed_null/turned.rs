@@ -6,7 +6,7 @@ use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Kind, Node, Op, Role};
 
 use super::Suppression;
-use super::policy::{is_argued, is_limiter, is_tolerated, takes_telemetry};
+use super::policy::{guards_access, is_argued, is_limiter, is_remarked, is_tolerated, takes_telemetry};
 use super::told::is_told;
 use crate::reading::Site;
 use crate::reading::calls::{is_awaited, is_notice};
@@ -55,22 +55,30 @@ pub(super) fn unearned<'m>(file: &FileView<'m>, branch: Node<'m>) -> Option<Node
         .then_some(success)
 }
 
+/// `check_x` says yes to a problem about as often as to its absence.
+pub(super) fn is_two_faced(file: &FileView, name: &str) -> bool {
+    name.to_lowercase().trim_start_matches('_').starts_with("check")
+        && !file.words.within(&VIRTUES, name)
+        && !guards_access(file, name)
+}
+
+fn is_hoped(file: &FileView, success: Node) -> bool {
+    let span = success.span();
+    let mut comments = file.model.comments_above(span.start).iter().chain(file.model.comments_after(span.end));
+    comments.any(|&comment| file.words.within(&ASSUMPTIONS, file.model.slice(comment)))
+}
+
 /// A bare `true` means success only in a function whose name says what it is true of.
 fn is_verdict(file: &FileView, success: Node) -> bool {
     let says_so =
         |part: Node| part.is(Kind::Pair) || part.string().is_some_and(|text| success::says_success(file, text));
     let is_bare = !is_notice(file, success) && !success.subtree().any(says_so);
     let name = success.named_function().and_then(Node::name).unwrap_or_default();
-    // `check_x` says yes to a problem about as often as to its absence.
-    let is_two_faced =
-        name.to_lowercase().trim_start_matches('_').starts_with("check") && !file.words.within(&VIRTUES, name);
-    let promises = |function| promises_check(file, function) && !is_two_faced || promises_effect(file, function);
+    let promises =
+        |function| promises_check(file, function) && !is_two_faced(file, name) || promises_effect(file, function);
     // A limiter that cannot count lets the request through by design.
     let is_limiter = is_limiter(file, success);
-    let comments =
-        || file.model.comments_above(success.span().start).iter().chain(file.model.comments_after(success.span().end));
-    let is_hoped = || comments().any(|&comment| file.words.within(&ASSUMPTIONS, file.model.slice(comment)));
-    !is_limiter && (!is_bare || is_hoped() || success.enclosing(Kind::Function).is_some_and(promises))
+    !is_limiter && (!is_bare || is_hoped(file, success) || success.enclosing(Kind::Function).is_some_and(promises))
 }
 
 pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppression> {
@@ -148,6 +156,8 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
                 && is_blanket
                 && is_promised
                 && !is_argued(file, handler)
+                && !is_remarked(file, handler)
+                && handler.contains(success)
         },
         note: Some((handler.first_child().unwrap_or(handler).span(), "the error is caught here".to_owned()))
             .filter(|(span, _)| !span.contains(success.span())),
