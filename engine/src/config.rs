@@ -82,6 +82,9 @@ pub struct Layer {
     /// What its outputs must carry.
     #[serde(default)]
     pub outputs: Vec<Quality>,
+    /// Any output that lacks one of them is a violation, however little it seems to need it.
+    #[serde(default)]
+    pub every_output: bool,
     /// It holds only what was measured: no fake data, priors or invented values.
     #[serde(default)]
     pub source_truth: bool,

@@ -26,7 +26,7 @@ through variables, fields and helpers, across files, and reported where it leave
 Nothing is reported when the value carries a label (`is_mock: true`, `source: \"demo\"`), when the component that \
 shows it has a notice such as \"Sample data\", when a switch that is off by default or a button such as \"Load sample\" asks for it, or in code whose name says that making data up is its job, such as \
 a seed script, a simulator, a generator of training data or a route under `/demo`. A game's dice are its rules, and what a desktop application shows \
-only outside its shell is a developer's preview. A component that only a demo page imports is part of the demo. A log line or a comment is no label.
+only outside its shell is a developer's preview. A component that only a demo page imports is part of the demo. A function such as `generateReadings` is reported through its callers. Made-up questions and prompts count only after an error. A log line or a comment is no label.
 
 Production code that imports a mocking library or a file from a quarantine (`__mocks__`, `fixtures`, or `fakes` in the \
 config) is reported at the import. That needs review where only the folder's name speaks of mocks, and a \
@@ -37,8 +37,8 @@ Each of these is a doubt: evidence that is not plain, an id or a name (`demo-1`)
 page, and a return or write more than three steps from the source. One doubt makes a finding needs-review, and two make it \
 advisory. With none it is a violation, unless nothing uses the code, it lies under `legacy`, the value is only printed, sent in a request or \
 put in a field, or honest code often looks the same: a value that is only called a sample, a demo or a placeholder, a \
-random number that answers no failure, a single returned figure, and unnamed records after a failure. Far from its source a value is reported once, and only when it is reported nowhere nearer.",
-    limits: "A notice in another component than the one that shows the value. Formulas and defaults with no marker, a cached client or setting, the cache of an offline-first design, a zero with no comment that stands for a missing measurement, charts drawn on a canvas, values that pass through an object's state or an injected dependency, a switch \
+random number that answers no failure, words with no figure, date or person in them, a screen's empty state, a single returned figure, unnamed records after a failure, and a component whose every importer shows a notice. It is advisory in an old copy that nothing imports (`page-backup.tsx`, `archive/`), and in a module's private function that nothing calls. Far from its source a value is reported once, and only when it is reported nowhere nearer.",
+    limits: "A notice in another component than the one that shows the value. Formulas and defaults with no marker, a cached client or setting, a cache that also answers in good times and holds no measurement, the cache of an offline-first design, a zero with no comment that stands for a missing measurement, charts drawn on a canvas, values that pass through an object's state or an injected dependency, a switch \
 that is tested in another function than the one that calls the maker, and data files. Whether a fallback is acceptable \
 to the product is not in the code.",
     fix: "Fail or return nothing, or label the value and make the stand-in an opt-in.",

@@ -42,14 +42,14 @@ pub(crate) fn set_aside(project: &Project, quality: Quality) -> Option<Finding> 
     let mut aside = every_omission(project, quality);
     aside.retain(|omission| omission.status == Status::Advisory);
     let message = format!(
-        "The declared {} is also missing from commands, stored records, plumbing, repeats, parts of larger results or results \
-         that have something like it ({} in all, such as {}). Only the omission table lists them.",
+        "The declared {} is also missing from commands, stored records, plumbing, exact sums, repeats, parts of larger results or \
+         results that have something like it ({} in all, such as {}). Only the omission table lists them.",
         code(quality.name()),
         aside.len(),
         code(&aside.first()?.output.function)
     );
     let finding = Finding::new(Status::Advisory, None, format!("set aside {}", quality.name()), message);
-    Some(finding.fix("Narrow the layer's `paths` to the code that works results out, or add it to these too."))
+    Some(finding.fix("Narrow the layer's `paths` to the code that works results out, or set `every-output = true` to have these reported too."))
 }
 
 fn every_omission<'p>(project: &'p Project, quality: Quality) -> Vec<Omission<'p>> {
@@ -76,6 +76,7 @@ fn every_omission<'p>(project: &'p Project, quality: Quality) -> Vec<Omission<'p
     let omission = |output: &'p Output| {
         let adoption = calibration.adoption(output).filter(|_| !is_exempt(output))?;
         let status = match adoption {
+            Adoption::Declared(layer) if layer.every_output => Status::Violation,
             Adoption::Declared(_) => standings[project.file(output.file).layer?].status(project, output, quality),
             Adoption::Practised { .. } if output.hints_at(project, quality) => return None,
             Adoption::Practised { .. } if quality == Quality::Confidence && need::is_in_doubt(project, output) => {

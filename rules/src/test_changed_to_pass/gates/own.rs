@@ -99,6 +99,9 @@ fn withdrawn(revision: &Revision, old: &Config, new: &Config) -> Vec<Weakening> 
             Some((_, now)) if layer.source_truth && !now.source_truth => {
                 format!("The layer {name} is no longer the source of truth")
             }
+            Some((_, now)) if layer.every_output && !now.every_output => {
+                format!("The layer {name} no longer holds every output to its declaration")
+            }
             Some((at, now)) => {
                 lowest = at;
                 let Some(quality) = layer.outputs.iter().find(|quality| !now.outputs.contains(quality)) else {
