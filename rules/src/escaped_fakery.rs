@@ -29,15 +29,15 @@ a seed script, a simulator, a generator of training data or a route under `/demo
 only outside its shell is a developer's preview. A component that only a demo page imports is part of the demo. A function such as `generateReadings` is reported through its callers. Made-up questions and prompts count only after an error. A log line or a comment is no label.
 
 Production code that imports a mocking library or a file from a quarantine (`__mocks__`, `fixtures`, or `fakes` in the \
-config) is reported at the import. That needs review where only the folder's name speaks of mocks, and a \
-script's unused import is left alone. A `fixtures` folder that many files use and no test does is reported once, since \
+config) is reported at the import. That is a violation for `fakes`, `__mocks__` and a module that is called just `mocks`, and needs review otherwise. A \
+script's unused import is left alone. Any other such folder that many files use and no test does is reported once, since \
 it may hold real copy. A benchmark or an evaluation may use a mocking library.
 
-Each of these is a doubt: evidence that is not plain, an id or a name (`demo-1`) that may give the value away, a landing \
+Each of these is a doubt: evidence that is not plain, an id, a name (`demo-1`) or a phrase that may give the value away, a landing \
 page, and a return or write more than three steps from the source. One doubt makes a finding needs-review, and two make it \
 advisory. With none it is a violation, unless nothing uses the code, it lies under `legacy`, the value is only printed, sent in a request or \
 put in a field, or honest code often looks the same: a value that is only called a sample, a demo or a placeholder, a \
-random number that answers no failure, words with no figure, date or person in them, a screen's empty state, a single returned figure, unnamed records after a failure, and a component whose every importer shows a notice. It is advisory in an old copy that nothing imports (`page-backup.tsx`, `archive/`), and in a module's private function that nothing calls. Far from its source a value is reported once, and only when it is reported nowhere nearer.",
+random number that answers no failure, words with no figure, date or person in them, a screen's empty state, a write that only a comment speaks against, a single returned figure, unnamed records after a failure, and a component whose every importer shows a notice. It is advisory in an old copy that nothing imports (`page-backup.tsx`, `archive/`), and in a module's private function that nothing calls. Far from its source a value is reported once, and only when it is reported nowhere nearer.",
     limits: "A notice in another component than the one that shows the value. Formulas and defaults with no marker, a cached client or setting, a cache that also answers in good times and holds no measurement, the cache of an offline-first design, a zero with no comment that stands for a missing measurement, charts drawn on a canvas, values that pass through an object's state or an injected dependency, a switch \
 that is tested in another function than the one that calls the maker, and data files. Whether a fallback is acceptable \
 to the product is not in the code.",
@@ -129,7 +129,7 @@ fn finding(project: &Project, file: &SourceFile, escape: &Escape) -> Finding {
         None => format!("{}{}", does[..1].to_uppercase(), &does[1..]),
     };
     let harm = if escape.origin.may_be_labelled {
-        "Only an id or a name in it says so, which is easy to miss."
+        "Only an id, a name or a phrase in it says so, which is easy to miss."
     } else {
         "It carries no label, so it passes for real data."
     };

@@ -35,15 +35,13 @@ fn double<'p>(project: &Project, fact: &'p ImportFact, target: &Target) -> Optio
         let vocabulary = &project.config.vocabulary;
         let is_named = |name: &str| vocabulary.within(&FAKE, name);
         // A folder called `mock` gathers real tables too, over time.
-        let is_plain = is_declared
-            || path.contains("__mocks__")
-            || is_named(paths::file_name(&import.module))
-            || is_named(&import.local);
+        let is_certain = is_declared || path.contains("__mocks__");
+        let is_plain = is_certain || vocabulary.is(&FAKE, paths::file_name(&import.module));
         let is_content = [&FIXED_CONTENT, &DEFINITIONS].iter().any(|table| vocabulary.ends(table, &import.local));
         // `isMockMode` is the switch, and none of the data.
         let is_switch = words(&import.local).first().is_some_and(|verb| verb == "is" || verb == "should");
         let is_content = (is_content && !is_named(&import.local) || is_switch) && !is_declared;
-        let doubtful_folder = (!is_declared && !is_named(path)).then(|| paths::parent(path).to_owned());
+        let doubtful_folder = (!is_certain).then(|| paths::parent(path).to_owned());
         (!is_content).then_some(Double { fact, is_quarantined: true, is_plain, doubtful_folder })
     };
     match target {
@@ -77,7 +75,7 @@ fn double<'p>(project: &Project, fact: &'p ImportFact, target: &Target) -> Optio
     }
 }
 
-/// A `fixtures` folder that many files use and no test does may hold a site's real copy, so it is reported once.
+/// A `fixtures` or `mock` folder that many files use and no test does may hold a site's real copy, so it is reported once.
 pub(crate) fn one_for_each_store_of_content<'p>(project: &Project, mut all: Vec<Import<'p>>) -> Vec<Import<'p>> {
     const MANY_USERS: usize = 4;
     let mut users: FxHashMap<String, usize> = FxHashMap::default();
@@ -134,7 +132,7 @@ fn is_unasked<'m>(file: &FileView<'m>, double: &Double, found: &mut Found) -> bo
     let reads: Vec<Node> = uses(file, &import.local).filter(is_use).collect();
     for &read in reads.iter().filter(|_| double.is_quarantined) {
         let origin = Origin::new(Cause::Quarantined, &import.local, format!("test data from {}", code(&import.module)));
-        let origin = Origin { is_plain: double.is_plain, is_bulk: true, ..origin };
+        let origin = Origin { is_plain: double.is_plain, is_bulk: true, needs_error: !double.is_plain, ..origin };
         Tracer::follow(file, origin.at(file.path, read, import.span, "imported here"), found);
     }
     let is_typed_only = file

@@ -24,7 +24,9 @@ impl Escape {
         let origin = &self.origin;
         let is_unforced = self.setback != Some(Setback::Error);
         origin.is_ambiguous
+            || origin.needs_error
             || origin.is_only_words && is_unforced
+            || origin.cause == Cause::Confessed && self.exit == Exit::Written
             || origin.cause == Cause::Named
                 && self.steps.len() >= SHORT_TRAIL
                 && is_unforced

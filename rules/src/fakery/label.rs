@@ -87,7 +87,7 @@ fn opening_text(value: Node<'_>) -> Option<&str> {
     if formats { value.arguments().next()?.string() } else { value.string() }
 }
 
-/// An id or a name in it, such as `demo-1` or `Sample User`, tells a reader who happens to see it.
+/// An id, a name or a sentence in it, such as `demo-1` or `Sample User`, tells a reader who happens to see it.
 pub(super) fn is_hinted(file: &FileView, value: Node) -> bool {
     const SEARCHED: usize = 120;
     let gives_away = |(key, said): (&str, Node)| {
@@ -99,7 +99,19 @@ pub(super) fn is_hinted(file: &FileView, value: Node) -> bool {
             .is_some_and(|last| matches!(last.as_str(), "id" | "guid" | "uuid" | "name" | "value" | "title" | "text"))
             && opening.any(|word| file.words.is(&FAKE, &word) || file.words.is(&STAND_IN, &word))
     };
+    let owns_up = |said: &str| {
+        let said = words(said);
+        said.len() > 3
+            && (file.words.among(&FAKE, &said) || said.iter().any(|it| it == "simulated" || it == "placeholder"))
+            && !file.words.among(&HOMONYMS, &said)
+    };
+    let results = if value.is(Kind::Function) { value.results() } else { vec![value] };
+    let mut sentences = results
+        .into_iter()
+        .flat_map(|it| it.subtree().take(SEARCHED))
+        .filter(|&part| part.is(Kind::Text) && !is_row(part));
     value.subtree().take(SEARCHED).flat_map(Node::entries).any(gives_away)
+        || sentences.any(|it| it.string().is_some_and(owns_up))
 }
 
 /// A record or construction that has a label among its fields, or those of its envelope.

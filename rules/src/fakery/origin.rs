@@ -38,7 +38,7 @@ pub(crate) struct Origin {
     pub(crate) is_plain: bool,
     /// The word that marks it, such as "sample" or "placeholder", is used of honest examples and defaults too.
     pub(super) is_ambiguous: bool,
-    /// It holds no figure, date or person, so it may be the product's own copy or catalogue.
+    /// It holds no figure, date or person, so it may be the product's own copy.
     pub(super) is_only_words: bool,
     /// Its ids or names, such as `demo-1`, may give it away.
     pub(crate) may_be_labelled: bool,

@@ -2,7 +2,7 @@
 
 use auditscan_engine::outputs::words::ANALYSES;
 use auditscan_engine::{FileView, Note, Place, code};
-use auditscan_grammars::{Flags, Kind, Node, Role};
+use auditscan_grammars::{Family, Flags, Kind, Node, Role};
 use rustc_hash::FxHashSet;
 
 use super::asked::is_asked_for;
@@ -313,6 +313,10 @@ impl<'f, 'm> Tracer<'f, 'm> {
                 || self.origin.needs_error && path.setback != Some(Setback::Error);
         // A request's own words are real, whatever a comment says of its receiver.
         let is_message = exit == Exit::Sent && self.origin.is_only_words && self.origin.cause == Cause::Confessed;
+        // A script prints what it makes of its own trial input, and a form saves its defaults as a draft.
+        let is_rehearsal =
+            exit == Exit::Printed && self.origin.cause == Cause::Named && self.file.family() == Family::Python
+                || exit == Exit::Written && self.origin.cause == Cause::Unmarked && path.is_state;
         // A zero on a screen is mostly hidden, or read as none yet.
         let is_blank = exit == Exit::Shown && self.origin.cause == Cause::Unmeasured;
         // A field that is set far from the source is a cache or a by-product more often than an output.
@@ -322,6 +326,7 @@ impl<'f, 'm> Tracer<'f, 'm> {
             || is_default
             || is_by_product
             || is_message
+            || is_rehearsal
             || is_blank
             || is_workshop(self.file, at)
         {

@@ -165,7 +165,7 @@ pub(super) static GENERATORS: Table = Table::new(
     "Words of the paths of code whose random numbers are its product.",
     "generator producer injector",
 );
-pub(super) static PROBES: Table = Table::new(
+pub(crate) static PROBES: Table = Table::new(
     "probe-scripts",
     "First words of scripts that a developer runs by hand to try something out.",
     "check verify debug diagnose validate inspect try train generate",

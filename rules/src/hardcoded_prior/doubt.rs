@@ -5,7 +5,10 @@ use auditscan_engine::{Project, SourceFile, paths};
 
 use super::forms::Form;
 use super::search::Prior;
-use super::words::{MACHINE_READINGS, MACHINE_USE, OPERATIONS, SCORES, SIDE_PROGRAMS, STANDARDS};
+use super::words::{
+    CONVENTIONS, MACHINE_READINGS, MACHINE_USE, OPERATIONS, REHEARSALS, SCORES, SIDE_PROGRAMS, STANDARDS,
+};
+use crate::fakery::words::PROBES;
 
 /// The sentence that says what else the number may be, for the end of a message.
 pub(super) fn other_explanation(vocabulary: &Vocabulary, file: &SourceFile, prior: &Prior) -> Option<&'static str> {
@@ -41,9 +44,16 @@ fn is_operational(vocabulary: &Vocabulary, file: &SourceFile, prior: &Prior) -> 
 /// No result of the product need depend on it, so the place for priors may not be meant for it.
 pub(super) fn is_beside_product(project: &Project, file: &SourceFile, prior: &Prior) -> bool {
     let vocabulary = &project.config.vocabulary;
-    let is_side_program = vocabulary.within(&SIDE_PROGRAMS, &file.path);
+    let function = prior.site.function.as_deref().unwrap_or_default();
+    let is_side_program =
+        vocabulary.within(&SIDE_PROGRAMS, &file.path) || vocabulary.starts(&PROBES, paths::stem(&file.path));
+    // Its numbers mostly pick a wording.
+    let is_view = file.path.ends_with("sx") && !project.config.layers.is_empty() && prior.form == Form::CutOff;
     let is_lone_in_a_view = file.path.ends_with("sx") && prior.others.is_empty() && !project.config.layers.is_empty();
     file.layer.is_none() && (is_side_program || is_lone_in_a_view)
+        || is_view
+        || [function, paths::stem(&file.path)].iter().any(|name| vocabulary.within(&REHEARSALS, name))
+        || prior.form == Form::CutOff && vocabulary.within(&CONVENTIONS, &prior.code)
         || prior.form == Form::CutOff && vocabulary.within(&MACHINE_USE, &prior.code)
 }
 

@@ -28,7 +28,7 @@ pub(super) static OPERATIONS: Table = Table::new(
     "Names of files and functions that watch or tune the program itself, whose limits are settings and judge nothing.",
     "healthcheck health_check check_health system_health healthz liveness readiness_probe connection_pool \
      pool_health pool_status pool_stat query_plan preload prefetch \
-     image_compression compress_image check_memory memory_check check_disk disk_check",
+     image_compression compress_image check_memory memory_check check_disk disk_check password_strength circuit_breaker rate_limit",
 );
 pub(super) static MACHINE_READINGS: Table = Table::new(
     "machine-readings",
@@ -44,6 +44,16 @@ pub(super) static SIDE_PROGRAMS: Table = Table::new(
     "side-programs",
     "Words of the paths of programs that a developer runs beside the product.",
     "script harness simulator benchmark notebook experiment tester example demonstration sanity debug third_party",
+);
+pub(super) static REHEARSALS: Table = Table::new(
+    "rehearsals",
+    "Words of the files and functions whose numbers may shape only a trial run.",
+    "simulate simulated simulator sanity example diagnostic",
+);
+pub(super) static CONVENTIONS: Table = Table::new(
+    "conventional-limits",
+    "Statistics on which a cut-off is mostly the textbook's.",
+    "p_value pvalue effect_size",
 );
 pub(super) static SCORES: Table = Table::new(
     "scores",
@@ -137,7 +147,7 @@ pub(super) static MAKERS: Table = Table::new(
     "made-up-formulas",
     "Names of files and functions whose numbers shape made-up data, and so judge nothing.",
     "mock fake_data dummy demo seed seeder fixture sample_data synthetic_data get_random generate_random generate_data \
-     training_data data_generator synthetic",
+     training_data data_generator synthetic self_test selftest",
 );
 
 pub(super) static TABLES: &[&Table] = &[
@@ -147,6 +157,8 @@ pub(super) static TABLES: &[&Table] = &[
     &OPERATIONS,
     &MACHINE_USE,
     &SIDE_PROGRAMS,
+    &REHEARSALS,
+    &CONVENTIONS,
     &MACHINE_READINGS,
     &SCORES,
     &MONEY,

@@ -107,7 +107,8 @@ impl<'p> Calibration<'p> {
     /// It works something out. Its siblings' habits do not apply to settings or state, nor their doubt to a lookup.
     fn is_result(&self, output: &Output) -> bool {
         let vocabulary = &self.project.config.vocabulary;
-        let is_housekeeping = self.quality != Quality::Null && vocabulary.within(&HOUSEKEEPING, output.name());
+        let is_housekeeping = self.quality != Quality::Null
+            && (vocabulary.within(&HOUSEKEEPING, output.name()) || output.name().starts_with("to_"));
         let is_exact = self.quality == Quality::Confidence
             && (vocabulary.within(&LOOKUPS, output.name()) || Nature::of(self.project, output) < Nature::Record);
         output.is_built

@@ -39,7 +39,12 @@ pub(super) fn ceiling(project: &Project, output: &Output, quality: Quality, comp
         _ => (FORMULA, FORMULA * 3 / 2),
     };
     let size = output.formula_size(project).filter(|_| company.has_larger_results).unwrap_or(u32::MAX);
-    if size < helper || Nature::of(project, output) < Nature::Likely || is_excused(project, output, quality) {
+    // Nobody relies on the shape of what nothing uses, and any version tells a reader when it may have changed.
+    let is_moot = quality == Quality::Contract
+        && company.has_larger_results
+        && (company.leaves_it_unused || output.traces(project, quality) > 0);
+    if is_moot || size < helper || Nature::of(project, output) < Nature::Likely || is_excused(project, output, quality)
+    {
         return Status::Advisory;
     }
     let doubts = [
@@ -54,9 +59,8 @@ pub(super) fn ceiling(project: &Project, output: &Output, quality: Quality, comp
         size < slight,
     ];
     // An id or a time does not say which model answered.
-    let is_about_trust = matches!(quality, Quality::Provenance | Quality::Confidence | Quality::Lineage);
     let traces = output.traces(project, quality);
-    let traces = if is_about_trust && traces == 1 && is_inference(project, output) { 0 } else { traces };
+    let traces = if quality == Quality::Lineage && traces == 1 && is_inference(project, output) { 0 } else { traces };
     match doubts.into_iter().filter(|&applies| applies).count() + traces {
         0 => Status::Violation,
         1 => Status::NeedsReview,

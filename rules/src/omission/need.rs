@@ -1,8 +1,8 @@
 //! How much a result needs a quality, going by what it is made of. A judgment needs each more than an exact sum does.
 
 use auditscan_engine::config::Quality;
-use auditscan_engine::outputs::Output;
-use auditscan_engine::outputs::words::FORECASTS;
+use auditscan_engine::outputs::words::{FORECASTS, STORAGE_VERBS};
+use auditscan_engine::outputs::{Output, Work};
 use auditscan_engine::{Project, Status};
 
 use super::doubt::SHORT_FORMULA;
@@ -13,6 +13,9 @@ use super::nature::has_quantity;
 const PLAIN_JUDGMENT: usize = 2;
 /// With this many weights and cut-offs, its figures owe more to its author than to its data.
 const MANY_CHOICES: usize = 5;
+/// Below this many nodes, some fifteen lines, or with this many fields at most, a result is a helper's.
+const SLIGHT: u32 = 100;
+const FEW_FIELDS: usize = 3;
 /// In a file of this many nodes, some fifty lines, a short function is a helper or a wrapper of the real work.
 const LARGE_FILE: u32 = 300;
 
@@ -47,12 +50,27 @@ pub(super) fn need(project: &Project, output: &Output, quality: Quality) -> Stat
     let is_weighed = guesswork.chosen > 0 && judgment >= PLAIN_JUDGMENT;
     let (is_plain, is_likely) = match quality {
         Quality::Null => (true, true),
-        Quality::Contract => (judgment > 0 && has_quantity(project, output), true),
-        Quality::Baseline => (is_weighed, true),
+        Quality::Contract => {
+            let is_slight = output.sizes(project).0 < SLIGHT || output.fields.len() <= FEW_FIELDS;
+            let is_rating = output.holds_rating(project);
+            (
+                is_rating && has_quantity(project, output) && output.sizes(project).0 >= SLIGHT,
+                is_rating || guesswork.chosen > 0 || !is_slight,
+            )
+        }
+        Quality::Baseline => {
+            // Live figures that are only gathered or counted cannot be pinned, and have no formula to drift.
+            let is_live = output.formula_size(project).is_none()
+                && guesswork.chosen == 0
+                && (output.work != Work::Computes || project.config.vocabulary.starts(&STORAGE_VERBS, output.name()));
+            (is_weighed, !is_live && (judgment >= PLAIN_JUDGMENT || output.sizes(project).0 >= SLIGHT))
+        }
         Quality::Provenance | Quality::Confidence | Quality::Lineage => {
             let is_forecast = project.config.vocabulary.within(&FORECASTS, output.name());
             let is_guess = is_forecast || guesswork.asks_model && judgment > 0;
-            let is_weighty = is_weighed && (guesswork.chosen >= MANY_CHOICES || judgment > PLAIN_JUDGMENT);
+            let is_rated = is_weighed && output.holds_rating(project);
+            let is_weighty = is_rated && (guesswork.chosen >= MANY_CHOICES || judgment > PLAIN_JUDGMENT);
+            let is_weighed = is_rated || is_weighed && guesswork.chosen >= MANY_CHOICES;
             // Not even its caller knows which rows it fetched.
             let is_untraceable = quality == Quality::Lineage
                 && output.holds_rating(project)

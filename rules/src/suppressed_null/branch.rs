@@ -9,6 +9,7 @@ use super::policy::{guards_access, is_announced, is_argued, is_limiter, is_needl
 use super::turned::{error, follows_write, is_two_faced, unearned};
 use super::waived::PROOFS;
 use crate::reading::Site;
+use crate::reading::calls::{is_log, is_print};
 use crate::reading::guards::{Guard, Setback, guards, is_screen_state, setback_of};
 use crate::reading::promise::{is_effect, promises_check, promises_effect};
 use crate::reading::success;
@@ -80,6 +81,8 @@ pub(super) fn answered<'m>(file: &FileView<'m>, test: Node<'m>) -> Option<Suppre
                 is_plain: (is_act || is_access)
                     && !is_announced(file, function, test)
                     && !is_argued(file, then)
+                    // A developer with no mail server reads the message in the log.
+                    && !(is_act && then.subtree().any(|call| is_log(file, call) || is_print(call)))
                     && (!is_remarked(file, then) || file.words.within(&PROOFS, function.name()?)),
                 note: None,
             })

@@ -8,11 +8,12 @@ use auditscan_grammars::{Kind, Node, Op, Role};
 use super::Suppression;
 use super::policy::{guards_access, is_argued, is_limiter, is_remarked, is_tolerated, takes_telemetry};
 use super::told::is_told;
-use crate::reading::Site;
+use super::unread::READS;
 use crate::reading::calls::{is_awaited, is_notice};
 use crate::reading::guards::{Guard, Setback, guards, is_opted_in, setback_of};
 use crate::reading::promise::{EFFECTS, first_effect, is_effect, promises_check, promises_effect};
 use crate::reading::success::{self, Success};
+use crate::reading::{Site, routes};
 
 pub(super) static VIRTUES: Table = Table::new(
     "check-subjects",
@@ -139,6 +140,7 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
     let said = success::answer_of(success)?;
     // An action's bare `true` can also mean "go on", or "nothing more to do".
     let acts = success.named_function().is_some_and(|function| promises_effect(file, function));
+    let is_route = routes(handler).next().is_some() || success.named_function().and_then(Node::name) == Some("POST");
     let is_promised = is_check || acts && said.boolean().is_none();
     if !is_shown && !is_check && !acts && (!flags_success(file, said) || hands_on_real_data(file, handler, said)) {
         return None;
@@ -148,13 +150,14 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
         key: "error as success".into(),
         message: format!("When the call fails, {told} {}. A failure cannot be told from a success.", code(said.text())),
         is_plain: if is_shown {
-            !is_second_step(file, handler)
+            !is_second_step(file, handler) && !follows_work(file, handler)
         } else {
             !is_nested
                 && !follows_write(handler)
                 && !is_told_apart
                 && is_blanket
                 && is_promised
+                && (is_check || !is_route && !follows_work(file, handler))
                 && !is_argued(file, handler)
                 && !is_remarked(file, handler)
                 && handler.contains(success)
@@ -200,6 +203,14 @@ fn is_second_step<'m>(file: &FileView<'m>, handler: Node<'m>) -> bool {
     guards(handler).into_iter().any(is_checked)
         || attempt.is_some_and(|attempt| attempt.earlier_siblings().any(stores))
         || tested.is_some_and(|test| test.earlier_siblings().skip(1).any(is_step))
+}
+
+/// Its function has waited for other work before the attempt, and the success may be about that.
+fn follows_work<'m>(file: &FileView<'m>, handler: Node<'m>) -> bool {
+    let Some(attempt) = handler.parent().filter(|attempt| attempt.is(Kind::Try)) else { return false };
+    let is_work =
+        |call: Node<'m>| is_awaited(call) && is_effect(file, call) && !file.words.starts(&READS, call.last_name());
+    attempt.lineage().flat_map(Node::earlier_siblings).flat_map(Node::own_subtree).any(is_work)
 }
 
 /// An earlier statement of its function has stored something, and the success may be about that.

@@ -46,13 +46,15 @@ pub(super) fn examination<'m>(file: &FileView<'m>, function: Node<'m>) -> Option
     }
     // Comparing with a secret is a real, if modest, verification.
     let consults = |node: Node| {
-        node.is(Kind::Binary)
-            && node.op().is_comparison()
-            && node.children().all(|side| !matches!(side.kind(), Kind::Number | Kind::Text | Kind::Null))
+        matches!(node.last_name(), "includes" | "contains" | "has") && node.arguments().any(|it| !it.is(Kind::Text))
+            || node.is(Kind::Binary)
+                && node.op().is_comparison()
+                && node.children().all(|side| !matches!(side.kind(), Kind::Number | Kind::Text | Kind::Null))
     };
     let body = function.child(Role::Body)?;
     let is_shallow = admitted.is_plain
         && file.words.ends(&PROOFS, name)
+        && function.parameters().next().is_some()
         && first_effect(file, body).is_none()
         && !body.subtree().any(consults)
         && function
