@@ -4,8 +4,9 @@ use auditscan_engine::vocabulary::words;
 use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Flags, Kind, Node, Op, Role};
 
-use super::invented::{admission_over, confessed, is_chosen, is_constructor, is_definition, offers_default, suspected};
+use super::invented::{confessed, is_chosen, is_constructor, is_definition, offers_default, suspected};
 use super::origin::{Cause, Origin, Seed};
+use super::reach::admission_over;
 use super::tally::Tally;
 use super::words::{DECORATION, FAKE, FAKE_DATA, MEASURES, OBSERVED, SETTINGS};
 use crate::reading::admission::{self, Admission};

@@ -1,6 +1,7 @@
 //! Made-up values: where they start, and where they leave the code. Three rules read this.
 
 mod answer;
+mod arrival;
 mod asked;
 mod caption;
 pub(crate) mod doubles;
@@ -14,6 +15,7 @@ mod nesting;
 mod origin;
 mod paragraph;
 mod random;
+mod reach;
 mod request;
 mod screen;
 mod spread;

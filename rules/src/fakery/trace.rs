@@ -1,18 +1,19 @@
 //! Follows a made-up value forward through one file, to the places where it leaves.
 
-use auditscan_engine::outputs::words::ANALYSES;
 use auditscan_engine::{FileView, Note, Place, code};
-use auditscan_grammars::{Family, Flags, Kind, Node, Role};
+use auditscan_grammars::{Flags, Kind, Node, Role};
 use rustc_hash::FxHashSet;
 
+use super::arrival::Arrival;
 use super::asked::is_asked_for;
 use super::hop::{self, Exit, Hop};
 use super::nesting::Nesting;
 use super::origin::{Cause, Origin, Seed};
-use super::{Escape, Found, SHORT_TRAIL, Source, is_workshop, label, stamp};
+use super::workshop::{generates, simulates_its_input};
+use super::{Escape, Found, Source, is_workshop, label, stamp};
 use crate::reading::calls::sets_ui_state;
 use crate::reading::guards::{Setback, is_opted_in, setback};
-use crate::reading::{Site, ignores_inputs, outermost_function, reads};
+use crate::reading::{Site, outermost_function, reads};
 
 /// How many nodes one value is followed through.
 const MOST_STEPS: usize = 1500;
@@ -307,29 +308,8 @@ impl<'f, 'm> Tracer<'f, 'm> {
 
     /// Records an escape and gives its position, unless the place is one where made-up data belongs.
     fn escape(&mut self, exit: Exit, at: Node<'m>, path: &Path<'m>) -> Option<usize> {
-        // Plain defaults stand in for empty results too, so that alone shows nothing.
-        let is_default =
-            self.origin.cause == Cause::Fallback && !self.origin.is_plain && path.setback == Some(Setback::EmptyResult)
-                || self.origin.needs_error && path.setback != Some(Setback::Error);
-        // A request's own words are real, whatever a comment says of its receiver.
-        let is_message = exit == Exit::Sent && self.origin.is_only_words && self.origin.cause == Cause::Confessed;
-        // A script prints what it makes of its own trial input, and a form saves its defaults as a draft.
-        let is_rehearsal =
-            exit == Exit::Printed && self.origin.cause == Cause::Named && self.file.family() == Family::Python
-                || exit == Exit::Written && self.origin.cause == Cause::Unmarked && path.is_state;
-        // A zero on a screen is mostly hidden, or read as none yet.
-        let is_blank = exit == Exit::Shown && self.origin.cause == Cause::Unmeasured;
-        // A field that is set far from the source is a cache or a by-product more often than an output.
-        let is_by_product = exit == Exit::Stored && path.steps.len() > SHORT_TRAIL;
-        let is_unseen = self.origin.cause == Cause::Staged && !matches!(exit, Exit::Shown | Exit::Answered);
-        if (self.origin.needs_setback || is_unseen) && path.setback.is_none()
-            || is_default
-            || is_by_product
-            || is_message
-            || is_rehearsal
-            || is_blank
-            || is_workshop(self.file, at)
-        {
+        let arrival = Arrival { exit, setback: path.setback, steps: path.steps.len(), is_state: path.is_state };
+        if arrival.is_harmless(self.file, &self.origin) || is_workshop(self.file, at) {
             return None;
         }
         self.found.escapes.push(Escape {
@@ -355,20 +335,6 @@ fn is_replaced<'m>(file: &FileView<'m>, bound: Node<'m>, read: Node<'m>) -> bool
             && later.site.parent().is_some_and(|block| block.contains(read))
             && later.value.is_some_and(|value| !value.subtree().any(|part| part.text() == bound.text()))
     })
-}
-
-/// `generateReadings` says that it makes them up, so what counts is what its callers do. `generateForecast` does not.
-fn generates(file: &FileView, function: Node) -> bool {
-    let says_so = |name: &str| {
-        name.trim_start_matches('_').to_lowercase().starts_with("generate") && !file.words.within(&ANALYSES, name)
-    };
-    function.name().is_some_and(says_so) && function.decorators().next().is_none()
-}
-
-fn simulates_its_input(function: Node) -> bool {
-    function.name().is_some_and(|name| name.to_lowercase().contains("simulate"))
-        && function.parameters().next().is_some()
-        && !ignores_inputs(function)
 }
 
 /// An attribute of a control whose value the user can change.

@@ -185,7 +185,8 @@ pub(super) static WORKSHOPS: Table = Table::new(
     "Names of files and functions whose stated job is to make data up.",
     "seed seeder seeding demo demonstrate sample simulate simulated simulation simulator sim synthetic monte_carlo bootstrap fixture \
      factory factories example test testing playground sandbox tutorial showcase preview skeleton stub placeholder \
-     random randomize noise fuzz populate script migration smoke selftest self_test selfcheck repro data_generator data_generation data_producer \
+     random randomize noise fuzz populate script migration smoke selftest self_test selfcheck repro \
+     data_generator data_generation data_producer \
      load_generator traffic_generator log_generator transaction_generator event_generator generate_data devtool dev_tool bench \
      mockup emulator training_data generate_dataset make_dataset debug migrate model_trainer honeypot \
      honeytoken prototype handoff csv_template import_template download_template template_csv decoy deception playbook",

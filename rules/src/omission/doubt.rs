@@ -10,7 +10,7 @@ use super::nature::Nature;
 use super::need::is_inference;
 
 /// Below this many nodes, some fifteen lines, a function that fetches nothing is a formula on its caller's data.
-const FORMULA: u32 = 100;
+pub(super) const FORMULA: u32 = 100;
 /// Below this many, some nine lines, it is too short to show what its result is made of.
 pub(super) const SHORT_FORMULA: u32 = 60;
 

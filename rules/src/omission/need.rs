@@ -5,7 +5,7 @@ use auditscan_engine::outputs::words::{FORECASTS, STORAGE_VERBS};
 use auditscan_engine::outputs::{Output, Work};
 use auditscan_engine::{Project, Status};
 
-use super::doubt::SHORT_FORMULA;
+use super::doubt::{FORMULA, SHORT_FORMULA};
 use super::excuse::{is_excused, tells_origin};
 use super::nature::has_quantity;
 
@@ -13,8 +13,7 @@ use super::nature::has_quantity;
 const PLAIN_JUDGMENT: usize = 2;
 /// With this many weights and cut-offs, its figures owe more to its author than to its data.
 const MANY_CHOICES: usize = 5;
-/// Below this many nodes, some fifteen lines, or with this many fields at most, a result is a helper's.
-const SLIGHT: u32 = 100;
+/// With this many fields at most, a result is a helper's.
 const FEW_FIELDS: usize = 3;
 /// In a file of this many nodes, some fifty lines, a short function is a helper or a wrapper of the real work.
 const LARGE_FILE: u32 = 300;
@@ -46,46 +45,62 @@ pub(super) fn is_explained(project: &Project, output: &Output, quality: Quality)
 
 /// The highest status that an omission can have.
 pub(super) fn need(project: &Project, output: &Output, quality: Quality) -> Status {
-    let (judgment, guesswork) = (output.judgment(project), output.guesswork(project));
-    let is_weighed = guesswork.chosen > 0 && judgment >= PLAIN_JUDGMENT;
-    let (is_plain, is_likely) = match quality {
-        Quality::Null => (true, true),
-        Quality::Contract => {
-            let is_slight = output.sizes(project).0 < SLIGHT || output.fields.len() <= FEW_FIELDS;
-            let is_rating = output.holds_rating(project);
-            (
-                is_rating && has_quantity(project, output) && output.sizes(project).0 >= SLIGHT,
-                is_rating || guesswork.chosen > 0 || !is_slight,
-            )
-        }
-        Quality::Baseline => {
-            // Live figures that are only gathered or counted cannot be pinned, and have no formula to drift.
-            let is_live = output.formula_size(project).is_none()
-                && guesswork.chosen == 0
-                && (output.work != Work::Computes || project.config.vocabulary.starts(&STORAGE_VERBS, output.name()));
-            (is_weighed, !is_live && (judgment >= PLAIN_JUDGMENT || output.sizes(project).0 >= SLIGHT))
-        }
-        Quality::Provenance | Quality::Confidence | Quality::Lineage => {
-            let is_forecast = project.config.vocabulary.within(&FORECASTS, output.name());
-            let is_guess = is_forecast || guesswork.asks_model && judgment > 0;
-            let is_rated = is_weighed && output.holds_rating(project);
-            let is_weighty = is_rated && (guesswork.chosen >= MANY_CHOICES || judgment > PLAIN_JUDGMENT);
-            let is_weighed = is_rated || is_weighed && guesswork.chosen >= MANY_CHOICES;
-            // Not even its caller knows which rows it fetched.
-            let is_untraceable = quality == Quality::Lineage
-                && output.holds_rating(project)
-                && output.formula_size(project).is_none()
-                && output.traces(project, quality) == 0;
-            if is_explained(project, output, quality) {
-                (false, is_forecast && !is_excused(project, output, quality))
-            } else {
-                ((is_forecast || is_weighty) && output.is_built, is_guess || is_weighed || is_untraceable)
-            }
-        }
-    };
+    match quality {
+        Quality::Null => Status::Violation,
+        Quality::Contract => need_of_contract(project, output),
+        Quality::Baseline => need_of_baseline(project, output),
+        Quality::Provenance | Quality::Confidence | Quality::Lineage => need_of_trust(project, output, quality),
+    }
+}
+
+fn status(is_plain: bool, is_likely: bool) -> Status {
     match (is_plain, is_likely) {
         (true, _) => Status::Violation,
         (false, true) => Status::NeedsReview,
         (false, false) => Status::Advisory,
     }
+}
+
+fn is_weighed(project: &Project, output: &Output) -> bool {
+    output.guesswork(project).chosen > 0 && output.judgment(project) >= PLAIN_JUDGMENT
+}
+
+fn is_short(project: &Project, output: &Output) -> bool {
+    output.sizes(project).0 < FORMULA
+}
+
+fn need_of_contract(project: &Project, output: &Output) -> Status {
+    let (is_rating, is_short) = (output.holds_rating(project), is_short(project, output));
+    let is_slight = is_short || output.fields.len() <= FEW_FIELDS;
+    status(
+        is_rating && has_quantity(project, output) && !is_short,
+        is_rating || output.guesswork(project).chosen > 0 || !is_slight,
+    )
+}
+
+fn need_of_baseline(project: &Project, output: &Output) -> Status {
+    // Live figures that are only gathered or counted cannot be pinned, and have no formula to drift.
+    let is_live = output.formula_size(project).is_none()
+        && output.guesswork(project).chosen == 0
+        && (output.work != Work::Computes || project.config.vocabulary.starts(&STORAGE_VERBS, output.name()));
+    let is_slight = is_short(project, output) && output.judgment(project) < PLAIN_JUDGMENT;
+    status(is_weighed(project, output), !is_live && !is_slight)
+}
+
+fn need_of_trust(project: &Project, output: &Output, quality: Quality) -> Status {
+    let is_forecast = project.config.vocabulary.within(&FORECASTS, output.name());
+    if is_explained(project, output, quality) {
+        return status(false, is_forecast && !is_excused(project, output, quality));
+    }
+    let (judgment, guesswork) = (output.judgment(project), output.guesswork(project));
+    let (is_weighed, is_rating) = (is_weighed(project, output), output.holds_rating(project));
+    let has_many_choices = guesswork.chosen >= MANY_CHOICES;
+    let is_weighty = is_weighed && is_rating && (has_many_choices || judgment > PLAIN_JUDGMENT);
+    let is_guess = is_forecast || guesswork.asks_model && judgment > 0 || is_weighed && (is_rating || has_many_choices);
+    // Not even its caller knows which rows it fetched.
+    let is_untraceable = quality == Quality::Lineage
+        && is_rating
+        && output.formula_size(project).is_none()
+        && output.traces(project, quality) == 0;
+    status((is_forecast || is_weighty) && output.is_built, is_guess || is_untraceable)
 }

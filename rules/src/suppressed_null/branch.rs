@@ -5,8 +5,9 @@ use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Kind, Node, Op, Role};
 
 use super::Suppression;
+use super::earlier::follows_write;
 use super::policy::{guards_access, is_announced, is_argued, is_limiter, is_needless, is_remarked};
-use super::turned::{error, follows_write, is_two_faced, unearned};
+use super::turned::{error, is_two_faced, unearned};
 use super::waived::PROOFS;
 use crate::reading::Site;
 use crate::reading::calls::{is_log, is_print};

@@ -2,6 +2,7 @@
 
 mod branch;
 mod constant;
+mod earlier;
 mod granted;
 mod policy;
 mod told;

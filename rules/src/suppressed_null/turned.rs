@@ -1,17 +1,18 @@
 //! Errors that are answered with success.
 
-use auditscan_engine::locals::Bound;
-use auditscan_engine::vocabulary::{Table, words};
+use auditscan_engine::vocabulary::Table;
 use auditscan_engine::{FileView, code};
-use auditscan_grammars::{Kind, Node, Op, Role};
+use auditscan_grammars::{Kind, Node, Role};
 
 use super::Suppression;
+use super::earlier::{
+    attempted, follows_success, follows_work, follows_write, hands_on_real_data, is_afterthought, is_second_step,
+};
 use super::policy::{guards_access, is_argued, is_limiter, is_remarked, is_tolerated, takes_telemetry};
 use super::told::is_told;
-use super::unread::READS;
-use crate::reading::calls::{is_awaited, is_notice};
-use crate::reading::guards::{Guard, Setback, guards, is_opted_in, setback_of};
-use crate::reading::promise::{EFFECTS, first_effect, is_effect, promises_check, promises_effect};
+use crate::reading::calls::is_notice;
+use crate::reading::guards::is_opted_in;
+use crate::reading::promise::{first_effect, is_effect, promises_check, promises_effect};
 use crate::reading::success::{self, Success};
 use crate::reading::{Site, routes};
 
@@ -33,8 +34,6 @@ const IDEMPOTENT: [&str; 8] =
 
 /// Calls that only read a request's body, convert a value, or see whether a file is there.
 const LOOKS: [&str; 6] = ["catch", "access", "stat", "relative_to", "parse_obj", "model_validate"];
-
-const WRITES: [&str; 6] = ["create", "insert", "save", "patch", "upsert", "update"];
 
 /// Errors by which Python says that a value is of another kind, or absent.
 const EXPECTED: [&str; 5] = ["ValueError", "KeyError", "IndexError", "StopIteration", "AttributeError"];
@@ -178,54 +177,6 @@ fn skips_unwritable(handler: Node, success: Node) -> bool {
     answer.is_some_and(|answer| answer.boolean().is_some()) && calls.clone().next().is_some() && calls.all(encodes)
 }
 
-/// The code whose failure a handler answers.
-fn attempted(handler: Node<'_>) -> Option<Node<'_>> {
-    let construct = handler.parent()?;
-    match construct.kind() {
-        Kind::Try => construct.child(Role::Body),
-        Kind::Switch => construct.child(Role::Value),
-        Kind::If => construct.previous_sibling(),
-        _ => None,
-    }
-}
-
-/// An earlier step's error is reported, so this one is tried only once that has worked.
-fn is_second_step<'m>(file: &FileView<'m>, handler: Node<'m>) -> bool {
-    let is_checked = |guard: Guard<'m>| {
-        guard.is_passed && setback_of(file, Guard { holds: true, is_passed: false, ..guard }) == Some(Setback::Error)
-    };
-    // An awaited call whose result is dropped can only fail by throwing. The nearest statement is the failed step.
-    let is_step = |step: Node<'m>| is_awaited(step) && is_effect(file, step);
-    let tested = handler.parent().filter(|test| test.is(Kind::If));
-    // What is announced was stored before the attempt, which only adds to it.
-    let stores = |step: Node<'m>| step.is(Kind::Call) && file.words.starts(&EFFECTS, step.last_name());
-    let attempt = handler.parent().filter(|attempt| attempt.is(Kind::Try));
-    guards(handler).into_iter().any(is_checked)
-        || attempt.is_some_and(|attempt| attempt.earlier_siblings().any(stores))
-        || tested.is_some_and(|test| test.earlier_siblings().skip(1).any(is_step))
-}
-
-/// Its function has waited for other work before the attempt, and the success may be about that.
-fn follows_work<'m>(file: &FileView<'m>, handler: Node<'m>) -> bool {
-    let Some(attempt) = handler.parent().filter(|attempt| attempt.is(Kind::Try)) else { return false };
-    let is_work =
-        |call: Node<'m>| is_awaited(call) && is_effect(file, call) && !file.words.starts(&READS, call.last_name());
-    attempt.lineage().flat_map(Node::earlier_siblings).flat_map(Node::own_subtree).any(is_work)
-}
-
-/// An earlier statement of its function has stored something, and the success may be about that.
-pub(super) fn follows_write(branch: Node) -> bool {
-    let construct = branch.parent().unwrap_or(branch);
-    let attempt = attempted(branch);
-    let writes = |call: Node| {
-        call.is(Kind::Call)
-            && (call.receiver().is_some() || is_awaited(call))
-            && words(call.last_name()).iter().any(|word| WRITES.contains(&word.as_str()))
-            && !call.last_name().ends_with("Client")
-    };
-    construct.earlier_siblings().filter(|&earlier| Some(earlier) != attempt).flat_map(Node::own_subtree).any(writes)
-}
-
 /// It says so whatever its function is called: by `success: true`, by a status, or as a `true` that a comment hopes for.
 fn flags_success(file: &FileView, answer: Node) -> bool {
     let is_good = |status: Node| status.constant_string().is_some_and(|said| success::says_success(file, said));
@@ -233,51 +184,6 @@ fn flags_success(file: &FileView, answer: Node) -> bool {
         || answer.subtree().any(|part| {
             part.entry("success").and_then(Node::boolean) == Some(true) || part.entry("status").is_some_and(is_good)
         })
-}
-
-/// Its payload was worked out before the failure, so only some extra is lacking.
-fn hands_on_real_data<'m>(file: &FileView<'m>, handler: Node<'m>, answer: Node<'m>) -> bool {
-    let is_earlier = |name: Node<'m>| {
-        let binding = file.locals.bindings(name).first().filter(|binding| binding.how != Bound::Parameter);
-        binding.is_some_and(|binding| binding.scope.is(Kind::Function) && binding.name.id() < handler.id())
-    };
-    let envelope = answer.subtree().find(|part| part.is(Kind::Record));
-    envelope.into_iter().flat_map(Node::entries).any(|(_, value)| {
-        let source = value.child(Role::Condition).unwrap_or(value).chain_root();
-        source.is(Kind::Name) && is_earlier(source)
-    })
-}
-
-/// The promised work is done already, and what failed is only a later reading of it.
-fn is_afterthought<'m>(file: &FileView<'m>, handler: Node<'m>, success: Node<'m>) -> bool {
-    let Some(construct) = handler.parent() else { return false };
-    let is_reading = |call: Node| {
-        ["get", "find", "fetch", "load", "read"].iter().any(|verb| call.last_name().to_lowercase().starts_with(verb))
-    };
-    let is_work = |node: Node| node.is(Kind::Call) && file.words.starts(&EFFECTS, node.last_name());
-    // What an earlier call gave is handed over, so the answer is a real if partial one.
-    let is_earned = |value: Node<'m>| {
-        let fetched = file.locals.bindings(value).first().filter(|binding| binding.name.id() < construct.id());
-        value.is(Kind::Name)
-            && fetched
-                .and_then(|binding| binding.value)
-                .is_some_and(|call| call.is(Kind::Call) && is_reading(call) && is_effect(file, call))
-    };
-    let matched =
-        construct.ancestors().filter(|outer| outer.is(Kind::Switch)).filter_map(|outer| outer.child(Role::Value));
-    attempted(handler).is_some_and(|attempt| {
-        attempt.subtree().any(|node| node.is(Kind::Call) && is_reading(node)) && !attempt.subtree().any(is_work)
-    }) && (construct.statement().earlier_siblings().chain(matched).flat_map(Node::subtree).any(is_work)
-        || success.subtree().flat_map(Node::entries).any(|(_, value)| is_earned(value)))
-}
-
-/// It lies in the branch that is taken once the main work has succeeded.
-fn follows_success<'m>(file: &FileView<'m>, handler: Node<'m>) -> bool {
-    let confirms = |test: Node| {
-        test.op() == Op::Equal
-            && test.children().filter_map(Node::constant_string).any(|state| success::says_success(file, state))
-    };
-    guards(handler).iter().any(|guard| guard.holds && guard.condition.subtree().any(confirms))
 }
 
 /// `try: send() except: log()`, and then `return True`, with no other work in the function.
