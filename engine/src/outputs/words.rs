@@ -49,7 +49,7 @@ pub static ORIGIN_SIGNS: Table = Table::new(
 pub static GROUNDS: Table = Table::new(
     "ground-words",
     "Words of fields and variables that give the grounds of a result, anywhere in its file.",
-    "source evidence reason basis explanation rationale",
+    "source evidence reason basis based_on explanation rationale breakdown deduction",
 );
 pub static DOUBT_SIGNS: Table = Table::new(
     "doubt-signs",

@@ -39,7 +39,7 @@ pub(super) fn is_shipped(file: &SourceFile) -> bool {
     file.purpose != Purpose::Test && !file.path.contains("__mocks__/") && !file.path.contains(".stories.")
 }
 
-/// Rust's `pub use x::…` beside `mod x;`, and `export … from "./x"` in a folder's `index`.
+/// Rust's `pub use x::…` beside `mod x;`, `export … from "./x"` in a folder's `index`, and the same in an `__init__.py`.
 pub(super) fn offers_own_child(file: &SourceFile, fact: &ImportFact) -> bool {
     let import = &fact.import;
     if file.family == Some(Family::Script) {
@@ -47,6 +47,16 @@ pub(super) fn offers_own_child(file: &SourceFile, fact: &ImportFact) -> bool {
             && is_barrel_name(&file.path)
             && import.module.starts_with("./")
             && !import.module.contains("..");
+    }
+    if file.family == Some(Family::Python) {
+        let package = format!(".{}", paths::parent(&file.path).replace('/', "."));
+        let mut parents = import.module.match_indices('.').map(|(at, _)| &import.module[..at]);
+        let is_below = import.module.starts_with('.') && !import.module.starts_with("..")
+            || parents.any(|parent| package.ends_with(&format!(".{parent}")));
+        return is_barrel_name(&file.path)
+            && is_below
+            && fact.function.is_none()
+            && !file.facts().mentions.contains(&import.local);
     }
     let own_name =
         if is_barrel_name(&file.path) { paths::file_name(paths::parent(&file.path)) } else { paths::stem(&file.path) };
@@ -62,7 +72,8 @@ pub(super) fn offers_own_child(file: &SourceFile, fact: &ImportFact) -> bool {
 }
 
 fn has_children(file: &SourceFile) -> bool {
-    !file.facts().modules.is_empty() || file.family == Some(Family::Script) && is_barrel_name(&file.path)
+    !file.facts().modules.is_empty()
+        || matches!(file.family, Some(Family::Script | Family::Python)) && is_barrel_name(&file.path)
 }
 
 fn visits<'p>(fact: &'p ImportFact, target: &'p Target, passed_on: Option<&'p str>) -> Vec<Visit<'p>> {

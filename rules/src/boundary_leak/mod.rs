@@ -27,7 +27,7 @@ resolves to a higher layer is a violation: type-only, inside a function, dynamic
 path written in place, other than in `quote!`. A chain through files in no layer is reported at the lower file's import, however \
 long it is. Through a barrel, `__init__.py` or `lib.rs`, only the imported name is followed. \
 Test code, the composition root and a NestJS or Angular module are exempt, and a chain ends at the root unless the root re-exports the name. A Rust \
-module, and a folder's `index`, may re-export its own child; a lower file that takes the name from there is reported unless \
+module, and a folder's `index` or `__init__.py`, may re-export its own child; a lower file that takes the name from there is reported unless \
 it may import the child. Where a Go package spans layers, an import is of the files that define the names that it uses.
 
 The config's `[[forbid]]` and `[[independent]]` tables are checked in the same way. An `[[exception]]` accepts one \

@@ -1,4 +1,4 @@
-//! Single made-up numbers: confessed ones, flattering defaults, and the time that a sleep took.
+//! Single made-up values: confessed ones, flattering defaults, and the time that a sleep took.
 
 use auditscan_engine::vocabulary::words;
 use auditscan_engine::{FileView, code};
@@ -8,11 +8,12 @@ use super::invented::{confessed, is_chosen, is_constructor, is_definition, offer
 use super::origin::{Cause, Origin, Seed};
 use super::reach::admission_over;
 use super::tally::Tally;
-use super::words::{DECORATION, FAKE, FAKE_DATA, MEASURES, OBSERVED, SETTINGS};
+use super::words::{DECORATION, FAKE, FAKE_DATA, GAPS, MEASURES, OBSERVED, SETTINGS};
 use crate::reading::admission::{self, Admission};
 use crate::reading::calls::is_sleep;
 use crate::reading::ignores_inputs;
 use crate::reading::subject::{destination, subject};
+use crate::reading::success::says_success;
 
 pub(super) fn names_measure(file: &FileView, name: &str) -> bool {
     file.words.within(&OBSERVED, name) || file.words.within(&MEASURES, name)
@@ -105,6 +106,24 @@ pub(super) fn unmeasured<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<S
         seed.origin.cause = Cause::Unmeasured;
         seed
     })
+}
+
+/// `brand: "VISA", // would come from the gateway`.
+pub(super) fn guessed_word<'m>(file: &FileView<'m>, text: Node<'m>) -> Option<Seed<'m>> {
+    let field = text.parent().filter(|field| field.is(Kind::Pair) && text.role() == Role::Value)?;
+    let admission = admission::among(file, file.model.comments_after(field.span().end).iter().copied())?;
+    let (key, function) = field.key().zip(field.named_function())?;
+    // A good verdict is for the rule on suppressed nulls.
+    let is_claim =
+        |said: &str| ![&FAKE, &GAPS].iter().any(|table| file.words.within(table, said)) && !says_success(file, said);
+    let is_stated = Tally::of(file, field).texts > 0 && text.constant_string().is_some_and(is_claim);
+    let is_set_up = file.words.within(&SETTINGS, key) || file.words.ends(&DECORATION, key) || is_constructor(function);
+    (admission.is_plain
+        && is_stated
+        && !is_set_up
+        && !is_definition(file, text)
+        && !admission::is_about_other_work(file, admission))
+    .then(|| suspected(file, text, admission))
 }
 
 /// `views or 42`: an honest zero becomes a flattering number.

@@ -40,6 +40,7 @@ pub(super) enum Hop<'m> {
 }
 
 const ADDING: [&str; 9] = ["append", "push", "add", "insert", "extend", "update", "unshift", "push_back", "setdefault"];
+const PAGE_CONTENT: [&str; 3] = ["innerHTML", "innerText", "textContent"];
 pub(super) const REQUESTS: [&str; 6] = ["fetch", "post", "put", "patch", "Post", "send"];
 
 pub(super) fn next<'m>(file: &FileView<'m>, node: Node<'m>) -> Hop<'m> {
@@ -96,6 +97,7 @@ fn assigned<'m>(file: &FileView<'m>, assignment: Node<'m>, value: Node<'m>) -> H
     let Some(target) = assignment.children_as(Role::Target).nth(position) else { return Hop::Ends };
     match target.kind() {
         Kind::Name if assignment.class().is_some() => Hop::Member(assignment),
+        Kind::Field if PAGE_CONTENT.contains(&target.last_name()) => Hop::Out(Exit::Shown, assignment),
         Kind::Field | Kind::Index => put_into(file, target, assignment),
         _ => Hop::Variable(target),
     }
@@ -157,11 +159,13 @@ fn answers_through_helper(call: Node) -> bool {
         && ["success", "ok", "send", "respond", "json"].iter().any(answers)
 }
 
-/// The `set({ rows })` of a store that screens read.
+/// The `set({ rows })` or `dispatch(action)` of a store that screens read.
 fn fills_store(file: &FileView, call: Node, state: Node) -> bool {
     file.family() == Family::Script
-        && call.segments().as_slice() == ["set"]
-        && matches!(state.kind(), Kind::Record | Kind::Function)
+        && match call.segments().as_slice() {
+            ["set"] => matches!(state.kind(), Kind::Record | Kind::Function),
+            callee => callee == ["dispatch"],
+        }
 }
 
 /// `loadMockData()`, which sets the screen's state itself.

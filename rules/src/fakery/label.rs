@@ -4,7 +4,9 @@ use auditscan_engine::FileView;
 use auditscan_engine::vocabulary::words;
 use auditscan_grammars::{Kind, Node, Role, Span};
 
-use super::words::{FAKE, FAKE_DATA, GAPS, LABEL_FIELDS, LABELS, MEASURES, PROSE_FIELDS, SELF_LABELS, STAND_IN};
+use super::words::{
+    EVERYDAY_LABELS, FAKE, FAKE_DATA, GAPS, LABEL_FIELDS, LABELS, MEASURES, PROSE_FIELDS, SELF_LABELS, STAND_IN,
+};
 use crate::reading::admission::HOMONYMS;
 use crate::reading::calls::{NOTICES, is_log, is_print, is_random};
 use crate::reading::confession::statement_below;
@@ -51,9 +53,20 @@ fn says_so<'m>(file: &FileView<'m>, key: &str, value: Node<'m>) -> bool {
             && !file.words.within(&HOMONYMS, key)
             && !is_denied
             && !is_figure(file, key, value)
+            && (is_blunt(file, key) || !matches!(value.kind(), Kind::Text | Kind::List | Kind::Record))
         || file.words.ends(&LABEL_FIELDS, key)
             && value.size() < 12
-            && mentions(value, |text| file.words.within(&LABELS, text) || is_unspaced_label(text))
+            && mentions(value, |text| {
+                let is_label = if is_row(value) { is_blunt(file, text) } else { file.words.within(&LABELS, text) };
+                is_label || is_unspaced_label(text)
+            })
+}
+
+/// It has a word that can only be meant as a label.
+fn is_blunt(file: &FileView, text: &str) -> bool {
+    let mut said = words(text);
+    said.retain(|word| !file.words.is(&EVERYDAY_LABELS, word));
+    file.words.among(&LABELS, &said)
 }
 
 /// `cache_hit_rate` and `estimated_cost` hold one more figure, and say nothing of the others.

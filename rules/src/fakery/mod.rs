@@ -162,6 +162,7 @@ fn seeds<'m>(file: &FileView<'m>) -> Vec<Seed<'m>> {
                 .or_else(|| figure::timed_sleep(file, node))
                 .or_else(|| answer::delayed(file, node)),
             Kind::Number => figure::admitted(file, node).or_else(|| figure::unmeasured(file, node)),
+            Kind::Text => figure::guessed_word(file, node),
             Kind::Binary if node.op() == Op::Or => figure::flattery(file, node),
             Kind::Catch => stale::fallback(file, node),
             Kind::If | Kind::Case if is_error_branch(node) => {

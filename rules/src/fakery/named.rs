@@ -7,13 +7,13 @@ use auditscan_grammars::{Family, Flags, Kind, Node, Op, Role};
 use super::hop::fills_screen;
 use super::origin::{Cause, Origin, Seed};
 use super::tally::Tally;
-use super::words::{DECORATION, DEFINITIONS, FAKE, FIXED_CONTENT, MATERIAL, SETTINGS, STAND_IN};
+use super::words::{ADAPTERS, DECORATION, DEFINITIONS, FAKE, FIXED_CONTENT, MATERIAL, SETTINGS, STAND_IN};
 use super::{caption, label};
 use crate::reading::admission::HOMONYMS;
 use crate::reading::calls::{constructs, is_awaited, is_random};
 use crate::reading::guards::{Setback, setback};
 use crate::reading::ignores_inputs;
-use crate::reading::promise::first_effect;
+use crate::reading::promise::{first_effect, may_be_work};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Naming {
@@ -87,12 +87,14 @@ pub(super) fn value<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<See
     let is_drawn = value.subtree().any(is_random);
     let is_token =
         !tally.is_bulk() && !is_drawn && (tally.figures == 0 || file.words.ends(&DECORATION, name.last_name()));
-    let is_captioned = tally.figures + tally.facts > 0 && has_caption;
+    let has_rows = value.children().any(|row| row.entry("id").is_some() && row.entry("status").is_some());
+    let is_captioned = (tally.figures + tally.facts > 0 || has_rows) && has_caption;
     let drawn =
         || Origin::new(Cause::Random, name.last_name(), format!("the made-up value {}", code(name.last_name())));
     let origin = origin(file, name.last_name(), naming, tally)
         .map(|it| Origin { needs_setback: it.needs_setback && (!is_captioned || it.needs_error), ..it })
-        .or_else(|| (is_drawn && value.is(Kind::Text)).then(drawn))?;
+        .or_else(|| (is_drawn && value.is(Kind::Text)).then(drawn));
+    let Some(origin) = origin else { return spun(file, name, value, tally) };
     // A file of mock data also holds the product's real lists, which have no figure, date or person in them.
     let is_fixed = file.words.ends(&FIXED_CONTENT, name.last_name());
     let may_be_real = self::naming(file, name.last_name()).is_none() || is_fixed;
@@ -104,8 +106,23 @@ pub(super) fn value<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<See
     Some(origin.at(file.path, value, name.span(), "made up here"))
 }
 
+/// A local such as `mock_history`, which is spun out of real inputs, with nothing fetched.
+fn spun<'m>(file: &FileView<'m>, name: Node<'m>, value: Node<'m>, tally: Tally) -> Option<Seed<'m>> {
+    let is_called_fake = name.is(Kind::Name)
+        && name.enclosing(Kind::Function).is_some()
+        && words(name.text()).len() > 1
+        && file.words.starts(&FAKE, name.text())
+        && naming(file, name.text()).is_some()
+        && !file.words.ends(&ADAPTERS, name.text());
+    let has_number = || value.subtree().any(|part| part.number().is_some_and(|number| number != 0.0 && number != 1.0));
+    let is_own_work = !value.subtree().any(|part| is_awaited(part) || may_be_work(file, part));
+    (is_called_fake && is_own_work && (tally.figures > 0 || has_number() || value.is(Kind::List) && tally.records > 0))
+        .then(|| by_name(name.text()).at(file.path, value, name.span(), "made up here"))
+}
+
 fn is_prose(value: Node) -> bool {
-    value.string().is_some_and(|text| text.split_whitespace().count() > 5)
+    value.is(Kind::List) && value.children().any(is_prose)
+        || value.string().is_some_and(|text| text.split_whitespace().count() > 5)
 }
 
 /// A function such as `generateMockOrders`. Its callers receive the value.

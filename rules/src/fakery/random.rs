@@ -45,7 +45,11 @@ pub(super) fn draw<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> 
         || names.last().is_some_and(|name| is_record_key(call, name));
     let is_scaled = call.arguments().next().is_some() || call.parent()?.op() == Op::Multiply;
     // A comment that admits to it makes up for a name that tells nothing.
-    let is_admitted = || admission::attached(file, call.statement()).is_some_and(|found| found.is_plain);
+    let is_admitted = || {
+        let handler = call.lineage().find(|link| link.is(Kind::Catch));
+        let found = admission::attached(file, call.statement()).or_else(|| admission::inside(file, handler?));
+        found.is_some_and(|found| found.is_plain)
+    };
     let name = measure
         .or(names.last().filter(|name| is_scaled && (is_field && name.len() > 3 || name.len() > 2 && is_admitted())))?;
     let is_blended = call

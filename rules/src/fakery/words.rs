@@ -25,6 +25,11 @@ pub(super) static LABELS: Table = Table::new(
      not_yet_implemented coming_soon todo_implement illustrative dry_run preview naive not_trained simulacao simulação \
      simulación simulado simulada",
 );
+pub(super) static EVERYDAY_LABELS: Table = Table::new(
+    "everyday-labels",
+    "Labels that are ordinary data too, as in `estimatedArrival` or a server's `status: \"offline\"`.",
+    "estimated estimate approximate approx degraded offline example preview placeholder cached cache stale simulation",
+);
 pub(super) static LABEL_FIELDS: Table = Table::new(
     "label-fields",
     "Fields whose text can label the record that holds them.",
@@ -198,6 +203,11 @@ pub(super) static FIXED_CONTENT: Table = Table::new(
      theme icon country countries currency currencies language locale route column synonym alias platform \
      department prompt year provider nav_group nav_item",
 );
+pub(super) static ADAPTERS: Table = Table::new(
+    "adapter-words",
+    "Last words of mocks that only dress real input up for another function.",
+    "request req res context ctx event env input arg file",
+);
 pub(super) static MATERIAL: Table = Table::new(
     "material-words",
     "Last words of lists whose items are just as usable when somebody made them up.",
@@ -226,6 +236,7 @@ pub(crate) static TABLES: &[&Table] = &[
     &STAND_IN,
     &FAKE_DATA,
     &LABELS,
+    &EVERYDAY_LABELS,
     &LABEL_FIELDS,
     &PROSE_FIELDS,
     &GAPS,
@@ -255,6 +266,7 @@ pub(crate) static TABLES: &[&Table] = &[
     &AGES,
     &WORKSHOPS,
     &FIXED_CONTENT,
+    &ADAPTERS,
     &MATERIAL,
     &REPORTS,
     &SELF_LABELS,

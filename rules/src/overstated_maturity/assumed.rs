@@ -6,7 +6,7 @@ use auditscan_grammars::{Kind, Node, Span};
 
 use super::Overstatement;
 use super::excuse::{is_excused, is_logout};
-use crate::reading::confession::{Confession, statement_below};
+use crate::reading::confession::{Confession, confesses, statement_below};
 use crate::reading::guards::is_opted_in;
 use crate::reading::promise::{EFFECTS, LESSER_EFFECTS, is_effect, may_be_work, names_action, promises_check};
 use crate::reading::success::{self, Success, endings, says_success};
@@ -23,13 +23,18 @@ pub(super) static REAL_WORK: Table = Table::new(
     "Words after which a comment names work that is not there.",
     "implement_actual implement_real implement_the_actual replace_with_actual replace_with_real would_actually",
 );
+pub(super) static DELIVERIES: Table = Table::new(
+    "delivery-verbs",
+    "Work that only a call can do, so that a confession which names it, with no such call, shows it to be missing.",
+    "send upload charge refund publish deliver delete",
+);
 pub(super) static STARTS: Table = Table::new(
     "start-words",
     "Words by which an answer says that work is under way or in place.",
     "initiated queued started scheduled triggered connected validated provisioned",
 );
 /// Parts of those words, to pass over the comments that have none.
-const MARKS: [&str; 4] = ["uccess", "for now", "ctual", "real"];
+const MARKS: [&str; 6] = ["uccess", "for now", "ctual", "real", "roduction", "ould"];
 /// How many statements below it a comment still speaks for.
 const REACH: usize = 3;
 
@@ -38,7 +43,11 @@ pub(super) fn work<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Overst
     let (comment, success) = file.model.comments_in(function.span()).iter().find_map(|&comment| {
         let said = Some(file.model.slice(comment)).filter(|said| MARKS.iter().any(|mark| said.contains(mark)))?;
         let is_assumed = file.words.within(&ASSUMED, said);
-        (is_assumed || file.words.within(&REAL_WORK, said)).then(|| admission::among(file, [comment])).flatten()?;
+        (is_assumed
+            || file.words.within(&REAL_WORK, said)
+            || confesses(file, comment) && file.words.within(&DELIVERIES, said))
+        .then(|| admission::among(file, [comment]))
+        .flatten()?;
         let below = statement_below(file, comment).filter(|below| below.enclosing(Kind::Function) == Some(function))?;
         let success = if is_assumed { assumed(file, below) } else { unearned(file, function, below, said) };
         Some((comment, success.filter(|&success| !is_opted_in(file, success))?))

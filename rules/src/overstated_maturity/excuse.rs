@@ -5,7 +5,7 @@ use auditscan_engine::vocabulary::{Table, words};
 use auditscan_grammars::{Family, Kind, Node, Role, Span};
 
 use crate::reading::admission;
-use crate::reading::calls::{LOGGERS, is_notice, is_print};
+use crate::reading::calls::{LOGGERS, is_log, is_notice, is_print};
 
 pub(super) static NO_OPS: Table = Table::new(
     "no-op-types",
@@ -16,6 +16,11 @@ pub(super) static HOOKS: Table = Table::new(
     "lifecycle-hooks",
     "Methods that an interface asks for, and in which many of its implementations have nothing to do.",
     "close flush init initialize setup start stop shutdown cleanup",
+);
+pub(super) static TELEMETRY: Table = Table::new(
+    "telemetry-words",
+    "Words of functions for which a log line is a way of doing the work.",
+    "telemetry emit_span flush_metric emit_metric track_click cache_hit",
 );
 pub(super) static NEEDLESS: Table = Table::new(
     "needless-work",
@@ -34,6 +39,7 @@ pub(super) fn is_excused(file: &FileView, function: Node, name: &str) -> bool {
         || name == "main"
         || file.words.is(&HOOKS, name)
         || file.words.among(&LOGGERS, &named)
+        || file.words.among(&TELEMETRY, &named) && function.subtree().any(|call| is_log(file, call))
         || admission::among(file, function.documentation()).is_some_and(|found| found.is_plain)
         || function.child(Role::Body).is_some_and(|body| owns_up(file, body))
         || is_meant_idle(file, function)

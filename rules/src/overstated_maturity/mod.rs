@@ -56,7 +56,9 @@ that hides behind a call to another stub.",
         "def send_receipt(address):\n    # A real implementation would call the mail server.\n    return True\n",
     )]),
     good: Example::tree(&[("mail.py", "def send_receipt(address):\n    raise NotImplementedError(\"no mail server yet\")\n")]),
-    tables: &[&claim::CLAIMS, &claim::DONE, &claim::RESERVATIONS, &promise::EFFECTS, &promise::LESSER_EFFECTS, &promise::PREPARATIONS, &promise::REQUESTS, &calls::NOTICES, &excuse::NO_OPS, &excuse::NEEDLESS, &pretence::PACING, &excuse::HOOKS, &assumed::ASSUMED, &assumed::REAL_WORK, &assumed::STARTS, &confession::CONFESSIONS],
+    tables: &[&claim::CLAIMS, &claim::DONE, &claim::RESERVATIONS, &promise::EFFECTS, &promise::LESSER_EFFECTS, &promise::PREPARATIONS, &promise::REQUESTS, &calls::NOTICES, &excuse::NO_OPS, &excuse::NEEDLESS,
+&excuse::TELEMETRY, &pretence::PACING, &excuse::HOOKS, &assumed::ASSUMED, &assumed::REAL_WORK, &assumed::DELIVERIES,
+&assumed::STARTS, &confession::CONFESSIONS],
 };
 
 #[derive(Serialize, Deserialize)]

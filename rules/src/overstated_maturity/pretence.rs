@@ -33,10 +33,11 @@ pub(super) fn sleep<'m>(file: &FileView<'m>, sleep: Node<'m>) -> Option<Overstat
         .filter(|_| !statement.named_function().is_some_and(|function| promises_check(file, function)))?;
     let step = block.parent().filter(|parent| parent.is(Kind::Loop)).unwrap_or(statement);
     let is_display = |effect: Node| {
-        effect
-            .segments()
-            .iter()
-            .any(|part| part.starts_with("set") && *part != "setItem" || part.to_lowercase().contains("progress"))
+        effect.segments().iter().any(|part| {
+            part.starts_with("set") && *part != "setItem"
+                || part.to_lowercase().contains("progress")
+                || *part == "preventDefault"
+        })
     };
     let is_idle = |code: Node<'m>| code.subtree().filter(|&node| is_effect(file, node)).all(is_display);
     let tells = |later: &Node<'m>| {

@@ -91,7 +91,10 @@ pub(crate) fn is_opted_in<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
         let names_production = mentions(test, |text| {
             words(text).iter().any(|word| matches!(word.as_str(), "production" | "prod" | "live" | "real"))
         });
-        if mentions(test, |text| file.words.within(&SWITCHES, text)) && !is_about_rows(file, test) {
+        if let Some(constant) = test.boolean() {
+            // Only an edit switches it on.
+            constant != holds
+        } else if mentions(test, |text| file.words.within(&SWITCHES, text)) && !is_about_rows(file, test) {
             holds != is_inverted && !is_on_by_default(file, test)
         } else if mentions(test, |text| file.words.within(&SHELLS, text)) {
             let is_absence = |side: Node| side.is(Kind::Null) || side.string() == Some("undefined");

@@ -102,10 +102,11 @@ fn is_dead(node: Node) -> bool {
         && std::iter::once(node).chain(node.ancestors()).filter(|holder| holder.is(Kind::Function)).any(is_unnamed)
 }
 
-/// A framework or the language calls it: a route, a command, a constructor.
+/// A framework or the language calls it: a route, a command, a constructor, or one that is called where it stands.
 fn is_entry_point(function: Node) -> bool {
     let registers = |decorator: Node| decorator.text().contains('(') && !decorator.text().starts_with("#[allow");
     function.decorators().any(registers)
+        || function.role() == Role::Callee
         || function.name().is_some_and(|name| {
             name.starts_with("__")
                 || matches!(name, "main" | "constructor" | "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "handler")

@@ -89,7 +89,9 @@ pub(crate) fn hints_at_check(file: &FileView, function: Node) -> bool {
 
 pub(crate) fn promises_check(file: &FileView, function: Node) -> bool {
     let phrase = verb_phrase(function);
-    (file.words.starts(&CHECKS, &phrase) || phrase.ends_with("health_check")) && !file.words.within(&ALARMS, &phrase)
+    (file.words.starts(&CHECKS, &phrase) || phrase.ends_with("health_check"))
+        && !file.words.within(&ALARMS, &phrase)
+        && !phrase.ends_with("_required")
 }
 
 /// It only gets ready for the real work, or changes what a screen shows.

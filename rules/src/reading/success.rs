@@ -19,7 +19,7 @@ pub(crate) static CAVEATS: Table = Table::new(
     "Words by which a result or a message says that the work was not, or not really, done.",
     "not no error err fail failed failure skipped skip skipping mock mocked simulated simulation stub placeholder demo \
      fallback dry_run would warning degraded partial already pending unavailable disabled todo coming_soon locally \
-     offline noop ignored duplicate reason manually paper note unable cannot couldn encountered sorry try_again sandbox to_be_implemented \
+     offline noop ignored duplicate reason manually paper note unable cannot couldn encountered sorry missing denied try_again sandbox to_be_implemented \
      will_be_implemented will_be_available \
      test_mode development_mode dev_mode logged_to client_only local_only erro fehler erreur errore",
 );
@@ -42,6 +42,8 @@ pub(crate) fn raises_flag(file: &FileView, call: Node) -> bool {
     call.arguments().next().and_then(Node::boolean) == Some(true)
         && sets_ui_state(file, call)
         && says_success(file, call.last_name())
+        // `setJustProcessedUpdate` notes something for the program itself.
+        && (file.words.ends(&SUCCESSES, call.last_name()) || call.last_name().contains("Success"))
 }
 
 /// A record has a field or a message that takes its success back.

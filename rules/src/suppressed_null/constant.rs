@@ -2,9 +2,11 @@
 
 use auditscan_engine::vocabulary::{Table, words};
 use auditscan_engine::{FileView, code};
-use auditscan_grammars::{Family, Flags, Kind, Node, Role};
+use auditscan_grammars::{Family, Flags, Kind, Node, Role, Span};
 
 use super::Suppression;
+use crate::reading::calls::{is_log, is_sleep};
+use crate::reading::confession::confesses;
 use crate::reading::promise::{first_effect, is_effect, promises_check};
 use crate::reading::success::{self, Success, endings};
 use crate::reading::{Site, admission, extent};
@@ -20,7 +22,8 @@ pub(super) static SIGNED_IN: Table = Table::new(
     "Types of a handler's parameter that the framework fills only after it has authenticated the request.",
     "authenticated_user auth_user authed_user current_user logged_in_user require_auth auth_session",
 );
-const WELL: [&str; 9] = ["healthy", "ok", "up", "connected", "operational", "online", "available", "ready", "pass"];
+pub(super) const WELL: [&str; 9] =
+    ["healthy", "ok", "up", "connected", "operational", "online", "available", "ready", "pass"];
 
 pub(super) enum Check {
     CanRefuse,
@@ -32,6 +35,7 @@ pub(super) fn examine<'m>(file: &FileView<'m>, function: Node<'m>) -> Check {
     let Some((body, name)) = function.child(Role::Body).zip(function.name()) else { return Check::Unclear };
     let answers: Vec<Option<Success>> = endings(file, function)
         .into_iter()
+        .filter(|&ending| !is_in_idle_handler(file, ending))
         .map(|ending| success::of_statement(file, ending).or_else(|| success::of_value(file, ending)))
         .collect();
     let fails = |node: Node| {
@@ -48,9 +52,8 @@ pub(super) fn examine<'m>(file: &FileView<'m>, function: Node<'m>) -> Check {
         return Check::Unclear;
     }
     let Some(answer) = answers.into_iter().flatten().min() else { return Check::Unclear };
-    let falls_through = !matches!(file.family(), Family::Go | Family::Rust)
-        && body.is(Kind::Block)
-        && !body.statements().last().is_some_and(|last| last.is(Kind::Return));
+    let falls_through =
+        !matches!(file.family(), Family::Go | Family::Rust) && body.is(Kind::Block) && !ends_in_return(body);
     let may_throw = first_effect(file, body).is_some();
     let admitted = admission::inside(file, function).or_else(|| admission::among(file, function.documentation()));
     let is_liveness = function.parameters().next().is_none() && answer == Success::Stated && !returns_flag(function)
@@ -88,6 +91,21 @@ pub(super) fn examine<'m>(file: &FileView<'m>, function: Node<'m>) -> Check {
         message,
         is_plain: is_confessed && !needs_confession && !function.parent_is(Kind::Pair),
         note: admitted.map(|found| (found.span, "admitted here".to_owned())),
+    })
+}
+
+fn ends_in_return(block: Node) -> bool {
+    let ends =
+        |last: &Node| last.is(Kind::Return) || last.is(Kind::Try) && last.child(Role::Body).is_some_and(ends_in_return);
+    block.statements().last().is_some_and(ends)
+}
+
+/// It answers an error of code that calls nothing.
+fn is_in_idle_handler<'m>(file: &FileView<'m>, ending: Node<'m>) -> bool {
+    let handler = ending.lineage().find(|link| link.is(Kind::Catch));
+    let attempt = handler.and_then(|handler| handler.parent()?.child(Role::Body));
+    attempt.is_some_and(|attempt| {
+        attempt.subtree().all(|node| !node.is(Kind::Call) || is_log(file, node) || is_sleep(node))
     })
 }
 
@@ -165,12 +183,22 @@ pub(super) fn unasked_component<'m>(file: &FileView<'m>, function: Node<'m>) -> 
                     && is_well(value)
             })
     };
-    let claim = function.own_subtree().find(is_claim)?;
+    // "Would check the database here", over `{"status": "ready"}`.
+    let is_put_off =
+        |&comment: &Span| confesses(file, comment) && file.words.within(&COMPONENTS, file.model.slice(comment));
+    let is_whole_claim = |pair: &Node| {
+        pair.key() == Some("status")
+            && pair.value().is_some_and(is_well)
+            && file.model.comments_in(function.span()).iter().any(is_put_off)
+    };
+    let claim = function.own_subtree().find(is_claim).or_else(|| function.own_subtree().find(is_whole_claim))?;
     let is_about_itself = |call: Node| {
         words(call.last_name()).iter().any(|word| matches!(word.as_str(), "uptime" | "version" | "memory" | "getenv"))
     };
     let asks = function.child(Role::Body)?.subtree().any(|node| is_effect(file, node) && !is_about_itself(node));
-    (!asks).then(|| Suppression {
+    // `db.get("SELECT 1", (err) => …)` has asked already.
+    let is_reply = function.parameters().next().is_some_and(|first| matches!(first.text(), "err" | "error"));
+    (!asks && !is_reply).then(|| Suppression {
         site: Site::of(claim),
         key: "unasked component".into(),
         message: format!(

@@ -3,9 +3,10 @@
 use auditscan_engine::outputs::words::VERDICT;
 use auditscan_engine::vocabulary::Table;
 use auditscan_engine::{FileView, code};
-use auditscan_grammars::{Kind, Node, Span};
+use auditscan_grammars::{Kind, Node, Role, Span};
 
 use super::Suppression;
+use super::constant::{COMPONENTS, WELL};
 use super::waived::{PROOFS, WAIVERS};
 use crate::reading::confession::{confesses, statement_below};
 use crate::reading::guards::is_opted_in;
@@ -27,21 +28,32 @@ const LARGEST_OPEN_GUARD: u32 = 80;
 
 /// `passed: true, // would check the limits`.
 pub(super) fn verdict<'m>(file: &FileView<'m>, yes: Node<'m>) -> Option<Suppression> {
-    let holder =
-        yes.parent().filter(|it| yes.boolean() == Some(true) && matches!(it.kind(), Kind::Pair | Kind::Assign))?;
+    let is_well = yes.constant_string().is_some_and(|said| WELL.iter().any(|well| said.eq_ignore_ascii_case(well)));
+    let holder = yes.parent().filter(|it| {
+        (is_well || yes.boolean() == Some(true))
+            && yes.role() == Role::Value
+            && matches!(it.kind(), Kind::Pair | Kind::Assign)
+    })?;
     let beside = file.model.comments_after(holder.span().end);
     let comments = beside.iter().chain(file.model.comments_above(holder.span().start)).copied();
     let admitted = admission::among(file, comments)
         .filter(|found| found.is_plain && holder.enclosing(Kind::Function).is_some())?;
     let name = holder.key().or_else(|| holder.name()).filter(|name| *name != "success" && !name.ends_with("ok"))?;
     let is_start = holder.name_node().is_some_and(|it| it.is(Kind::Name) && file.locals.bindings(it).len() > 1);
-    let is_verdict = [&VERDICT, &GOOD_STATES].iter().any(|table| file.words.ends(table, name));
+    let is_of_part = file.words.within(&COMPONENTS, name) || name.to_lowercase().ends_with("_status");
+    let is_verdict = if is_well {
+        is_of_part
+    } else {
+        is_of_part && name.ends_with("status")
+            || [&VERDICT, &GOOD_STATES].iter().any(|table| file.words.ends(table, name))
+    };
     (is_verdict && !is_start && !is_opted_in(file, holder)).then(|| Suppression {
         site: Site::of(holder),
         key: format!("granted {name}"),
         message: format!(
-            "{} is set to true here, and a comment admits that nothing is examined. Its reader believes that it was.",
-            code(name)
+            "{} is set to {} here, and a comment admits that nothing is examined. Its reader believes that it was.",
+            code(name),
+            code(yes.text())
         ),
         is_plain: false,
         note: Some((admitted.span, "admitted here".to_owned())),

@@ -35,7 +35,7 @@ static INFO: RuleInfo = RuleInfo {
 - A function named as a check (`validate`, `verify`, `has_permission`) that says yes on every path. A method counts only \
 when a comment admits that it is unfinished, since a default that always agrees is a common hook.
 - A check that refuses malformed input, and admits that it skips the examination itself.
-- For review, a verdict such as `passed: true`, or a guard that lets a request through, beside a comment that admits \
+- For review, a verdict such as `passed: true` or `database: \"ok\"`, or a guard that lets a request through, beside a comment that admits \
 that nothing is examined.
 - A health report that calls a database or a queue well without asking it.
 - An error, or a missing key or server, answered with `true`, a success record or a success notice.
@@ -116,7 +116,7 @@ impl Rule for SuppressedNull {
                 {
                     turned::error(file, node)
                 }
-                Kind::Bool => granted::verdict(file, node),
+                Kind::Bool | Kind::Text => granted::verdict(file, node),
                 Kind::If => branch::answered(file, node),
                 Kind::Call => turned::call(file, node)
                     .or_else(|| unread::write(file, node))
@@ -124,7 +124,9 @@ impl Rule for SuppressedNull {
                 Kind::Assign => unread::write(file, node),
                 _ => None,
             };
-            answers.false_successes.extend(found.filter(|_| !is_workshop(file, node)));
+            let is_new = |found: &Suppression| answers.false_successes.iter().all(|it| it.site.span != found.site.span);
+            let found = found.filter(|found| is_new(found) && !is_workshop(file, node));
+            answers.false_successes.extend(found);
         }
         for waived in file.model.comments.iter().filter_map(|&comment| granted::passage(file, comment)) {
             let is_new = answers.false_successes.iter().all(|known| {
@@ -220,7 +222,10 @@ fn one_sided_outputs(project: &Project) -> Vec<Finding> {
         let explains = omission.output.fields.iter().any(|field| vocabulary.is(&REFUSAL, field));
         let constructs = words(name).first().is_some_and(|verb| CONSTRUCTORS.contains(&verb.as_str()));
         let confirms_sign_in = vocabulary.starts(&promise::CHECKS, name) && constant::is_about_sign_in(name);
-        let has_answer = omission.output.fields.iter().any(|field| constant::is_question(field));
+        let has_answer =
+            omission.output.fields.iter().any(|field| {
+                constant::is_question(field) || field == "data" && vocabulary.starts(&promise::CHECKS, name)
+            });
         let lacks = match &omission.output.verdict {
             _ if (constructs || confirms_sign_in || !omission.output.is_asked) && !is_declared => return None,
             // The answer to a question lies beside its envelope.

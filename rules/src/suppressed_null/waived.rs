@@ -52,22 +52,23 @@ pub(super) fn examination<'m>(file: &FileView<'m>, function: Node<'m>) -> Option
                 && node.children().all(|side| !matches!(side.kind(), Kind::Number | Kind::Text | Kind::Null))
     };
     let body = function.child(Role::Body)?;
-    let is_shallow = admitted.is_plain
+    let asks_nothing = admitted.is_plain
         && file.words.ends(&PROOFS, name)
         && function.parameters().next().is_some()
         && first_effect(file, body).is_none()
-        && !body.subtree().any(consults)
-        && function
-            .results()
-            .iter()
-            .any(|result| result.subtree().any(|part| part.op().is_comparison() || part.boolean() == Some(true)));
+        && !body.subtree().any(consults);
+    let says_yes = |part: Node| part.op().is_comparison() || part.boolean() == Some(true) || part.is(Kind::Record);
+    let is_shallow = asks_nothing && function.results().iter().any(|result| result.subtree().any(says_yes));
+    let looks = body.subtree().any(|node| node.is(Kind::If) || node.op().is_comparison());
+    let fault = if looks {
+        "looks only at the shape of what it is given. Any forgery of the right shape passes"
+    } else {
+        "does not look at what it is given. Any forgery passes"
+    };
     is_shallow.then(|| Suppression {
         site: Site::new(function, extent(function)),
         key: "waived".into(),
-        message: format!(
-            "{} looks only at the shape of what it is given. Any forgery of the right shape passes.",
-            code(name)
-        ),
+        message: format!("{} {fault}.", code(name)),
         is_plain: false,
         note: Some((admitted.span, "admitted here".to_owned())),
     })
