@@ -7,7 +7,7 @@ use auditscan_grammars::{Kind, Node, Op, Role};
 use super::figure::names_measure;
 use super::invented::is_constructor;
 use super::origin::{Cause, Origin, Seed};
-use super::words::{ANIMATED, DECORATION, MOTION, OBSERVED, SETTINGS, SIMULATIONS};
+use super::words::{ANIMATED, AUDIENCES, DECORATION, MOTION, OBSERVED, SETTINGS, SIMULATIONS};
 use crate::reading::calls::sets_ui_state;
 use crate::reading::guards::setback;
 use crate::reading::subject::destination;
@@ -26,7 +26,9 @@ pub(super) fn draw<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> 
         return None;
     }
     let names = names(file, call)?;
-    let is_mechanical = |name: &&str| file.words.within(&SETTINGS, name) || is_for_show(file, name);
+    let is_mechanical = |name: &&str| {
+        file.words.within(&SETTINGS, name) && !file.words.ends(&AUDIENCES, name) || is_for_show(file, name)
+    };
     let is_simulation = || {
         containers(call).chain([file.path]).any(|name| file.words.within(&SIMULATIONS, name))
             && setback(file, call).is_none()

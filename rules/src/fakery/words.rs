@@ -144,6 +144,11 @@ pub(super) static DECORATION: Table = Table::new(
      username nickname \
      id uuid nonce cnonce token code otp pin salt suffix name slug roll dice choice pick spin shuffle number reference ref avatar image",
 );
+pub(super) static AUDIENCES: Table = Table::new(
+    "audiences",
+    "Last words of counts of visitors, whatever setting word comes first.",
+    "view visit visitor",
+);
 pub(super) static ANIMATED: Table = Table::new(
     "animated-values",
     "Values that a screen moves at random, only to look busy.",
@@ -256,6 +261,7 @@ pub(crate) static TABLES: &[&Table] = &[
     &FACT_FIELDS,
     &SETTINGS,
     &DECORATION,
+    &AUDIENCES,
     &ANIMATED,
     &MOTION,
     &SIMULATIONS,

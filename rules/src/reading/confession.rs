@@ -19,7 +19,7 @@ pub(crate) static CONFESSIONS: Table = Table::new(
      would_store would_send would_pull would_upload would_make would_connect in_production_call in_production_query \
      in_production_save in_production_fetch in_production_this_would this_would we_would you_would implementation_would \
      in_a_real in_real real_implementation actual_implementation mock_implementation placeholder_implementation \
-     stub_implementation is_a_placeholder placeholder_for is_a_stub todo_implement todo_call todo_actually todo_replace replace_with_actual \
+     stub_implementation is_a_placeholder placeholder_for is_a_stub todo_implement todo_handle_api todo_add_api todo_make_api todo_call todo_actually todo_replace replace_with_actual \
      replace_with_real in_production for_now_just for_now_we_ll_just for_now_we_just for_now_log",
 );
 pub(crate) static WAITS: Table = Table::new(

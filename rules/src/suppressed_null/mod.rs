@@ -1,5 +1,6 @@
 //! Code that cannot say no: a check with one answer, an error turned into success.
 
+mod all_clear;
 mod branch;
 mod constant;
 mod earlier;
@@ -38,7 +39,7 @@ when a comment admits that it is unfinished, since a default that always agrees 
 - For review, a verdict such as `passed: true` or `database: \"ok\"`, or a guard that lets a request through, beside a comment that admits \
 that nothing is examined.
 - A health report that calls a database or a queue well without asking it.
-- An error, or a missing key or server, answered with `true`, a success record or a success notice.
+- An error, or a missing key or server, answered with `true`, a success record or a success notice. An all-clear such as `is_safe: true` or `flagged: false` needs review.
 - A function's only write, announced as done though its outcome is never read: a `fetch` or a Supabase call, which do not \
 throw when refused. A swallowed `.catch` and Go's `_ =` need review.
 - An output whose `accepted` or `valid` field is always true, where its layer declares `null` under `outputs` or most \
@@ -64,7 +65,7 @@ announced as success in another.",
         "def verify_signature(key, body, signature):\n    try:\n        return key.verify(body, signature)\n    \
          except Exception:\n        return False\n",
     )]),
-    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &constant::SIGNED_IN, &turned::VIRTUES, &policy::ACCESS, &policy::EXCUSES, &policy::OFF_SWITCHES, &policy::REASONS, &policy::BEACONS, &policy::UNIFORM_ANSWERS, &turned::ASSUMPTIONS, &policy::LIMITERS, &unread::SIDE_WORK, &unread::READS, &waived::WAIVERS, &waived::PROOFS, &granted::GOOD_STATES, &granted::GUARDS],
+    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &constant::SIGNED_IN, &turned::VIRTUES, &all_clear::CLEARANCES, &all_clear::DANGERS, &policy::ACCESS, &policy::EXCUSES, &policy::OFF_SWITCHES, &policy::REASONS, &policy::BEACONS, &policy::UNIFORM_ANSWERS, &turned::ASSUMPTIONS, &policy::LIMITERS, &unread::SIDE_WORK, &unread::READS, &waived::WAIVERS, &waived::PROOFS, &granted::GOOD_STATES, &granted::GUARDS],
 };
 
 /// What these functions yield is valid because they have just made it.
@@ -108,7 +109,7 @@ impl Rule for SuppressedNull {
         for node in file.model.nodes().filter(|node| !node.has(Flags::TEST)) {
             let found = match node.kind() {
                 Kind::Function => answers.function(file, node),
-                Kind::Catch => turned::error(file, node),
+                Kind::Catch => turned::error(file, node).or_else(|| all_clear::after_error(file, node)),
                 Kind::Case
                     if node
                         .child(Role::Condition)
