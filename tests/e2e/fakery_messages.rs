@@ -23,7 +23,7 @@ fn only_a_constant_is_called_fixed() {
 
 #[test]
 fn a_value_that_gives_itself_away_is_not_called_unlabelled() {
-    for (id, said) in [("demo-1", "Only an id or a name in it says so"), ("B-17", "It carries no label")] {
+    for (id, said) in [("demo-1", "Only an id, a name or a phrase in it says so"), ("B-17", "It carries no label")] {
         let source = format!("MOCK_HIVE = {{'id': '{id}', 'bees': 41000}}\n\n\ndef hive():\n    return MOCK_HIVE\n");
         let report = Repo::new(&[("api.py", &source)]).json(&["scan", "--rule", "escaped-fakery"]);
         let message = report["findings"][0]["message"].as_str().unwrap_or_default();
