@@ -30,15 +30,15 @@ only outside its shell is a developer's preview. A component that only a demo pa
 
 Production code that imports a mocking library or a file from a quarantine (`__mocks__`, `fixtures`, or `fakes` in the \
 config) is reported at the import. That is a violation for `fakes`, `__mocks__` and a module that is called just `mocks`, and needs review otherwise. A \
-script's unused import is left alone. Any other such folder that many files use and no test does is reported once, since \
-it may hold real copy. A benchmark or an evaluation may use a mocking library.
+script's unused import is left alone. Apart from `fakes` and `__mocks__`, a folder that many files use and no test does \
+is reported once, since it may hold real copy. A benchmark or an evaluation may use a mocking library.
 
 Each of these is a doubt: evidence that is not plain, an id, a name (`demo-1`) or a phrase that may give the value away, a landing \
 page, and a return or write more than three steps from the source. One doubt makes a finding needs-review, and two make it \
 advisory. With none it is a violation, unless nothing uses the code, it lies under `legacy`, the value is only printed, sent in a request or \
 put in a field, or honest code often looks the same: a value that is only called a sample, a demo or a placeholder, a \
 random number that answers no failure, words with no figure, date or person in them, a screen's empty state, a write that only a comment speaks against, a single returned figure, unnamed records after a failure, and a component whose every importer shows a notice. It is advisory in an old copy that nothing imports (`page-backup.tsx`, `archive/`), and in a module's private function that nothing calls. Far from its source a value is reported once, and only when it is reported nowhere nearer.",
-    limits: "A notice in another component than the one that shows the value. Formulas and defaults with no marker, a cached client or setting, a cache that also answers in good times and holds no measurement, the cache of an offline-first design, a zero with no comment that stands for a missing measurement, charts drawn on a canvas, values that pass through an object's state or an injected dependency, a switch \
+    limits: "A notice farther away than the files that import the component that shows the value. Formulas and defaults with no marker, a cached client or setting, a cache that also answers in good times and holds no measurement, the cache of an offline-first design, a zero with no comment that stands for a missing measurement, charts drawn on a canvas, values that pass through an object's state or an injected dependency, a switch \
 that is tested in another function than the one that calls the maker, and data files. Whether a fallback is acceptable \
 to the product is not in the code.",
     fix: "Fail or return nothing, or label the value and make the stand-in an opt-in.",
@@ -137,11 +137,11 @@ fn finding(project: &Project, file: &SourceFile, escape: &Escape) -> Finding {
     let illustrates = escape.exit == Exit::Shown && project.config.vocabulary.within(&SHOP_WINDOWS, &file.path);
     let is_unread = escape.origin.cause == Cause::Unmeasured && !escape.site.is_reached(project, file);
     let may_be_disclosed = || escape.exit == Exit::Shown && fakery::is_shown_under_notice(project, file);
-    let ceiling = match escape.site.status(project, file, true) {
+    let status = match escape.status(illustrates).min(escape.site.status(project, file, true)) {
         _ if is_unread => Status::Advisory,
+        // Asked last, since it parses every importer again.
         Status::Violation if may_be_disclosed() => Status::NeedsReview,
-        ceiling => ceiling,
+        status => status,
     };
-    let status = escape.status(illustrates).min(ceiling);
     escape.site.finding(project, file, status, &escape.origin.key, &message).flow(escape.steps.clone())
 }

@@ -29,9 +29,10 @@ impl Guesswork {
 
 /// A weight or a cut-off, which exact arithmetic has no need of.
 fn is_chosen(literal: Node) -> bool {
-    let (true, Some(value), Some(parent)) = (literal.is(Kind::Number), literal.number(), literal.parent()) else {
+    if !literal.is(Kind::Number) {
         return false;
-    };
+    }
+    let Some((value, parent)) = literal.number().zip(literal.parent()) else { return false };
     let is_fraction = value.fract() != 0.0 && value.abs() > ROUNDING && value != 0.5;
     let is_size = |side: Node| matches!(side.last_name(), "len" | "length" | "size");
     is_fraction || parent.op().is_ordering() && value.abs() > 2.0 && !parent.children().any(is_size)

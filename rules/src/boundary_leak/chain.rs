@@ -49,14 +49,14 @@ pub(super) fn offers_own_child(file: &SourceFile, fact: &ImportFact) -> bool {
             && !import.module.contains("..");
     }
     if file.family == Some(Family::Python) {
+        if !is_barrel_name(&file.path) {
+            return false;
+        }
         let package = format!(".{}", paths::parent(&file.path).replace('/', "."));
         let mut parents = import.module.match_indices('.').map(|(at, _)| &import.module[..at]);
         let is_below = import.module.starts_with('.') && !import.module.starts_with("..")
             || parents.any(|parent| package.ends_with(&format!(".{parent}")));
-        return is_barrel_name(&file.path)
-            && is_below
-            && fact.function.is_none()
-            && !file.facts().mentions.contains(&import.local);
+        return is_below && fact.function.is_none() && !file.facts().mentions.contains(&import.local);
     }
     let own_name =
         if is_barrel_name(&file.path) { paths::file_name(paths::parent(&file.path)) } else { paths::stem(&file.path) };

@@ -115,8 +115,10 @@ fn spun<'m>(file: &FileView<'m>, name: Node<'m>, value: Node<'m>, tally: Tally) 
         && naming(file, name.text()).is_some()
         && !file.words.ends(&ADAPTERS, name.text());
     let has_number = || value.subtree().any(|part| part.number().is_some_and(|number| number != 0.0 && number != 1.0));
-    let is_own_work = !value.subtree().any(|part| is_awaited(part) || may_be_work(file, part));
-    (is_called_fake && is_own_work && (tally.figures > 0 || has_number() || value.is(Kind::List) && tally.records > 0))
+    let is_own_work = || !value.subtree().any(|part| is_awaited(part) || may_be_work(file, part));
+    (is_called_fake
+        && is_own_work()
+        && (tally.figures > 0 || has_number() || value.is(Kind::List) && tally.records > 0))
         .then(|| by_name(name.text()).at(file.path, value, name.span(), "made up here"))
 }
 

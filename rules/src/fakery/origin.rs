@@ -40,7 +40,7 @@ pub(crate) struct Origin {
     pub(super) is_ambiguous: bool,
     /// It holds no figure, date or person, so it may be the product's own copy.
     pub(super) is_only_words: bool,
-    /// Its ids or names, such as `demo-1`, may give it away.
+    /// An id, a name such as `demo-1`, a phrase or a date in it may give it away.
     pub(crate) may_be_labelled: bool,
     /// It is a body of data, so that what any function makes of it is made up too.
     pub(super) is_bulk: bool,

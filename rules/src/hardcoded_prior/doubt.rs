@@ -48,13 +48,11 @@ pub(super) fn is_beside_product(project: &Project, file: &SourceFile, prior: &Pr
     let is_side_program =
         vocabulary.within(&SIDE_PROGRAMS, &file.path) || vocabulary.starts(&PROBES, paths::stem(&file.path));
     // Its numbers mostly pick a wording.
-    let is_view = file.path.ends_with("sx") && !project.config.layers.is_empty() && prior.form == Form::CutOff;
-    let is_lone_in_a_view = file.path.ends_with("sx") && prior.others.is_empty() && !project.config.layers.is_empty();
-    file.layer.is_none() && (is_side_program || is_lone_in_a_view)
-        || is_view
+    let is_view = file.path.ends_with("sx") && !project.config.layers.is_empty();
+    let is_customary = || [&CONVENTIONS, &MACHINE_USE].iter().any(|table| vocabulary.within(table, &prior.code));
+    file.layer.is_none() && (is_side_program || is_view && prior.others.is_empty())
+        || prior.form == Form::CutOff && (is_view || is_customary())
         || [function, paths::stem(&file.path)].iter().any(|name| vocabulary.within(&REHEARSALS, name))
-        || prior.form == Form::CutOff && vocabulary.within(&CONVENTIONS, &prior.code)
-        || prior.form == Form::CutOff && vocabulary.within(&MACHINE_USE, &prior.code)
 }
 
 /// The numbers of a 3D scene or an animation shape only its look.

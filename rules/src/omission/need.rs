@@ -30,7 +30,7 @@ pub(super) fn is_in_doubt(project: &Project, output: &Output) -> bool {
 
 /// Its name promises a prediction, and a fitted model gives it.
 pub(super) fn is_inference(project: &Project, output: &Output) -> bool {
-    project.config.vocabulary.within(&FORECASTS, output.name()) && output.guesswork(project).asks_model
+    is_forecast(project, output) && output.guesswork(project).asks_model
 }
 
 /// Its reader is shown enough of the working to weigh it without the quality.
@@ -61,6 +61,10 @@ fn status(is_plain: bool, is_likely: bool) -> Status {
     }
 }
 
+fn is_forecast(project: &Project, output: &Output) -> bool {
+    project.config.vocabulary.within(&FORECASTS, output.name())
+}
+
 fn is_weighed(project: &Project, output: &Output) -> bool {
     output.guesswork(project).chosen > 0 && output.judgment(project) >= PLAIN_JUDGMENT
 }
@@ -88,7 +92,7 @@ fn need_of_baseline(project: &Project, output: &Output) -> Status {
 }
 
 fn need_of_trust(project: &Project, output: &Output, quality: Quality) -> Status {
-    let is_forecast = project.config.vocabulary.within(&FORECASTS, output.name());
+    let is_forecast = is_forecast(project, output);
     if is_explained(project, output, quality) {
         return status(false, is_forecast && !is_excused(project, output, quality));
     }

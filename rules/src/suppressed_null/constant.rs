@@ -5,6 +5,7 @@ use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Family, Flags, Kind, Node, Role, Span};
 
 use super::Suppression;
+use super::earlier::attempted;
 use crate::reading::calls::{is_log, is_sleep};
 use crate::reading::confession::confesses;
 use crate::reading::promise::{first_effect, is_effect, promises_check};
@@ -22,8 +23,7 @@ pub(super) static SIGNED_IN: Table = Table::new(
     "Types of a handler's parameter that the framework fills only after it has authenticated the request.",
     "authenticated_user auth_user authed_user current_user logged_in_user require_auth auth_session",
 );
-pub(super) const WELL: [&str; 9] =
-    ["healthy", "ok", "up", "connected", "operational", "online", "available", "ready", "pass"];
+const WELL: [&str; 9] = ["healthy", "ok", "up", "connected", "operational", "online", "available", "ready", "pass"];
 
 pub(super) enum Check {
     CanRefuse,
@@ -102,8 +102,7 @@ fn ends_in_return(block: Node) -> bool {
 
 /// It answers an error of code that calls nothing.
 fn is_in_idle_handler<'m>(file: &FileView<'m>, ending: Node<'m>) -> bool {
-    let handler = ending.lineage().find(|link| link.is(Kind::Catch));
-    let attempt = handler.and_then(|handler| handler.parent()?.child(Role::Body));
+    let attempt = ending.lineage().find(|link| link.is(Kind::Catch)).and_then(attempted);
     attempt.is_some_and(|attempt| {
         attempt.subtree().all(|node| !node.is(Kind::Call) || is_log(file, node) || is_sleep(node))
     })
@@ -165,14 +164,18 @@ fn ignores_results<'m>(file: &FileView<'m>, body: Node<'m>) -> bool {
         && !body.text().contains("expect")
 }
 
+/// A fixed text such as `"healthy"`.
+pub(super) fn says_well(value: Node) -> bool {
+    value.constant_string().is_some_and(|said| WELL.iter().any(|well| said.eq_ignore_ascii_case(well)))
+}
+
 /// A health report that calls a component well without asking it.
 pub(super) fn unasked_component<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Suppression> {
     let is_well = |value: Node| {
         let value =
             value.entries().find(|(key, _)| key.eq_ignore_ascii_case("status")).map_or(value, |(_, status)| status);
         let literal = if value.is(Kind::Call) && value.size() < 6 { value.chain_root() } else { value };
-        literal.boolean() == Some(true)
-            || literal.constant_string().is_some_and(|said| WELL.contains(&said.to_lowercase().as_str()))
+        literal.boolean() == Some(true) || says_well(literal)
     };
     let is_claim = |pair: &Node| {
         pair.is(Kind::Pair)

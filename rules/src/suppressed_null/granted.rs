@@ -6,7 +6,7 @@ use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Kind, Node, Role, Span};
 
 use super::Suppression;
-use super::constant::{COMPONENTS, WELL};
+use super::constant::{COMPONENTS, says_well};
 use super::waived::{PROOFS, WAIVERS};
 use crate::reading::confession::{confesses, statement_below};
 use crate::reading::guards::is_opted_in;
@@ -28,12 +28,12 @@ const LARGEST_OPEN_GUARD: u32 = 80;
 
 /// `passed: true, // would check the limits`.
 pub(super) fn verdict<'m>(file: &FileView<'m>, yes: Node<'m>) -> Option<Suppression> {
-    let is_well = yes.constant_string().is_some_and(|said| WELL.iter().any(|well| said.eq_ignore_ascii_case(well)));
-    let holder = yes.parent().filter(|it| {
-        (is_well || yes.boolean() == Some(true))
-            && yes.role() == Role::Value
-            && matches!(it.kind(), Kind::Pair | Kind::Assign)
-    })?;
+    let holder =
+        yes.parent().filter(|it| yes.role() == Role::Value && matches!(it.kind(), Kind::Pair | Kind::Assign))?;
+    let is_well = says_well(yes);
+    if !is_well && yes.boolean() != Some(true) {
+        return None;
+    }
     let beside = file.model.comments_after(holder.span().end);
     let comments = beside.iter().chain(file.model.comments_above(holder.span().start)).copied();
     let admitted = admission::among(file, comments)
