@@ -1,6 +1,7 @@
 //! Output-producing units, and what each carries: the omission table.
 
 mod audience;
+mod callers;
 mod contract;
 mod guesswork;
 mod models;

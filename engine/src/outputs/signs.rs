@@ -112,7 +112,7 @@ fn gives_grounds(file: &FileView) -> bool {
     fields.any(|field| file.words.within(&GROUNDS, field))
 }
 
-fn name_of(part: Node<'_>) -> &str {
+pub(super) fn name_of(part: Node<'_>) -> &str {
     if part.is(Kind::Name) || part.role() == Role::Key { part.last_name() } else { "" }
 }
 

@@ -42,7 +42,7 @@ pub static INPUT_SETTINGS: Table = Table::new(
 pub static ORIGIN_SIGNS: Table = Table::new(
     "origin-signs",
     "Words of fields, at any depth, by which a result may tell where it came from.",
-    "source origin basis evidence citation trace reason reasoning rationale explanation methodology algorithm \
+    "source origin basis based_on evidence citation trace reason reasoning rationale explanation methodology algorithm \
      model_type judged_by decided_by computed_by method test_type ai_model model_used detector \
      signal factor matched rule provider trained_at exit_code",
 );
@@ -57,7 +57,8 @@ pub static DOUBT_SIGNS: Table = Table::new(
     "samples sample_count sample_size lower upper percentile interval_low z_score se ci residual warning caveat data_quality coverage \
      completeness is_estimate estimated is_fallback insufficient sufficient has_enough has_data data_available \
      proxy_used is_proxy degraded significant significance partial best_case worst_case probability probabilities \
-     similarity converged observation missing incomplete response_quality quality_factor p_value variance robustness ambiguity confident proba model_metric",
+     similarity converged observation missing incomplete response_quality quality_factor p_value variance robustness ambiguity confident proba model_metric \
+     agreement model_spread is_meaningful probabilidad",
 );
 pub static INPUT_SIGNS: Table = Table::new(
     "input-signs",
@@ -65,7 +66,7 @@ pub static INPUT_SIGNS: Table = Table::new(
     "input used threshold assumption evidence data_point feature_row feature_vector formula trace date_range skipped observed \
      breakdown contribution calculation manifest fingerprint factor signal methodology filter period lookback \
      start_date days_back matched model_version commit snapshot parameter trained_at data_range bbox multiplier \
-     raw_data supporting_data seed features indicators considered",
+     raw_data supporting_data seed features indicators considered components deductions params",
 );
 pub static STAMPS: Table = Table::new(
     "stamp-fields",

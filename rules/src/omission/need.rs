@@ -2,7 +2,7 @@
 
 use auditscan_engine::config::Quality;
 use auditscan_engine::outputs::words::{FORECASTS, STORAGE_VERBS};
-use auditscan_engine::outputs::{Output, Work};
+use auditscan_engine::outputs::{Answer, Output, Work};
 use auditscan_engine::{Project, Status};
 
 use super::doubt::{FORMULA, SHORT_FORMULA};
@@ -41,6 +41,19 @@ pub(super) fn is_explained(project: &Project, output: &Output, quality: Quality)
         _ if output.name().to_lowercase().ends_with("breakdown") => true,
         _ => output.may_show_working(project) || is_excused(project, output, quality),
     }
+}
+
+/// A rating that nothing in its record could help a reader to weigh or to repeat, whoever uses it.
+pub(super) fn is_bare_rating(project: &Project, output: &Output, quality: Quality) -> bool {
+    let lacks = |quality| output.answer(quality) == Answer::No && !output.hints_at(project, quality);
+    let chosen = output.guesswork(project).chosen;
+    output.holds_rating(project)
+        && !is_explained(project, output, quality)
+        && match quality {
+            // Not even its caller knows which rows it weighed.
+            Quality::Lineage => chosen > 0 && output.formula_size(project).is_none(),
+            _ => chosen >= MANY_CHOICES && lacks(Quality::Provenance) && lacks(Quality::Confidence),
+        }
 }
 
 /// The highest status that an omission can have.

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::doubt::{Company, ceiling, is_formula};
 use super::excuse::is_excused;
 use super::nature::{Nature, has_quantity};
-use super::need::{is_explained, is_telling, need};
+use super::need::{is_bare_rating, is_explained, is_telling, need};
 
 /// With this many results in a layer, its declaration is taken to be about them.
 const MANY_RESULTS: usize = 3;
@@ -88,7 +88,7 @@ impl<'p> Standing<'p> {
                 Status::Advisory
             }
             Status::NeedsReview if is_left_over => Status::Advisory,
-            Status::Violation if self.used > 0 && output.hints_at(project, quality) => Status::NeedsReview,
+            Status::Violation if output.hints_at(project, quality) => Status::NeedsReview,
             Status::Violation if is_stage || is_handed_on || is_left_over => Status::NeedsReview,
             status => status,
         };
@@ -118,7 +118,14 @@ impl<'p> Standing<'p> {
             leaves_it_unused: output.reach == Reach::Nowhere && self.used > 0 && self.without > FEW_GAPS,
             has_larger_results: self.without > MANY_RESULTS && self.has_more_than_formulas,
         };
-        status.min(ceiling(project, output, quality, company))
+        let status = status.min(ceiling(project, output, quality, company));
+        let is_of_trust = matches!(quality, Quality::Provenance | Quality::Confidence | Quality::Lineage);
+        if status == Status::Advisory || !is_of_trust || !is_telling(project, output) {
+            return status;
+        }
+        let is_plain = status == Status::Violation || is_bare_rating(project, output, quality);
+        // Asked last, since it parses every caller again.
+        if is_plain && !output.has_caller_with_grounds(project) { Status::Violation } else { Status::NeedsReview }
     }
 
     /// Plug-ins that yield one record under one name are mended together, so the first speaks for all.
