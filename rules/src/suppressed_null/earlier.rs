@@ -46,6 +46,7 @@ pub(super) fn follows_work<'m>(file: &FileView<'m>, handler: Node<'m>) -> bool {
     let is_work =
         |call: Node<'m>| is_awaited(call) && is_effect(file, call) && !file.words.starts(&READS, call.last_name());
     attempt.lineage().flat_map(Node::earlier_siblings).flat_map(Node::own_subtree).any(is_work)
+        || attempt.ancestors().any(|holder| holder.key() == Some("onSuccess"))
 }
 
 /// An earlier statement of its function has stored something, and the success may be about that.

@@ -6,6 +6,7 @@ mod constant;
 mod earlier;
 mod granted;
 mod policy;
+mod silence;
 mod told;
 mod turned;
 mod unread;
@@ -40,8 +41,9 @@ when a comment admits that it is unfinished, since a default that always agrees 
 that nothing is examined.
 - A health report that calls a database or a queue well without asking it.
 - An error, or a missing key or server, answered with `true`, a success record or a success notice. An all-clear such as `is_safe: true` or `flagged: false` needs review.
-- A function's only write, announced as done though its outcome is never read: a `fetch` or a Supabase call, which do not \
-throw when refused. A swallowed `.catch` and Go's `_ =` need review.
+- A function's only write, announced as done though its outcome is never read: a request by `fetch`, `requests`, `httpx`, \
+`net/http` or `reqwest`, or a call of Supabase or Resend, none of which fails when refused. A swallowed `.catch`, Go's `_ =`, \
+Rust's `let _ =`, and a success after a loop or a `try` of such writes need review.
 - An output whose `accepted` or `valid` field is always true, where its layer declares `null` under `outputs` or most \
 of its siblings can refuse.
 
@@ -49,10 +51,10 @@ A check with one answer is a violation only where its layer declares rejection o
 that a comment calls optional needs review, and so do an action's bare `true`, a lookup's empty success, a skipped check that guards no access, a yes that a comment argues for, one with any other comment on it unless it skips a token or a signature, a message that is logged in place of being sent, a route that acknowledges what it could not handle, and a success after an earlier step has done some work. These are left alone: liveness probes, a probe of a part that is said to be optional, response formatters, a token check behind an authenticating extractor, a `true` that means \
 deny or handled, errors that mean the work is done already, a failed follow-up to work that succeeded, telemetry, \
 acknowledged webhooks, the uniform reply to a forgotten password, a \
-comment that says \"fail open\" or \"best effort\", rate limiters, a notice that comes with a warning, and results that say that they were skipped or have a \
+comment that says \"fail open\" or \"best effort\", rate limiters, a logged failure with a comment on its `true` where no access depends on it, a notice that comes with a warning, and results that say that they were skipped or have a \
 field, such as `channel: \"log\"`, that tells them from a real success.",
     limits: "Checks with names outside `check-verbs`, a check that computes something and still cannot fail, an error \
-that is dropped with no word of success after it or beside other writes, and one that is swallowed in one function and \
+that is dropped with no word of success after it or beside writes that are checked, and one that is swallowed in one function and \
 announced as success in another.",
     fix: "Give the failure a result of its own, and pass it on.",
     bad: Example::tree(&[(
@@ -122,7 +124,7 @@ impl Rule for SuppressedNull {
                 Kind::Call => turned::call(file, node)
                     .or_else(|| unread::write(file, node))
                     .or_else(|| granted::open_guard(file, node)),
-                Kind::Assign => unread::write(file, node),
+                Kind::Assign | Kind::Propagate => unread::write(file, node),
                 _ => None,
             };
             let is_new = |found: &Suppression| answers.false_successes.iter().all(|it| it.site.span != found.site.span);

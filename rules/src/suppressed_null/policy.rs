@@ -32,14 +32,15 @@ pub(super) static REASONS: Table = Table::new(
 
 pub(super) static BEACONS: Table = Table::new(
     "beacons",
-    "Words of the functions and routes that take in telemetry, whose sender wants no error.",
-    "telemetry beacon tracking heartbeat page_view pageview track_event track_view track_click",
+    "Words of the functions and routes that take in telemetry or serve a trimming, whose caller wants no error.",
+    "telemetry beacon tracking heartbeat page_view pageview track_event track_view track_click autocomplete typeahead \
+     get_avatar",
 );
 
 pub(super) static UNIFORM_ANSWERS: Table = Table::new(
     "uniform-answers",
     "Words of functions that say yes after a failure by convention: to keep accounts secret, or as a protocol asks.",
-    "forgot_password request_password_reset password_reset_request robots optional logout log_out sign_out",
+    "forgot_password request_password_reset password_reset_request resend_verification robots optional logout log_out sign_out",
 );
 
 pub(super) static LIMITERS: Table = Table::new(

@@ -10,7 +10,7 @@ use super::earlier::{
 };
 use super::policy::{guards_access, is_argued, is_limiter, is_remarked, is_tolerated, takes_telemetry};
 use super::told::is_told;
-use crate::reading::calls::is_notice;
+use crate::reading::calls::{is_log, is_notice};
 use crate::reading::guards::is_opted_in;
 use crate::reading::promise::{first_effect, is_effect, promises_check, promises_effect};
 use crate::reading::success::{self, Success};
@@ -144,7 +144,12 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
     if !is_shown && !is_check && !acts && (!flags_success(file, said) || hands_on_real_data(file, handler, said)) {
         return None;
     }
-    Some(Suppression {
+    // A logged failure and a remark on the yes make a policy, which only a guard of access cannot afford.
+    let is_policy = said.boolean().is_some()
+        && is_remarked(file, handler)
+        && handler.subtree().any(|call| is_log(file, call))
+        && !success.named_function().and_then(Node::name).is_some_and(|name| guards_access(file, name));
+    (!is_policy).then(|| Suppression {
         site: Site::of(success),
         key: "error as success".into(),
         message: format!("When the call fails, {told} {}. A failure cannot be told from a success.", code(said.text())),
@@ -217,7 +222,7 @@ pub(super) fn call<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Suppressio
                     "When {} fails, its answer is taken to be yes. A check that could not run passes.",
                     code(checked.last_name())
                 ),
-                is_plain: true,
+                is_plain: file.model.comments_above(call.statement().span().start).is_empty(),
                 note: None,
             })
         }

@@ -2,12 +2,13 @@
 
 use auditscan_engine::vocabulary::{Table, words};
 use auditscan_engine::{FileView, code};
-use auditscan_grammars::{Family, Kind, Node, Role};
+use auditscan_grammars::{Family, Flags, Kind, Node, Role};
 
 use super::Suppression;
 use super::policy::{is_limiter, is_tolerated, takes_telemetry};
-use crate::reading::calls::{is_awaited, is_notice};
-use crate::reading::promise::{CHECKS, EFFECTS, first_effect};
+use super::silence::{Silence, changes_by_method, is_write};
+use crate::reading::calls::is_awaited;
+use crate::reading::promise::{CHECKS, names_action};
 use crate::reading::success::{self, Success};
 use crate::reading::{Site, containers};
 
@@ -25,111 +26,100 @@ pub(super) static READS: Table = Table::new(
 /// How many statements after the write the announcement may come.
 const REACH: usize = 6;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Silence {
-    Fetch,
-    Supabase,
-    Swallowed,
-    Discarded,
-}
-
 pub(super) fn write<'m>(file: &FileView<'m>, statement: Node<'m>) -> Option<Suppression> {
-    let silence = silence(file, Some(statement).filter(|it| it.parent_is(Kind::Block))?)?;
+    let silence = silence_of(file, statement).filter(|_| !is_side_work(file, statement))?;
     let function = statement.enclosing(Kind::Function)?;
-    let is_straight = |later: &Node| matches!(later.kind(), Kind::Call | Kind::Assign | Kind::Return);
-    let announcement = statement.later_siblings().take(REACH).take_while(is_straight).find(|&later| {
-        success::of_statement(file, later) == Some(Success::Stated) || success::raises_flag(file, later)
-    })?;
-    // After other work, the announcement may well be about that.
-    let is_other_work =
-        |node: Node<'m>| node.id() < announcement.id() && !statement.contains(node) && is_work(file, node);
-    let is_side_work =
-        containers(statement).take(1).chain(target(statement)).any(|it| file.words.within(&SIDE_WORK, it));
-    // `last_login_at` and its like keep the books of work that was done elsewhere.
-    let stamps =
-        |call: Node| call.arguments().flat_map(Node::entries).next().is_some_and(|(key, _)| key.starts_with("last_"));
-    let is_about_more =
-        announcement.subtree().any(|record| record.entries().count() > 2 || record.entry("user").is_some())
-            || ["signed in", "logged in"].iter().any(|said| announcement.text().to_lowercase().contains(said));
-    let is_side_work =
-        is_side_work || is_about_more && statement.subtree().any(|call| call.last_name() == "update" && stamps(call));
-    let is_vague = announcement.first_child().is_some_and(|answer| answer.boolean().is_some())
-        && announcement.is(Kind::Return)
-        && function.name().is_some_and(|name| {
-            words(name).first().is_some_and(|verb| verb == "can") || file.words.starts(&CHECKS, name)
-        });
-    let is_attempt = statement.parent().is_some_and(|block| {
-        block.parent().is_some_and(|test| test.is(Kind::If) || test.is(Kind::Catch)) && silence == Silence::Discarded
-    });
-    if function.own_subtree().any(is_other_work)
-        || is_side_work
-        || is_vague
-        // Whoever reads something is told of the reading, and not of a counter that it moved.
-        || function.name() == Some("GET")
-        || is_limiter(file, statement) && announcement.subtree().any(|record| record.entry("allowed").is_some())
-        || is_attempt
-        || is_tolerated(file, statement)
-        || takes_telemetry(file, statement)
-    {
-        return None;
-    }
-    let why = match silence {
-        Silence::Fetch => "`fetch` does not throw on an error status, and its reply is never read",
-        Silence::Supabase => "Supabase returns a failed write's error, which is never read",
-        Silence::Swallowed => "The error of this call is swallowed",
-        Silence::Discarded => "The error of this call is discarded",
+    let announcement = announcement(file, statement, silence)?;
+    // After other work, the announcement may well be about that, unless nobody looks at that work either.
+    let is_other_work = |node: Node<'m>| {
+        let is_unread = || silence_of(file, node.statement()).is_some_and(Silence::is_oversight);
+        node.id() < announcement.id() && !statement.contains(node) && is_work(file, node) && !is_unread()
     };
-    Some(Suppression {
+    // Of several such writes, the first stands for all.
+    let is_repeat = statement
+        .earlier_siblings()
+        .take(REACH)
+        .any(|earlier| silence_of(file, earlier).is_some() && !is_side_work(file, earlier));
+    let is_attempt = silence == Silence::Discarded
+        && statement.parent().is_some_and(|block| block.parent_is(Kind::If) || block.parent_is(Kind::Catch));
+    let is_excused = is_repeat
+        || is_attempt
+        || function.own_subtree().any(is_other_work)
+        || is_about_something_else(file, statement, announcement)
+        || is_tolerated(file, statement)
+        || takes_telemetry(file, statement);
+    (!is_excused).then(|| Suppression {
         site: Site::new(statement, statement.span().union(announcement.span())),
         key: "outcome unread".into(),
-        message: format!("{why}. Then {} reports success, also when the write was refused.", code(announcement.text())),
-        is_plain: matches!(silence, Silence::Fetch | Silence::Supabase),
+        message: format!(
+            "{}. Then {} reports success, also when the write was refused.",
+            silence.reason(),
+            code(announcement.text())
+        ),
+        is_plain: silence.is_oversight() && announcement.parent() == statement.parent(),
         note: Some((announcement.span(), "announced here".to_owned())),
     })
 }
 
-/// Why a failure of this statement goes unnoticed.
-fn silence<'m>(file: &FileView<'m>, statement: Node<'m>) -> Option<Silence> {
-    match (file.family(), statement.kind()) {
-        (Family::Go, Kind::Assign) => {
-            let is_blank = statement.children_as(Role::Target).all(|target| target.text() == "_");
-            (is_blank && is_write(file, statement.value()?)).then_some(Silence::Discarded)
-        }
-        (Family::Script, Kind::Call) if is_awaited(statement) => match statement.last_name() {
-            "catch" => {
-                let handler = statement.arguments().next().filter(|handler| handler.is(Kind::Function))?;
-                let is_mute = first_effect(file, handler).is_none()
-                    && !handler
-                        .subtree()
-                        .any(|part| matches!(part.kind(), Kind::Throw | Kind::Assign) || is_notice(file, part));
-                (is_mute && is_write(file, statement.receiver()?)).then_some(Silence::Swallowed)
-            }
-            "fetch" if statement.receiver().is_none() && is_global(file, statement) => {
-                changes_by_method(statement).then_some(Silence::Fetch)
-            }
-            _ => {
-                let segments = statement.segments();
-                let is_supabase = segments.iter().any(|part| part.to_lowercase().contains("supabase"))
-                    || file.model.imports.iter().any(|import| import.module.contains("supabase"));
-                let is_read = segments.iter().any(|part| matches!(*part, "throwOnError" | "then" | "catch"));
-                (is_supabase && !is_read && changes_table(statement)).then_some(Silence::Supabase)
-            }
-        },
-        _ => None,
-    }
+fn silence_of<'m>(file: &FileView<'m>, statement: Node<'m>) -> Option<Silence> {
+    Silence::of(file, Some(statement).filter(|it| it.parent_is(Kind::Block) && !it.has(Flags::TAIL))?)
 }
 
-fn is_global<'m>(file: &FileView<'m>, call: Node<'m>) -> bool {
-    file.locals.bindings(call.chain_root()).is_empty()
-        && file.model.imports.iter().all(|import| import.local != "fetch")
+fn is_side_work(file: &FileView, write: Node) -> bool {
+    containers(write).take(1).chain(target(write)).any(|name| file.words.within(&SIDE_WORK, name))
+}
+
+/// The success answers a question or a sign-in, and the write only keeps the books.
+fn is_about_something_else<'m>(file: &FileView<'m>, write: Node<'m>, announcement: Node<'m>) -> bool {
+    let name = write.enclosing(Kind::Function).and_then(Node::name).unwrap_or_default();
+    let stamps = |call: Node| {
+        let first_field = call.arguments().flat_map(Node::entries).next();
+        call.last_name() == "update" && first_field.is_some_and(|(key, _)| key.starts_with("last_"))
+    };
+    let is_about_more =
+        announcement.subtree().any(|record| record.entries().count() > 2 || record.entry("user").is_some())
+            || ["signed in", "logged in"].iter().any(|said| announcement.text().to_lowercase().contains(said));
+    let is_verdict = announcement.is(Kind::Return)
+        && announcement.first_child().is_some_and(|answer| answer.boolean().is_some())
+        && (words(name).first().is_some_and(|verb| verb == "can") || file.words.starts(&CHECKS, name));
+    is_about_more && write.subtree().any(stamps)
+        || is_verdict
+        || name == "GET"
+        || is_limiter(file, write) && announcement.subtree().any(|record| record.entry("allowed").is_some())
+}
+
+/// The word of success that follows with no decision in between.
+fn announcement<'m>(file: &FileView<'m>, write: Node<'m>, silence: Silence) -> Option<Node<'m>> {
+    // Go tests for a failure of the transport, and closes the reply.
+    let is_routine = |later: &Node| {
+        let tests_error = later.child(Role::Condition).is_some_and(|test| test.text() == "err != nil");
+        silence == Silence::Status && (tests_error || later.text().starts_with("defer"))
+    };
+    let is_straight =
+        |later: &Node| matches!(later.kind(), Kind::Call | Kind::Assign | Kind::Return) || is_routine(later);
+    // The code goes on after a loop of writes, a session, or a `try` whose handlers let it.
+    let leaves = |node: Node| matches!(node.kind(), Kind::Return | Kind::Throw);
+    let holder = write.parent().and_then(Node::parent).filter(|holder| {
+        let lets_on =
+            matches!(holder.kind(), Kind::Loop | Kind::Scope | Kind::Try) && !holder.own_subtree().any(leaves);
+        lets_on && silence.is_oversight()
+    });
+    let after = write.later_siblings().chain(holder.into_iter().flat_map(Node::later_siblings));
+    let is_promised = silence.is_oversight() && write.named_function().is_some_and(|it| names_action(file, it));
+    after.take(REACH).take_while(is_straight).find(|&later| match success::of_statement(file, later) {
+        Some(Success::Stated) => true,
+        Some(Success::Silent) => is_promised,
+        None => success::raises_flag(file, later),
+    })
 }
 
 /// In a script, what is awaited and not known to be a read may change something; what is not awaited only tends the screen.
 fn is_work(file: &FileView, call: Node) -> bool {
     let name = call.last_name();
-    if file.family() == Family::Go {
+    if file.family() != Family::Script {
         return is_write(file, call)
-            || call.is(Kind::Call) && ["Exec", "Insert", "Add"].iter().any(|verb| name.starts_with(verb));
+            || call.is(Kind::Call)
+                && ["Exec", "Insert", "Add", "exec", "commit"].iter().any(|it| name.starts_with(it));
     }
     let segments = || call.segments().into_iter();
     let connects = name.ends_with("Client") || name.contains("Supabase");
@@ -137,24 +127,6 @@ fn is_work(file: &FileView, call: Node) -> bool {
     let writes =
         changes_by_method(call) || segments().any(|part| matches!(part, "insert" | "update" | "upsert" | "delete"));
     is_awaited(call) && call.role() != Role::Object && (writes || !reads)
-}
-
-fn is_write(file: &FileView, call: Node) -> bool {
-    let is_setter = file.family() == Family::Go && call.last_name().starts_with("Set") && call.segments().len() > 2;
-    call.is(Kind::Call)
-        && (is_setter
-            || file.words.starts(&EFFECTS, call.last_name())
-            || changes_by_method(call)
-            || changes_table(call))
-}
-
-fn changes_by_method(call: Node) -> bool {
-    let method = call.arguments().find_map(|options| options.entry("method")?.constant_string());
-    method.is_some_and(|method| ["post", "put", "patch", "delete"].iter().any(|it| method.eq_ignore_ascii_case(it)))
-}
-
-fn changes_table(call: Node) -> bool {
-    call.segments().windows(2).any(|pair| matches!(pair, ["from", "insert" | "update" | "upsert" | "delete"]))
 }
 
 /// The names, the address and the table that a write mentions on its way.
