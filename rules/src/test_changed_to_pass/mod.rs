@@ -72,7 +72,7 @@ requirement's own test.
 
 A scan of a whole tree reports a stand-in in a requirement's own or only test when a comment or document says that the real \
 call cannot be made, and an expected value that disagrees with the requirement whose id the test cites. The comment must \
-name the dependency or the stand-in, and one that would indict five tests of other files is reported once, for review. A requirement is a short entry with an id such as `REQ-1`, in a spec, or with a \
+name the dependency or the stand-in, and one that would indict five tests of other files is one advisory. A test of how a failure is handled may use a stand-in. A requirement is a short entry with an id such as `REQ-1`, in a spec, or with a \
 \"must\"; an entry of a roadmap or a changelog is none.",
     limits: "It runs no test, so it knows that one was failing only from what people wrote, in English until \
 `[vocabulary]` has other words. It cannot tell whether a stated reason is true, or whether a fixture was made easier. It \

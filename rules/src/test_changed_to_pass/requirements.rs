@@ -209,7 +209,7 @@ fn amounts(text: &str) -> Vec<f64> {
     written_amounts(text).into_iter().chain(spelled.map(|value| value as f64)).collect()
 }
 
-/// The digits of a version, a date, a hash, an address or "Phase 3" are no amount.
+/// The digits of a version, a date, a hash, an address, "Phase 3" or "4 decimal places" are no amount.
 fn written_amounts(text: &str) -> Vec<f64> {
     const ORDINALS: [&str; 8] = ["phase", "step", "sprint", "story", "epic", "section", "milestone", "task"];
     let tokens: Vec<&str> = text.split([' ', '|', '(', ')', '=', '`', '"', '*']).filter(|it| !it.is_empty()).collect();
@@ -218,8 +218,9 @@ fn written_amounts(text: &str) -> Vec<f64> {
         let number = NUMBER.find(token).filter(|number| number.start() == 0)?;
         let is_numbering = at == 0 && token.ends_with('.')
             || at > 0 && ORDINALS.iter().any(|word| tokens[at - 1].eq_ignore_ascii_case(word));
+        let is_precision = tokens.get(at + 1).is_some_and(|next| next.starts_with("decimal"));
         let is_whole = !token[number.end()..].contains(|next: char| next.is_ascii_digit());
-        number.as_str().replace(',', "").parse().ok().filter(|_| is_whole && !is_numbering)
+        number.as_str().replace(',', "").parse().ok().filter(|_| is_whole && !is_numbering && !is_precision)
     };
     tokens.iter().enumerate().filter_map(amount).collect()
 }

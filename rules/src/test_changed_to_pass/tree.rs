@@ -16,7 +16,7 @@ use super::pairing::{Member, Suite};
 use super::reach::Outlines;
 use super::record::{Documents, Topic, comment_runs, is_prose, sentences};
 use super::stand_ins::{self, Billing};
-use super::words::{DECISIONS, SUBSTITUTIONS};
+use super::words::{DECISIONS, FAILURES, SUBSTITUTIONS};
 use super::{gates, requirements, suite};
 
 /// How many tests a record in another file is believed of.
@@ -144,7 +144,7 @@ pub(super) fn findings(project: &Project, documents: &Documents, summaries: &Sum
     without_floods(found)
 }
 
-/// A remark in one file that would indict many tests in others is more likely about something else. One asks for a look.
+/// A remark in one file that would indict many tests in others is more likely about something else. It is said once.
 fn without_floods(mut found: Vec<Finding>) -> Vec<Finding> {
     let record = |finding: &Finding| {
         let (own, note) = finding.place.as_ref().zip(finding.notes.first())?;
@@ -156,7 +156,7 @@ fn without_floods(mut found: Vec<Finding>) -> Vec<Finding> {
     let mut reported = BTreeSet::new();
     found.retain_mut(|finding| {
         let Some(path) = record(finding).filter(|path| indicted[path] > MOST_INDICTED) else { return true };
-        finding.status = Status::NeedsReview;
+        finding.status = Status::Advisory;
         finding.message += &format!(" The same holds for {} more tests.", indicted[&path] - 1);
         reported.insert(path)
     });
@@ -247,6 +247,10 @@ fn stand_in<'p>(
     let (project, Member { suite, test }) = (outlines.project, member);
     let vocabulary: &Vocabulary = &project.config.vocabulary;
     let billing = stand_ins::billing(vocabulary, member);
+    // A test of how a failure is handled needs a stand-in that fails.
+    if billing != Billing::Requirement && vocabulary.within(&FAILURES, &test.name) {
+        return None;
+    }
     let outward = test.doubles.iter().find(|double| stand_ins::replaces_dependency(vocabulary, double));
     let double = outward.or(test.doubles.first())?;
     if known.iter().any(|finding| finding.place == Some(suite.file.place(double.span))) {
