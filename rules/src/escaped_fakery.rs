@@ -35,7 +35,7 @@ is reported once, since it may hold real copy. A benchmark or an evaluation may 
 
 Each of these is a doubt: evidence that is not plain, an id, a name (`demo-1`) or a phrase that may give the value away, a landing \
 page, and a return or write more than three steps from the source. One doubt makes a finding needs-review, and two make it \
-advisory. With none it is a violation, unless nothing uses the code, it lies under `legacy`, the value is only printed, sent in a request or \
+advisory. With none it is a violation, unless nothing uses the code, it lies in an old copy, the value is only printed, sent in a request or \
 put in a field, or honest code often looks the same: a value that is only called a sample, a demo or a placeholder, a \
 random number that answers no failure, words with no figure, date or person in them, a screen's empty state, a write that only a comment speaks against, a single returned figure, unnamed records after a failure, and a component whose every importer shows a notice. It is advisory in an old copy that nothing imports (`page-backup.tsx`, `archive/`), and in a module's private function that nothing calls. Far from its source a value is reported once, and only when it is reported nowhere nearer.",
     limits: "A notice farther away than the files that import the component that shows the value. Formulas and defaults with no marker, a cached client or setting, a cache that also answers in good times and holds no measurement, the cache of an offline-first design, a zero with no comment that stands for a missing measurement, charts drawn on a canvas, values that pass through an object's state or an injected dependency, a switch \

@@ -49,7 +49,8 @@ pub fn is_response(file: &FileView, call: Node) -> bool {
 
 /// Whether a call stores or publishes its arguments.
 pub fn is_write(file: &FileView, call: Node) -> bool {
-    file.words.is(&WRITE_CALLS, call.last_name())
+    // Word lists match plurals, and this one only makes a text.
+    call.last_name() != "dumps" && file.words.is(&WRITE_CALLS, call.last_name())
 }
 
 pub(crate) fn producers(file: &FileView) -> Vec<Producer> {

@@ -47,12 +47,13 @@ pub(super) fn is_beside_product(project: &Project, file: &SourceFile, prior: &Pr
     let function = prior.site.function.as_deref().unwrap_or_default();
     let is_side_program =
         vocabulary.within(&SIDE_PROGRAMS, &file.path) || vocabulary.starts(&PROBES, paths::stem(&file.path));
+    let homes = [function, paths::stem(&file.path), paths::file_name(paths::parent(&file.path))];
     // Its numbers mostly pick a wording.
     let is_view = file.path.ends_with("sx") && !project.config.layers.is_empty();
     let is_customary = || [&CONVENTIONS, &MACHINE_USE].iter().any(|table| vocabulary.within(table, &prior.code));
     file.layer.is_none() && (is_side_program || is_view && prior.others.is_empty())
         || prior.form == Form::CutOff && (is_view || is_customary())
-        || [function, paths::stem(&file.path)].iter().any(|name| vocabulary.within(&REHEARSALS, name))
+        || homes.iter().any(|name| vocabulary.within(&REHEARSALS, name))
 }
 
 /// The numbers of a 3D scene or an animation shape only its look.

@@ -1,7 +1,7 @@
 //! Whether a project has taken a principle on, by saying so or by doing so.
 
 use auditscan_engine::config::{Layer, Quality};
-use auditscan_engine::outputs::words::{COMMANDS, HOUSEKEEPING, LOOKUPS, RECEIPT, REFUSAL, STORAGE_VERBS};
+use auditscan_engine::outputs::words::{COMMANDS, CONVERSIONS, HOUSEKEEPING, LOOKUPS, RECEIPT, REFUSAL, STORAGE_VERBS};
 use auditscan_engine::outputs::{Answer, Output, Work};
 use auditscan_engine::vocabulary::{Words, words};
 use auditscan_engine::{Project, paths};
@@ -108,7 +108,7 @@ impl<'p> Calibration<'p> {
     fn is_result(&self, output: &Output) -> bool {
         let vocabulary = &self.project.config.vocabulary;
         let is_housekeeping = self.quality != Quality::Null
-            && (vocabulary.within(&HOUSEKEEPING, output.name()) || output.name().starts_with("to_"));
+            && (vocabulary.within(&HOUSEKEEPING, output.name()) || vocabulary.starts(&CONVERSIONS, output.name()));
         let is_exact = self.quality == Quality::Confidence
             && (vocabulary.within(&LOOKUPS, output.name()) || Nature::of(self.project, output) < Nature::Record);
         output.is_built

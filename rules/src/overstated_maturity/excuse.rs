@@ -20,7 +20,7 @@ pub(super) static HOOKS: Table = Table::new(
 pub(super) static TELEMETRY: Table = Table::new(
     "telemetry-words",
     "Words of functions for which a log line is a way of doing the work.",
-    "telemetry emit_span flush_metric emit_metric track_click cache_hit",
+    "telemetry emit_span flush_metric emit_metric track_click track_event cache_hit",
 );
 pub(super) static NEEDLESS: Table = Table::new(
     "needless-work",

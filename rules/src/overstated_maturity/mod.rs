@@ -34,10 +34,11 @@ static INFO: RuleInfo = RuleInfo {
 
 - A doc comment that says \"fully implemented\" or \"production-ready\" over a function that throws \"not implemented\", or \
 that does nothing and admits it.
-- A line of a Markdown page that ticks off, or calls done, a function that is such a stub.
+- A line of a Markdown page that ticks off, or calls done, a function that is such a stub, unless the page is archived.
 - A function that only logs, sleeps or builds a value, and reports success. It is named for an effect (`send`, `save`, \
 `deploy`), or a comment in it admits that the work is missing.
-- A screen's handler that only waits, sets flags and shows a success. It needs review unless a comment admits it.
+- A screen's handler that only waits, sets flags and shows a success. It needs review unless a comment admits it. So is \
+an admitted sleep after which a record is marked as sent or completed.
 - A success such as \"Invitation sent\" right below a to-do to send, sync, charge or publish, whatever else the function does.
 - For review, a success below a comment that only simulates or assumes it, that leaves the actual work of the \
 function's own verb for later, or that says what a real version would do.
@@ -235,7 +236,11 @@ fn ticked_off(project: &Project, stubs: &[(&SourceFile, &str, Span)]) -> Vec<Fin
     });
     let is_page = |path: &str| {
         let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
-        !stubs.is_empty() && ["md", "mdx", "markdown"].iter().any(|known| known.eq_ignore_ascii_case(extension))
+        // An archived page tells of its own day.
+        let is_archived = path.split('/').any(|folder| folder.to_lowercase().starts_with("archive"));
+        !stubs.is_empty()
+            && !is_archived
+            && ["md", "mdx", "markdown"].iter().any(|known| known.eq_ignore_ascii_case(extension))
     };
     let ticks_in = |text: &str| -> Vec<(Span, usize)> {
         let text = if any_name.as_ref().is_ok_and(|any_name| any_name.is_match(text)) { text } else { "" };

@@ -6,6 +6,7 @@ use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Kind, Node};
 
 use super::Overstatement;
+use super::excuse::TELEMETRY;
 use crate::reading::Site;
 use crate::reading::admission::{self, Admission};
 use crate::reading::calls::{is_awaited, is_log};
@@ -36,7 +37,7 @@ pub(super) fn sleep<'m>(file: &FileView<'m>, sleep: Node<'m>) -> Option<Overstat
         effect.segments().iter().any(|part| {
             part.starts_with("set") && *part != "setItem"
                 || part.to_lowercase().contains("progress")
-                || *part == "preventDefault"
+                || file.words.within(&TELEMETRY, part)
         })
     };
     let is_idle = |code: Node<'m>| code.subtree().filter(|&node| is_effect(file, node)).all(is_display);
@@ -46,6 +47,7 @@ pub(super) fn sleep<'m>(file: &FileView<'m>, sleep: Node<'m>) -> Option<Overstat
                 && later.name().is_some_and(|name| name.eq_ignore_ascii_case("status"))
                 && later.value().is_some_and(|status| says_success(file, status.last_name()))
             || later.is(Kind::Call) && !is_log(file, *later) && announces(file, *later)
+            || stores_success(file, *later)
     };
     let announcement = step.later_siblings().take(REACH).find(tells)?;
     let between = step.later_siblings().take_while(|later| *later != announcement);
@@ -73,6 +75,13 @@ pub(super) fn sleep<'m>(file: &FileView<'m>, sleep: Node<'m>) -> Option<Overstat
             evidence: Some(admitted.span),
         }
     })
+}
+
+/// `table.update({ status: "sent" })`.
+fn stores_success(file: &FileView, statement: Node) -> bool {
+    let updates = statement.subtree().filter(|call| call.is(Kind::Call) && call.last_name().contains("pdate"));
+    let mut statuses = updates.flat_map(Node::arguments).filter_map(|change| change.entry("status")?.constant_string());
+    statuses.any(|status| says_success(file, status))
 }
 
 /// A text, as it is or through a formatter.

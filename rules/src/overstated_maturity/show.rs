@@ -13,8 +13,7 @@ use crate::reading::{Site, admission, extent};
 
 const LARGEST_HANDLER: u32 = 400;
 /// Calls by which a handler stays on the screen, or checks its form.
-const ON_SCREEN: [&str; 7] =
-    ["preventDefault", "stopPropagation", "navigate", "reset", "resetForm", "onClose", "setTimeout"];
+const ON_SCREEN: [&str; 5] = ["navigate", "reset", "resetForm", "onClose", "setTimeout"];
 
 pub(super) fn handler<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Overstatement> {
     let is_candidate = file.family() == Family::Script && function.size() < LARGEST_HANDLER;

@@ -20,7 +20,8 @@ pub(super) fn evidence<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Sp
     let comments = file.model.comments_in(function.span());
     let admitted = admission::among(file, comments.iter().copied())?;
     let computes = |node: Node| {
-        matches!(node.kind(), Kind::Loop | Kind::Comprehension | Kind::If | Kind::Switch) || node.op().is_arithmetic()
+        matches!(node.kind(), Kind::Loop | Kind::Comprehension | Kind::If | Kind::Switch | Kind::Markup)
+            || node.op().is_arithmetic()
     };
     let is_trivial = body.statements().len() <= 1 && body.size() < 8;
     (first_effect(file, body).is_none() && !body.subtree().any(computes) && (admitted.is_plain || is_trivial))

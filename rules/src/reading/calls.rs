@@ -13,7 +13,7 @@ pub(crate) static LOGGERS: Table = Table::new(
 pub(crate) static NOTICES: Table = Table::new(
     "notices",
     "Objects and functions that show a message to the user.",
-    "toast alert notify notification notifications snackbar flash swal show_success set_success set_message show_message",
+    "toast alert notify notification notifications snackbar flash swal show_success show_toast add_toast set_success set_message show_message",
 );
 pub(crate) static PURE_CALLS: Table = Table::new(
     "pure-calls",

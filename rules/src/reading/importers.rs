@@ -25,17 +25,18 @@ pub(crate) fn is_abandoned(project: &Project, file: &SourceFile) -> bool {
     is_left(file) || is_used_only_by(project, file, MOST_LEVELS, &is_left)
 }
 
-/// Its path calls it an old copy, and nothing in use imports it.
+/// Its path calls it one.
+pub(crate) fn is_old_copy(project: &Project, file: &SourceFile) -> bool {
+    let (vocabulary, stem) = (&project.config.vocabulary, paths::stem(&file.path));
+    // Under `app/`, a folder's name is a route.
+    let mut folders = paths::parent(&file.path).split('/').filter(|_| !file.path.contains("app/"));
+    vocabulary.ends(&OLD_COPIES, stem) && !vocabulary.is(&OLD_COPIES, stem)
+        || folders.any(|folder| vocabulary.is(&OLD_COPIES, folder))
+}
+
+/// An old copy that nothing in use imports.
 pub(crate) fn is_retired(project: &Project, file: &SourceFile) -> bool {
-    let is_old = |file: &SourceFile| {
-        let vocabulary = &project.config.vocabulary;
-        let stem = paths::stem(&file.path);
-        vocabulary.ends(&OLD_COPIES, stem) && !vocabulary.is(&OLD_COPIES, stem)
-            || paths::parent(&file.path)
-                .split('/')
-                .any(|folder| vocabulary.is(&OLD_COPIES, folder) && !file.path.contains("app/"))
-    };
-    is_old(file) && project.importers(file).iter().all(|&user| is_old(project.file(user)))
+    is_old_copy(project, file) && project.importers(file).iter().all(|&user| is_old_copy(project, project.file(user)))
 }
 
 fn is_used_only_by(project: &Project, file: &SourceFile, levels: usize, test: &dyn Fn(&SourceFile) -> bool) -> bool {

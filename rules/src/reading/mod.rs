@@ -16,7 +16,7 @@ use auditscan_grammars::{Family, Flags, Kind, Node, Role, Span};
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
-use importers::{is_abandoned, is_retired};
+use importers::{is_abandoned, is_old_copy, is_retired};
 
 /// A place in a file, kept after its model is dropped.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -74,10 +74,9 @@ impl Site {
 
     /// What the code proves is a violation only where something runs it.
     pub(crate) fn status(&self, project: &Project, file: &SourceFile, is_proved: bool) -> Status {
-        let is_legacy = paths::parent(&file.path).split('/').any(|folder| folder == "legacy");
         match () {
             () if self.is_dead || is_retired(project, file) => Status::Advisory,
-            () if is_proved && !is_legacy && self.is_reached(project, file) => Status::Violation,
+            () if is_proved && !is_old_copy(project, file) && self.is_reached(project, file) => Status::Violation,
             () => Status::NeedsReview,
         }
     }

@@ -118,7 +118,7 @@ pub(crate) fn may_be_work<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
     let is_verb = [&EFFECTS, &LESSER_EFFECTS, &REQUESTS].iter().any(|verbs| file.words.starts(verbs, name));
     let is_awaited = is_awaited(node) || file.model.text[node.span().end as usize..].trim_start().starts_with(".await");
     let is_dropped = node.parent_is(Kind::Block) && !node.has(Flags::TAIL);
-    !fills_own_list && name != "preventDefault" && (super::is_own_object(root) || is_verb || is_awaited || is_dropped)
+    !fills_own_list && (super::is_own_object(root) || is_verb || is_awaited || is_dropped)
 }
 
 /// A timer does only what its callback, written out in place, does.
@@ -139,7 +139,9 @@ pub(crate) fn is_effect<'m>(file: &FileView<'m>, node: Node<'m>) -> bool {
             // A message on a socket is the work itself, where a response only reports on it.
             let is_message = || node.segments().iter().any(|part| SOCKETS.contains(&part.trim_end_matches("Ref")));
             let is_answer = is_response(file, node) && !is_message() || node.last_name() == "status";
-            let is_idle = is_log(file, node) || is_print(node) || is_sleep(node) || is_notice(file, node);
+            let tends_event = matches!(node.last_name(), "preventDefault" | "stopPropagation");
+            let is_idle =
+                tends_event || is_log(file, node) || is_print(node) || is_sleep(node) || is_notice(file, node);
             !(is_idle || is_answer || is_pure(file, node) || is_clock(node) || is_random(node))
         }
         Kind::Assign => node.children_as(Role::Target).any(|target| is_outside(file, node, target)),
