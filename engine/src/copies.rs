@@ -1,5 +1,7 @@
 //! Earlier states of a file that editors, agents and people keep beside the live one.
 
+use crate::source::Listing;
+
 /// What only a copy is called.
 const DISCARDS: [&str; 6] = ["old", "bak", "orig", "deprecated", "obsolete", "unused"];
 /// What a feature may be called too, so that it takes a further sign.
@@ -19,6 +21,13 @@ const KEEPSAKES: [&str; 10] = [
 /// `folder` and `base`, the file's name without its extension, are in lower case.
 pub(crate) fn is_copy(folder: &str, base: &str) -> bool {
     is_copied_file(base) || holds_copies(&folder.split('/').collect::<Vec<_>>())
+}
+
+/// JavaScript that lies beside the TypeScript of its name.
+pub(crate) fn is_compiled(path: &str, listing: &Listing) -> bool {
+    let has_source =
+        |stem: &str| ["ts", "tsx"].iter().any(|extension| listing.contains(&format!("{stem}.{extension}")));
+    path.strip_suffix(".js").is_some_and(has_source)
 }
 
 fn parts(name: &str) -> Vec<&str> {

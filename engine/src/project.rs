@@ -16,7 +16,7 @@ use crate::load::{Job, Loaded, load_all, read_model};
 use crate::names::NameIndex;
 use crate::outputs::{self, Output};
 use crate::source::{Entry, Source};
-use crate::{AnyRule, FileView, Place, Progress, Purpose, Target, Workspace, needless, resolve};
+use crate::{AnyRule, FileView, Place, Progress, Purpose, Target, Workspace, copies, needless, resolve};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(pub(crate) u32);
@@ -101,7 +101,11 @@ impl Project {
     ) -> Self {
         let config = workspace.config.clone();
         let entries = source.listing().files.par_iter().filter(is_source);
-        let jobs: Vec<Job> = entries.map(|entry| (entry, Purpose::of(&entry.path, &config))).collect();
+        let purpose = |path: &str| match Purpose::of(path, &config) {
+            Purpose::Production if copies::is_compiled(path, source.listing()) => Purpose::Example,
+            purpose => purpose,
+        };
+        let jobs: Vec<Job> = entries.map(|entry| (entry, purpose(&entry.path))).collect();
         let load = |some: Vec<Job>| load_all(&*source, &some, workspace, rules, jobs.len(), progress);
         let unparsed = Arc::new(Loaded::unread(Coverage::needless()));
         let settle = |(entry, purpose): &Job| {

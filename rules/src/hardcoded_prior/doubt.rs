@@ -1,12 +1,13 @@
 //! What speaks against a number being the team's own judgment about its subject.
 
+use auditscan_engine::config::Layer;
 use auditscan_engine::vocabulary::{self, Vocabulary};
 use auditscan_engine::{Project, SourceFile, paths};
 
 use super::forms::Form;
 use super::search::Prior;
 use super::words::{
-    CONVENTIONS, MACHINE_READINGS, MACHINE_USE, OPERATIONS, REHEARSALS, SCORES, SIDE_PROGRAMS, STANDARDS,
+    CONVENTIONS, MACHINE_READINGS, MACHINE_USE, OPERATIONS, REHEARSALS, SCORES, SIDE_PROGRAMS, STANDARDS, TUNING,
 };
 use crate::fakery::words::PROBES;
 
@@ -26,7 +27,8 @@ fn may_be_given(vocabulary: &Vocabulary, file: &SourceFile, prior: &Prior) -> bo
     let (name, home) = if prior.is_named { (prior.key.as_str(), "") } else { (function, paths::stem(&file.path)) };
     // `TAX_RATE` is a guess; `CITY_PLANNING_TAX_RATE` cites a law.
     let named = vocabulary::words(name);
-    let names_tax = named.contains(&"tax".into()) && named.len() > 2;
+    // So does a ladder in `calculate_tax`.
+    let names_tax = named.contains(&"tax".into()) && (named.len() > 2 || !prior.is_named && prior.others.len() > 2);
     let names_standard = [name, home, &prior.code].iter().any(|text| vocabulary.within(&STANDARDS, text));
     prior.form != Form::Weight && (names_tax || names_standard || prior.is_cited)
 }
@@ -54,6 +56,17 @@ pub(super) fn is_beside_product(project: &Project, file: &SourceFile, prior: &Pr
     file.layer.is_none() && (is_side_program || is_view && prior.others.is_empty())
         || prior.form == Form::CutOff && (is_view || is_customary())
         || homes.iter().any(|name| vocabulary.within(&REHEARSALS, name))
+        || is_incidental(project, file, prior)
+}
+
+/// The project has said where it works its results out. This lies elsewhere, and no name calls it a judgment.
+fn is_incidental(project: &Project, file: &SourceFile, prior: &Prior) -> bool {
+    let holds_results = |layer: &Layer| !layer.outputs.is_empty();
+    let names = [prior.site.function.as_deref().unwrap_or_default(), &prior.code];
+    let judges = |name: &&str| [&SCORES, &TUNING].iter().any(|table| project.config.vocabulary.within(table, name));
+    project.config.layers.iter().any(holds_results)
+        && !project.layer(file).is_some_and(holds_results)
+        && !names.iter().any(judges)
 }
 
 /// The numbers of a 3D scene or an animation shape only its look.

@@ -28,7 +28,7 @@ case. Giving it a name beside the logic does not make it \
 a setting, so such a constant, or a field that nothing else sets, is reported too, at its definition. A ladder or a sum is one finding.
 
 It is a violation when the config declares `priors`, and needs review otherwise. A limit on processor or memory use is never \
-a violation, nor is a cut-off on a p-value, a number in a simulation or an example, or one in no layer that is in a script. Where layers are declared, the same holds for a cut-off in a view, and for a lone number in a view of no layer. It is advisory where \
+a violation, nor is a cut-off on a p-value, a number in a simulation or an example, or one in no layer that is in a script. Where layers are declared, the same holds for a cut-off in a view, and for a lone number in a view of no layer. Where a layer declares `outputs`, a number outside it is a violation only if it or its function is named for a score, a weight or a threshold. It is advisory where \
 a name speaks of a levy or a published method (`vat`, `elo`), or the comment above a factor or a constant cites a levy or a law, and in code that watches or tunes the program itself, such as a health probe, or that draws a 3D scene. Files under `priors` and the composition root are exempt.
 
 These are no priors: units, protocol and format constants, maths, indices, layout, timeouts and retry counts, clamps and \

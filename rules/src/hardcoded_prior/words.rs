@@ -38,7 +38,7 @@ pub(super) static MACHINE_READINGS: Table = Table::new(
 pub(super) static MACHINE_USE: Table = Table::new(
     "machine-use",
     "Readings of a computer's load, on which a cut-off may be a setting.",
-    "cpu memory_usage memory_percent disk_usage fps heap token_count",
+    "cpu gpu memory_usage memory_percent disk_usage storage_utilization fps heap token_count",
 );
 pub(super) static SIDE_PROGRAMS: Table = Table::new(
     "side-programs",
