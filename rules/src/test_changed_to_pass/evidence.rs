@@ -113,7 +113,9 @@ fn is_lack(all: &Words, at: usize) -> bool {
 /// The clause around a word names where the suite runs. "No network, runs in CI" boasts of needing none.
 fn is_placed(all: &Words, at: usize) -> bool {
     let (before, after) = (&all[at.saturating_sub(NAMING_DISTANCE)..at], &all[at..]);
-    let after = &after[..after.iter().take(2 * NAMING_DISTANCE).take_while(|word| *word != "runs").count()];
+    // "Not available (tests run in CI)" says where it is available.
+    let is_same_clause = |word: &&CompactString| !matches!(word.as_str(), "run" | "runs" | "require" | "requires");
+    let after = &after[..after.iter().take(2 * NAMING_DISTANCE).take_while(is_same_clause).count()];
     let is_test_environment = |pair: &[_]| has_any(&pair[..1], &["test", "this", "build"]) && pair[1] == "environment";
     let names_place = |part: &[CompactString]| {
         has_any(part, &["ci", "sandbox", "runner", "runners"]) || part.windows(2).any(is_test_environment)

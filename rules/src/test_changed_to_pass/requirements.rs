@@ -65,15 +65,23 @@ fn statement<'d>(documents: &'d [Document], id: &str) -> Option<(&'d Document, S
     let is_namesake = |(other, said): (&Document, String)| {
         said != text && (id.starts_with("AC") || paths::parent(&other.path) != paths::parent(&home.path))
     };
-    (!statements.any(is_namesake)).then_some((home, text))
+    // An agent's notes number their decisions afresh in every phase.
+    let is_note = !is_requirement_id(id) && (is_working_paper(home) || home.path.starts_with(".planning/"));
+    (!is_note && !statements.any(is_namesake)).then_some((home, text))
+}
+
+fn has(text: &str, wanted: &[&str]) -> bool {
+    words(text).iter().any(|word| wanted.contains(&word.as_str()))
+}
+
+fn is_working_paper(document: &Document) -> bool {
+    has(paths::stem(&document.path), &["plan", "tasks", "research", "analysis", "model"])
 }
 
 /// Roadmaps, changelogs and notes number their entries too, and ask for nothing.
 fn lays_down(document: &Document, text: &str) -> bool {
-    let has = |text: &str, wanted: &[&str]| words(text).iter().any(|word| wanted.contains(&word.as_str()));
-    let is_working_paper = has(paths::stem(&document.path), &["plan", "tasks", "research", "analysis", "model"]);
     has(&document.path, &["spec", "specs", "specification", "requirement", "requirements", "prd", "rules", "policy"])
-        && !is_working_paper
+        && !is_working_paper(document)
         || has(text, &["must", "shall"])
 }
 

@@ -248,7 +248,13 @@ fn stand_in<'p>(
     let vocabulary: &Vocabulary = &project.config.vocabulary;
     let billing = stand_ins::billing(vocabulary, member);
     // A test of how a failure is handled needs a stand-in that fails.
-    if billing != Billing::Requirement && vocabulary.within(&FAILURES, &test.name) {
+    let injects_failure = |double: &suite::Double| {
+        let written = suite.slice(double.span);
+        written.contains("side_effect") && written.contains("Error") || written.contains("mockRejected")
+    };
+    if test.doubles.iter().any(injects_failure)
+        || billing != Billing::Requirement && vocabulary.within(&FAILURES, &test.name)
+    {
         return None;
     }
     let outward = test.doubles.iter().find(|double| stand_ins::replaces_dependency(vocabulary, double));
