@@ -12,7 +12,7 @@ pub(crate) static SUCCESSES: Table = Table::new(
     "success-words",
     "Words by which a status or a message says that the work was done.",
     "success successful successfully succeeded ok sent delivered completed saved deleted applied executed deployed \
-     published processed approved verified passed healthy uploaded refunded cancelled submitted",
+     published synced processed approved verified passed healthy uploaded refunded cancelled submitted",
 );
 pub(crate) static CAVEATS: Table = Table::new(
     "caveat-words",

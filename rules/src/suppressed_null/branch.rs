@@ -15,6 +15,8 @@ use crate::reading::guards::{Guard, Setback, guards, is_screen_state, setback_of
 use crate::reading::promise::{is_effect, promises_check, promises_effect};
 use crate::reading::success;
 
+const LOCAL_CHANGES: [&str; 5] = ["set", "pop", "delete", "remove", "clear"];
+
 /// An `if` that answers an error, or the absence of something that the work needs.
 pub(super) fn answered<'m>(file: &FileView<'m>, test: Node<'m>) -> Option<Suppression> {
     let (condition, then) = (test.child(Role::Condition)?, test.child(Role::Then)?);
@@ -45,7 +47,10 @@ pub(super) fn answered<'m>(file: &FileView<'m>, test: Node<'m>) -> Option<Suppre
                 let value = file.locals.resolved(part);
                 is_argument(part) || value.is(Kind::Call) && is_argument(value.chain_root()) && !is_setting(file, value)
             };
-            let is_done_here = |earlier: Node<'m>| earlier.is(Kind::Call) && earlier.last_name().starts_with("set");
+            // It has changed its own copy already, which is all that there is with no server.
+            let is_done_here = |earlier: Node<'m>| {
+                earlier.is(Kind::Call) && LOCAL_CHANGES.iter().any(|verb| earlier.last_name().starts_with(verb))
+            };
             let has_acted =
                 promises_effect(file, function) && (test.earlier_siblings().any(is_done_here) || follows_write(then));
             let has_acted =

@@ -62,7 +62,7 @@ pub(super) fn examine<'m>(file: &FileView<'m>, function: Node<'m>) -> Check {
     // A method that always agrees is usually a hook for subclasses, or one implementation of an interface.
     let is_hook = function.owner().is_some()
         || function.enclosing(Kind::Function).is_some()
-        || function.parent_is(Kind::Pair)
+        || function.parent().is_some_and(|holder| holder.is(Kind::Pair) || holder.class().is_some())
         || function.decorators().any(|d| d.text().contains("cfg"));
     let is_bare_fault = answer == Success::Stated
         && !is_hook

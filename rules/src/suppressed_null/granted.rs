@@ -10,7 +10,7 @@ use super::constant::{COMPONENTS, says_well};
 use super::waived::{PROOFS, WAIVERS};
 use crate::reading::confession::{confesses, statement_below};
 use crate::reading::guards::is_opted_in;
-use crate::reading::promise::is_effect;
+use crate::reading::promise::{is_effect, names_action};
 use crate::reading::{Site, admission, extent, success};
 
 pub(super) static GOOD_STATES: Table = Table::new(
@@ -69,7 +69,9 @@ pub(super) fn passage<'m>(file: &FileView<'m>, comment: Span) -> Option<Suppress
     let admitted = admission::among(file, paragraph.iter().copied())
         .filter(|it| it.is_plain || paragraph.iter().any(|&comment| confesses(file, comment)))?;
     let answer = success::answer_of(below)?;
-    let lets_through = answer.boolean() == Some(true) || passes_on(answer);
+    // An action's `true` claims work, which is for the rule on maturity.
+    let acts = below.named_function().is_some_and(|function| names_action(file, function));
+    let lets_through = answer.boolean() == Some(true) && !acts || passes_on(answer);
     (lets_through && !is_opted_in(file, below) && !crate::fakery::is_workshop(file, below)).then(|| Suppression {
         site: Site::new(below, admitted.span.union(below.span())),
         key: "waived".into(),

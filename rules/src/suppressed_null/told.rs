@@ -43,8 +43,10 @@ fn has_own_mark<'m>(file: &FileView<'m>, success: Node<'m>) -> bool {
     let Some(function) = success.enclosing(Kind::Function).filter(|it| it.size() < LARGEST_FUNCTION) else {
         return false;
     };
-    let is_success =
-        |ending: &Node<'m>| *ending != success && success::of_statement(file, *ending) == Some(Success::Stated);
+    let is_success = |&ending: &Node<'m>| {
+        let is_earned = ending != success && !ending.lineage().any(|link| link.is(Kind::Catch));
+        is_earned && success::of_statement(file, ending) == Some(Success::Stated)
+    };
     let others: Vec<Node> = endings(file, function).into_iter().filter(is_success).collect();
     let is_mark = |(key, value): (&str, Node)| {
         let is_fixed = value.boolean().is_some() || value.constant_string().is_some_and(|it| !it.is_empty());
