@@ -1,5 +1,6 @@
 //! Who uses a function of a layer, as far as names tell.
 
+use auditscan_grammars::Family;
 use rustc_hash::FxHashSet;
 
 use crate::facts::{Mentions, imported_name};
@@ -41,10 +42,16 @@ impl<'p> Audience<'p> {
         }
     }
 
-    pub(super) fn reach(&self, home: &SourceFile, function: &str) -> Reach {
-        let name = function.rsplit('.').next().unwrap_or(function);
+    pub(super) fn reach(&self, project: &Project, home: &SourceFile, function: &str) -> Reach {
+        let (owner, name) = function.rsplit_once('.').unwrap_or(("", function));
+        // Many types have an `analyze`, and nothing can call that of a class which nothing names or imports.
+        let is_abandoned = matches!(home.family, Some(Family::Python | Family::Script))
+            && !owner.is_empty()
+            && !project.is_used(owner)
+            && !self.imported_outside.contains(owner);
         let uses = |file: &SourceFile| file.facts().mentions.contains(name);
         match () {
+            () if is_abandoned => Reach::Nowhere,
             () if self.used_outside.contains(name) || self.imported_outside.contains(name) => Reach::Beyond,
             () if self.inside.iter().any(|file| file.id != home.id && uses(file)) => Reach::Layer,
             () if uses(home) => Reach::File,

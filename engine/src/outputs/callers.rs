@@ -6,14 +6,21 @@ use super::Output;
 use super::signs::name_of;
 use super::words::{GROUNDS, ORIGIN_SIGNS, PROVENANCE};
 use super::working::is_record;
+use crate::config::Quality;
+use crate::vocabulary::words;
 use crate::{FileView, Project, SourceFile};
 
 /// How many files are parsed again for one output.
 const MOST_FILES: usize = 12;
 
 impl Output {
-    /// A function that calls it speaks of sources or grounds, and may put them beside its result.
-    pub fn has_caller_with_grounds(&self, project: &Project) -> bool {
+    /// A function that calls it handles something like the quality, and may put that beside its result.
+    pub fn caller_may_add(&self, project: &Project, quality: Quality) -> bool {
+        let is_sign = match quality {
+            Quality::Provenance | Quality::Confidence | Quality::Lineage => names_grounds,
+            Quality::Contract => names_version,
+            Quality::Null | Quality::Baseline => return false,
+        };
         let home = project.file(self.file);
         let may_call = |file: &&SourceFile| {
             file.is_production() && file.family == home.family && file.facts().mentions.contains(self.name())
@@ -26,7 +33,7 @@ impl Output {
             let search = |view: &FileView| {
                 let calls = view.model.nodes_of(Kind::Call).filter(is_use);
                 let mut callers = calls.filter_map(|call| call.named_function().or(call.enclosing(Kind::Function)));
-                callers.any(|caller| caller.subtree().any(|part| names_grounds(view, part)))
+                callers.any(|caller| caller.subtree().any(|part| is_sign(view, part)))
             };
             project.revisit(file, search).unwrap_or(false)
         })
@@ -36,4 +43,8 @@ impl Output {
 fn names_grounds(file: &FileView, part: Node) -> bool {
     [&PROVENANCE, &GROUNDS].iter().any(|table| file.words.within(table, name_of(part)))
         || is_record(part) && part.entries().any(|(key, _)| file.words.within(&ORIGIN_SIGNS, key))
+}
+
+fn names_version(_: &FileView, part: Node) -> bool {
+    words(name_of(part)).last().is_some_and(|last| last == "version")
 }

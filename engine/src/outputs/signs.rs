@@ -132,7 +132,9 @@ impl Output {
         };
         let written = self.signs.get_or_init(|| project.revisit(file, read).unwrap_or_default());
         let signs = written.get(self.producer).copied().unwrap_or_default();
-        let mut search = Search { project, signs, seen: Vec::new() };
+        // `predict_proba` yields nothing but how sure it is.
+        let doubt = signs.doubt || words(self.name()).last().is_some_and(|last| last.starts_with("proba"));
+        let mut search = Search { project, signs: Signs { doubt, ..signs }, seen: Vec::new() };
         search.producer(file, &producers[self.producer]);
         search.signs
     }

@@ -149,7 +149,7 @@ fn row(
         is_built,
         reach: audience
             .filter(|_| !public.is_sent)
-            .map_or(Reach::Beyond, |audience| audience.reach(file, &public.function)),
+            .map_or(Reach::Beyond, |audience| audience.reach(project, file, &public.function)),
         work,
         is_asked: public.is_asked,
         contract,

@@ -13,6 +13,8 @@ use super::nature::has_quantity;
 const PLAIN_JUDGMENT: usize = 2;
 /// With this many weights and cut-offs, its figures owe more to its author than to its data.
 const MANY_CHOICES: usize = 5;
+/// The same with this many, where nothing in it can be retraced.
+const SOME_CHOICES: usize = 3;
 /// With this many fields at most, a result is a helper's.
 const FEW_FIELDS: usize = 3;
 /// In a file of this many nodes, some fifty lines, a short function is a helper or a wrapper of the real work.
@@ -23,9 +25,14 @@ pub(super) fn is_telling(project: &Project, output: &Output) -> bool {
     own >= SHORT_FORMULA || file >= LARGE_FILE
 }
 
-/// Its siblings' habit of stating a confidence may not be meant for it.
-pub(super) fn is_in_doubt(project: &Project, output: &Output) -> bool {
-    is_telling(project, output) && need(project, output, Quality::Confidence) != Status::Violation
+/// Its siblings' habit of stating a confidence or a source may not be meant for it.
+pub(super) fn is_in_doubt(project: &Project, output: &Output, quality: Quality) -> bool {
+    let least = match quality {
+        Quality::Confidence => Status::Violation,
+        Quality::Provenance => Status::NeedsReview,
+        _ => return false,
+    };
+    is_telling(project, output) && need(project, output, quality) < least
 }
 
 /// Its name promises a prediction, and a fitted model gives it.
@@ -43,17 +50,24 @@ pub(super) fn is_explained(project: &Project, output: &Output, quality: Quality)
     }
 }
 
-/// A rating that nothing in its record could help a reader to weigh or to repeat, whoever uses it.
-pub(super) fn is_bare_rating(project: &Project, output: &Output, quality: Quality) -> bool {
+/// A judgment that nothing in its record could help a reader to weigh or to repeat, whoever uses it.
+pub(super) fn is_bare_judgment(project: &Project, output: &Output, quality: Quality) -> bool {
     let lacks = |quality| output.answer(quality) == Answer::No && !output.hints_at(project, quality);
-    let chosen = output.guesswork(project).chosen;
-    output.holds_rating(project)
-        && !is_explained(project, output, quality)
-        && match quality {
-            // Not even its caller knows which rows it weighed.
-            Quality::Lineage => chosen > 0 && output.formula_size(project).is_none(),
-            _ => chosen >= MANY_CHOICES && lacks(Quality::Provenance) && lacks(Quality::Confidence),
-        }
+    let chosen = if output.holds_rating(project) { output.guesswork(project).chosen } else { 0 };
+    let is_bare = if quality == Quality::Lineage {
+        // Not even its caller knows which rows it weighed.
+        chosen > 0 && output.formula_size(project).is_none() || is_forecast(project, output)
+    } else {
+        let is_weighty = chosen >= MANY_CHOICES || chosen >= SOME_CHOICES && output.traces(project, quality) == 0;
+        is_weighty && lacks(Quality::Provenance) && lacks(Quality::Confidence)
+    };
+    is_bare && !is_explained(project, output, quality)
+}
+
+/// With few weights on its caller's own data, the figures in its record mostly show how it came about.
+pub(super) fn is_transparent(project: &Project, output: &Output) -> bool {
+    let guesswork = output.guesswork(project);
+    guesswork.chosen < MANY_CHOICES && !guesswork.asks_model && output.formula_size(project).is_some()
 }
 
 /// The highest status that an omission can have.

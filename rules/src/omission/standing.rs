@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::doubt::{Company, ceiling, is_formula};
 use super::excuse::is_excused;
 use super::nature::{Nature, has_quantity};
-use super::need::{is_bare_rating, is_explained, is_telling, need};
+use super::need::{is_bare_judgment, is_explained, is_telling, is_transparent, need};
 
 /// With this many results in a layer, its declaration is taken to be about them.
 const MANY_RESULTS: usize = 3;
@@ -118,14 +118,24 @@ impl<'p> Standing<'p> {
             leaves_it_unused: output.reach == Reach::Nowhere && self.used > 0 && self.without > FEW_GAPS,
             has_larger_results: self.without > MANY_RESULTS && self.has_more_than_formulas,
         };
-        let status = status.min(ceiling(project, output, quality, company));
-        let is_of_trust = matches!(quality, Quality::Provenance | Quality::Confidence | Quality::Lineage);
-        if status == Status::Advisory || !is_of_trust || !is_telling(project, output) {
-            return status;
+        match status.min(ceiling(project, output, quality, company)) {
+            Status::Advisory => Status::Advisory,
+            status if !is_telling(project, output) => status,
+            // Its callers are asked last, since that parses them again.
+            status if self.is_plain(project, output, quality, status) && !output.caller_may_add(project, quality) => {
+                Status::Violation
+            }
+            _ => Status::NeedsReview,
         }
-        let is_plain = status == Status::Violation || is_bare_rating(project, output, quality);
-        // Asked last, since it parses every caller again.
-        if is_plain && !output.has_caller_with_grounds(project) { Status::Violation } else { Status::NeedsReview }
+    }
+
+    /// Whether a gap that has `status` so far leaves no doubt, by what the result is made of.
+    fn is_plain(&self, project: &Project, output: &Output, quality: Quality, status: Status) -> bool {
+        if !matches!(quality, Quality::Provenance | Quality::Confidence | Quality::Lineage) {
+            return status == Status::Violation;
+        }
+        let is_slight = self.without > EXCEPTIONS && is_transparent(project, output);
+        status == Status::Violation && !is_slight || is_bare_judgment(project, output, quality)
     }
 
     /// Plug-ins that yield one record under one name are mended together, so the first speaks for all.
