@@ -62,23 +62,46 @@ impl<'p> Standing<'p> {
 
     /// The status of an omission. Advisory ones are summed up in one finding.
     pub(super) fn status(&self, project: &Project, output: &Output, quality: Quality) -> Status {
-        // A stored record that is only handed on may be meant to stay as it is.
-        let is_handed_on = !output.is_built && project.config.vocabulary.starts(&STORAGE_VERBS, output.name());
         // What a stage lacks, the output that it feeds may add. What it drops, or cannot refuse, is lost for good.
         let drops = output.dropped.get(quality as usize).is_some_and(Option::is_some);
-        let is_library = project.config.layers.len() == 1;
-        let is_exception = self.used == 0 && (is_library || self.without <= FEW_GAPS || self.is_practised())
-            || self.without <= EXCEPTIONS && (drops || self.is_practised());
+        let is_exception = self.has_only_exceptions(project, drops);
         if quality == Quality::Null || drops && is_exception && !output.hints_at(project, quality) {
-            return if is_handed_on { Status::NeedsReview } else { Status::Violation };
+            return if is_handed_on(project, output) { Status::NeedsReview } else { Status::Violation };
         }
+        let status = self.by_its_place(project, output, quality);
+        let has_many_gaps = self.without > FEW_GAPS && self.has_more_than_formulas;
+        let is_ranked = status != Status::Advisory && (has_many_gaps && !is_exception || is_telling(project, output));
+        let status = if is_ranked { status.min(self.by_its_need(project, output, quality)) } else { status };
+        if is_exception || status == Status::Advisory {
+            return status;
+        }
+        match status.min(ceiling(project, output, quality, self.company(output, quality))) {
+            Status::Advisory => Status::Advisory,
+            status if !is_telling(project, output) => status,
+            // Its callers are asked last, since that parses them again.
+            status if self.is_plain(project, output, quality, status) && !output.caller_may_add(project, quality) => {
+                Status::Violation
+            }
+            _ => Status::NeedsReview,
+        }
+    }
+
+    /// The layer is a library, or its gaps are few, so that no doubt counts against one.
+    fn has_only_exceptions(&self, project: &Project, drops: bool) -> bool {
+        let is_library = project.config.layers.len() == 1;
+        self.used == 0 && (is_library || self.without <= FEW_GAPS || self.is_practised())
+            || self.without <= EXCEPTIONS && (drops || self.is_practised())
+    }
+
+    /// What its nature allows, less what its place in the layer speaks against.
+    fn by_its_place(&self, project: &Project, output: &Output, quality: Quality) -> Status {
         let is_stage = output.reach == Reach::Layer;
         // Where the declaration is still an aim for many results, their owners need the plain gaps first.
         let is_aim = |many: usize| self.results >= many && !self.is_practised();
         let takes_excuses = self.is_application() || is_aim(MANY_RESULTS);
         // Nothing calls a library's functions, so that tells only among functions that are called.
         let is_left_over = output.reach == Reach::Nowhere && is_aim(MANY_RESULTS) && self.used > 2 * self.unused;
-        let status = match self.by_its_nature(project, output, quality) {
+        match self.by_its_nature(project, output, quality) {
             Status::Advisory => Status::Advisory,
             _ if is_stage && self.stages[output.name()] >= MANY_PARTS => Status::Advisory,
             _ if self.repeats_another(output) && !self.is_practised() => Status::Advisory,
@@ -89,43 +112,30 @@ impl<'p> Standing<'p> {
             }
             Status::NeedsReview if is_left_over => Status::Advisory,
             Status::Violation if output.hints_at(project, quality) => Status::NeedsReview,
-            Status::Violation if is_stage || is_handed_on || is_left_over => Status::NeedsReview,
+            Status::Violation if is_stage || is_handed_on(project, output) || is_left_over => Status::NeedsReview,
             status => status,
-        };
-        // Where so many lack the quality, those which need it most come first.
-        let has_many_gaps = self.without > FEW_GAPS && self.has_more_than_formulas;
-        let is_ranked = || has_many_gaps && !is_exception || is_telling(project, output);
-        // A result that is its layer's only gap is always shown, and so is a judgment among outputs that set an example.
+        }
+    }
+
+    /// A result that is its layer's only gap is always shown, and so is a judgment among outputs that set an example.
+    fn by_its_need(&self, project: &Project, output: &Output, quality: Quality) -> Status {
         let is_shown = || {
             Nature::of(project, output) == Nature::Result
                 && !is_explained(project, output, quality)
                 && (self.without == 1 || self.is_practised() && output.judgment(project) > 0)
         };
-        let status = match status {
-            Status::Advisory => status,
-            _ if is_ranked() => match need(project, output, quality) {
-                Status::Advisory if is_shown() => Status::NeedsReview,
-                need => status.min(need),
-            },
-            _ => status,
-        };
-        if is_exception || status == Status::Advisory {
-            return status;
+        match need(project, output, quality) {
+            Status::Advisory if is_shown() => Status::NeedsReview,
+            need => need,
         }
-        let company = Company {
+    }
+
+    fn company(&self, output: &Output, quality: Quality) -> Company {
+        Company {
             // A golden file of a whole result pins the functions behind it as well.
             may_cover_it: quality == Quality::Baseline && self.with > 0,
             leaves_it_unused: output.reach == Reach::Nowhere && self.used > 0 && self.without > FEW_GAPS,
             has_larger_results: self.without > MANY_RESULTS && self.has_more_than_formulas,
-        };
-        match status.min(ceiling(project, output, quality, company)) {
-            Status::Advisory => Status::Advisory,
-            status if !is_telling(project, output) => status,
-            // Its callers are asked last, since that parses them again.
-            status if self.is_plain(project, output, quality, status) && !output.caller_may_add(project, quality) => {
-                Status::Violation
-            }
-            _ => Status::NeedsReview,
         }
     }
 
@@ -178,4 +188,9 @@ impl<'p> Standing<'p> {
             Nature::Record | Nature::Chore | Nature::Machinery => Status::Advisory,
         }
     }
+}
+
+/// A stored record that is only handed on may be meant to stay as it is.
+fn is_handed_on(project: &Project, output: &Output) -> bool {
+    !output.is_built && project.config.vocabulary.starts(&STORAGE_VERBS, output.name())
 }
