@@ -58,7 +58,7 @@ pub(super) fn work<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Overst
 /// The function did no more than read or check before the comment, does nothing after it, and reports success.
 pub(super) fn confessed<'m>(file: &FileView<'m>, found: &Confession<'m>) -> Option<Overstatement> {
     let Confession { admission, function, answer, names_answer } = *found;
-    let is_said = success::of_statement(file, answer) == Some(Success::Stated) || tells_of_start(file, answer);
+    let is_said = success::of_statement(file, answer).is_some() || tells_of_start(file, answer);
     let is_action = |name: &str| [&EFFECTS, &LESSER_EFFECTS].iter().any(|verbs| file.words.starts(verbs, name));
     let acts = |call: Node<'m>| call.is(Kind::Call) && is_action(call.last_name()) && may_be_work(file, call);
     // The success of a getter, or around mock data, is an envelope.

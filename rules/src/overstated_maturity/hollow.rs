@@ -1,6 +1,5 @@
-//! Code that a comment admits to be empty, and that ends as if it had worked: in silence, with a log line or with an id.
+//! Code that a comment admits to be empty, and that ends as if it had worked: in silence, with a log line or with a result.
 
-use auditscan_engine::vocabulary::words;
 use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Kind, Node, Role, Span};
 
@@ -54,7 +53,7 @@ fn ends_well<'m>(file: &FileView<'m>, function: Node<'m>, name: &str, comment: S
         && match success::of_statement(file, ending) {
             Some(Success::Stated) => is_action || pretends && !function.subtree().any(|it| it.is(Kind::Loop)),
             Some(Success::Silent) => !is_frank,
-            None => is_action && !name.starts_with('_') && hands_out_receipt(file, ending),
+            None => is_action && hands_out_result(file, ending),
         }
 }
 
@@ -76,13 +75,11 @@ fn is_bookkeeping(effect: Node) -> bool {
         || matches!(effect.segments().as_slice(), ["router", ..] | ["navigate"])
 }
 
-/// The id or the address of something that was never made.
-fn hands_out_receipt<'m>(file: &FileView<'m>, ending: Node<'m>) -> bool {
-    let is_reference = |name: &str| words(name).last().is_some_and(|last| matches!(last.as_str(), "id" | "url"));
+/// A record, an id or its own input, as if it had been stored. Nothing, `false` and an empty list claim nothing.
+fn hands_out_result<'m>(file: &FileView<'m>, ending: Node<'m>) -> bool {
     success::answer_of(ending).is_some_and(|answer| {
-        let is_new = |value: Node<'m>| matches!(file.locals.resolved(value).kind(), Kind::Text | Kind::Call);
-        let mut fields = file.locals.resolved(answer).subtree().flat_map(Node::entries);
-        (is_reference(answer.last_name()) && is_new(answer) || fields.any(|(key, it)| is_reference(key) && is_new(it)))
+        answer.subtree().any(|part| part.is(Kind::Name) && part.text() != "None" || part.is(Kind::Record))
             && !success::has_caveat(file, answer)
+            && !success::is_refusal(answer)
     })
 }

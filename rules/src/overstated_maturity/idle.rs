@@ -1,6 +1,5 @@
 //! Actions that do nothing and report success.
 
-use auditscan_engine::vocabulary::words;
 use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Family, Kind, Node, Op, Role};
 
@@ -72,7 +71,7 @@ impl<'m> Idle<'m> {
         if last.is_some() && promises_check(file, function)
             || name == "execute" && (!is_inert || does_sums(body))
             || name == "POST" && last.is_some_and(|last| answers_with_work(file, body, last))
-            || last.is_some_and(says_needless)
+            || last.is_some_and(success::says_needless)
         {
             return None;
         }
@@ -146,14 +145,6 @@ fn answers_with_work<'m>(file: &FileView<'m>, body: Node<'m>, answer: Node<'m>) 
     };
     let is_sum = |node: &Node| matches!(node.op(), Op::Multiply | Op::Divide) && !node.subtree().any(is_random);
     answer.subtree().any(is_made) || body.subtree().filter(is_sum).count() >= MANY_SUMS
-}
-
-/// `{ success: true, revocationRequired: false }`.
-fn says_needless(answer: Node) -> bool {
-    let denies_need = |(key, said): (&str, Node)| {
-        said.boolean() == Some(false) && words(key).last().is_some_and(|last| last == "required" || last == "needed")
-    };
-    answer.subtree().flat_map(Node::entries).any(denies_need)
 }
 
 /// `{"message": "user banned"}`.

@@ -43,7 +43,7 @@ an admitted sleep after which a record is marked as sent or completed.
 - For review, a success below a comment that only simulates or assumes it, that leaves the actual work of the \
 function's own verb for later, or that says what a real version would do.
 - For review, an action that admits to being empty and ends as if it had worked: quietly after a log line or a wait, \
-with no error in Go or Rust, or with the id of something that was never made.
+with no error in Go or Rust, or with a result, such as the id of something that was never made.
 
 A stub that throws, returns null or false, says in its result or its log that nothing was done, or is documented as a stub or a no-op, is \
 honest. A method of a type that is documented as a mock needs review.

@@ -65,6 +65,14 @@ pub(crate) fn has_caveat<'m>(file: &FileView<'m>, value: Node<'m>) -> bool {
     })
 }
 
+/// `{ success: true, revocationRequired: false }`.
+pub(crate) fn says_needless(answer: Node) -> bool {
+    let denies_need = |(key, said): (&str, Node)| {
+        said.boolean() == Some(false) && words(key).last().is_some_and(|last| last == "required" || last == "needed")
+    };
+    answer.subtree().flat_map(Node::entries).any(denies_need)
+}
+
 /// The value that a statement returns, or the statement itself when it is no `return`.
 pub(crate) fn answer_of(ending: Node<'_>) -> Option<Node<'_>> {
     if ending.is(Kind::Return) { ending.first_child() } else { Some(ending) }
