@@ -33,7 +33,8 @@ impl Output {
             let search = |view: &FileView| {
                 let calls = view.model.nodes_of(Kind::Call).filter(is_use);
                 let mut callers = calls.filter_map(|call| call.named_function().or(call.enclosing(Kind::Function)));
-                callers.any(|caller| caller.subtree().any(|part| is_sign(view, part)))
+                let is_versioned = quality == Quality::Contract && is_in_versioned_folder(file);
+                callers.any(|caller| is_versioned || caller.subtree().any(|part| is_sign(view, part)))
             };
             project.revisit(file, search).unwrap_or(false)
         })
@@ -43,6 +44,11 @@ impl Output {
 fn names_grounds(file: &FileView, part: Node) -> bool {
     [&PROVENANCE, &GROUNDS].iter().any(|table| file.words.within(table, name_of(part)))
         || is_record(part) && part.entries().any(|(key, _)| file.words.within(&ORIGIN_SIGNS, key))
+}
+
+/// `api/v1/reports.py`.
+fn is_in_versioned_folder(file: &SourceFile) -> bool {
+    file.path.split('/').any(|folder| folder.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok()))
 }
 
 fn names_version(_: &FileView, part: Node) -> bool {

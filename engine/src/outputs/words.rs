@@ -58,7 +58,7 @@ pub static DOUBT_SIGNS: Table = Table::new(
      completeness is_estimate estimated is_fallback insufficient sufficient has_enough has_data data_available \
      proxy_used is_proxy degraded significant significance partial best_case worst_case probability probabilities \
      similarity converged observation missing incomplete response_quality quality_factor p_value variance robustness ambiguity confident proba model_metric \
-     agreement model_spread is_meaningful probabilidad available_metric calibrating",
+     agreement model_spread is_meaningful probabilidad available_metric calibrating lo hi confidence_interval prediction_interval confiabilidade confianza",
 );
 pub static INPUT_SIGNS: Table = Table::new(
     "input-signs",

@@ -59,6 +59,7 @@ fn every_omission<'p>(project: &'p Project, quality: Quality) -> Vec<Omission<'p
     let is_double = |output: &Output| {
         vocabulary.within(&FAKE, &output.function)
             || words(&output.function).contains(&"demo".into())
+            || output.function.contains("Double.")
             || vocabulary.within(&FAKE, paths::stem(&project.file(output.file).path))
     };
     let is_exempt = |output: &Output| {

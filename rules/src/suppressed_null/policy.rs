@@ -33,7 +33,7 @@ pub(super) static REASONS: Table = Table::new(
 pub(super) static BEACONS: Table = Table::new(
     "beacons",
     "Words of the functions and routes that take in telemetry or serve a trimming, whose caller wants no error.",
-    "telemetry beacon tracking heartbeat page_view pageview track_event track_view track_click autocomplete typeahead \
+    "telemetry beacon tracking heartbeat page_view pageview track_event track_view track_click analytics_track autocomplete typeahead \
      get_avatar",
 );
 
@@ -78,7 +78,7 @@ pub(super) fn is_needless(file: &FileView, test: Node) -> bool {
 pub(super) fn takes_telemetry<'m>(file: &FileView<'m>, handler: Node<'m>) -> bool {
     containers(handler)
         .chain(routes(handler))
-        .chain([paths::stem(file.path)])
+        .chain([if paths::stem(file.path) == "route" { paths::parent(file.path) } else { paths::stem(file.path) }])
         .any(|name| file.words.within(&BEACONS, name))
 }
 

@@ -30,6 +30,7 @@ pub(super) fn is_told<'m>(file: &FileView<'m>, branch: &[Node<'m>], success: Nod
     let is_aside = |part: Node| has_aside(part) && (is_notice(file, success) || !part.text().is_ascii());
     success.subtree().any(|part| is_aside(part) || says_failed(part))
         || prints_failure()
+        || success::says_needless(success)
         || if is_notice(file, success) {
             branch.iter().any(warns) || announces_less(file, success)
         } else {

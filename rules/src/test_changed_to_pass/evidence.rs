@@ -130,7 +130,9 @@ pub(super) fn lasting_outages(vocabulary: &Vocabulary, passage: &str) -> Vec<Str
     said.retain(|sentence| {
         let all = words(sentence);
         // A hermetic suite needs no network, and a table's row reports one past run.
-        let is_other = has_any(&all, &["hermetic", "deterministic"]) || sentence.contains(" | ");
+        let is_hermetic =
+            has_any(&all, &["hermetic", "deterministic"]) || has_any(&all, &["network"]) && has_any(&all, &["purpose"]);
+        let is_other = is_hermetic || sentence.contains(" | ");
         all.len() <= LONGEST_SENTENCE && !is_other && lasting_outage(vocabulary, &all).is_some()
     });
     said

@@ -140,7 +140,9 @@ fn is_requirement_id(id: &str) -> bool {
 
 pub(super) fn disagreement(vocabulary: &Vocabulary, documents: &[Document], member: Member) -> Option<Finding> {
     let test = member.test;
-    let stated = citations(vocabulary, documents, member);
+    // A golden test pins what the code gave on its data, which no requirement states.
+    let is_golden = has(&test.name, &["golden"]);
+    let stated = if is_golden { Vec::new() } else { citations(vocabulary, documents, member) };
     let (id, first, source) = stated.first()?;
     let all: Vec<&str> = stated.iter().map(|(_, text, _)| text.as_str()).collect();
     let text = ID.replace_all(&all.join(" "), "").into_owned();
