@@ -75,6 +75,7 @@ fn holds_copies(folders: &[&str]) -> bool {
             [only] if KEEPSAKES.contains(only) => is_tucked_away && *only != "legacy" || is_shelf(),
             [_, "backups"] if is_followed_by_date() => true,
             [order, last] if is_number(order) && KEEPSAKES.contains(last) => true,
+            [_, "disabled"] if depth == 0 => true,
             [.., last] if DISCARDS.contains(last) => true,
             [.., day, time] if day.len() == 8 && is_date(day) && time.len() == 6 && is_number(time) => true,
             _ => is_dated_keepsake(&named) || is_duplicate(name),
@@ -102,6 +103,7 @@ mod tests {
             "docs/archives/v1",
             "saved/api_20250610_094843",
             "design/shop (1)/src",
+            "api_disabled",
         ] {
             assert!(is_copy(folder, "main"), "{folder}");
         }
@@ -120,6 +122,7 @@ mod tests {
             "src/legacy",
             "app/history",
             "old_age_pension",
+            "app/account_disabled",
         ] {
             assert!(!is_copy(folder, "main"), "{folder}");
         }

@@ -115,6 +115,8 @@ fn vendored_and_built_folders_are_skipped_only_where_tools_put_them() {
     let paths = [
         ".venv/lib/a.py",
         "dist/a.js",
+        "site/dist/index.html",
+        "site/dist/assets/index.js",
         "internal/build/a.go",
         "internal/testdata/a.go",
         "node_modules/left/a.js",
@@ -123,7 +125,7 @@ fn vendored_and_built_folders_are_skipped_only_where_tools_put_them() {
     ];
     let repo = Repo::new(&paths.map(|path| (path, "")));
     assert_eq!(listed(&repo, "files", &[]), ["internal/build/a.go", "internal/testdata/a.go", "shop/vendor/a.py"]);
-    assert_eq!(listed(&repo, "skipped", &[]), [".venv", "dist", "node_modules", "vendor"]);
+    assert_eq!(listed(&repo, "skipped", &[]), [".venv", "dist", "node_modules", "site/dist", "vendor"]);
     assert_eq!(listed(&repo, "files", &["dist"]), ["dist/a.js"]);
 }
 

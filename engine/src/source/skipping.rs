@@ -39,6 +39,7 @@ impl Skipper {
                 "build output"
             }
             "build" | "dist" | "out" | "target" if beside_manifest() && !holds("__init__.py") => "build output",
+            "dist" if holds("index.html") => "build output",
             "coverage" | "htmlcov" if holds("index.html") || holds("lcov.info") => "build output",
             name if name.contains("env") && holds("pyvenv.cfg") || matches!(name, ".venv" | "venv") => {
                 "virtual environment"

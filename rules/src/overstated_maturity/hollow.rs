@@ -1,5 +1,6 @@
 //! Code that a comment admits to be empty, and that ends as if it had worked: in silence, with a log line or with a result.
 
+use auditscan_engine::locals::Binding;
 use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Kind, Node, Role, Span};
 
@@ -53,7 +54,7 @@ fn ends_well<'m>(file: &FileView<'m>, function: Node<'m>, name: &str, comment: S
         && match success::of_statement(file, ending) {
             Some(Success::Stated) => is_action || pretends && !function.subtree().any(|it| it.is(Kind::Loop)),
             Some(Success::Silent) => !is_frank,
-            None => is_action && hands_out_result(file, ending),
+            None => is_action && hands_out_result(file, ending, comment),
         }
 }
 
@@ -76,9 +77,14 @@ fn is_bookkeeping(effect: Node) -> bool {
 }
 
 /// A record, an id or its own input, as if it had been stored. Nothing, `false` and an empty list claim nothing.
-fn hands_out_result<'m>(file: &FileView<'m>, ending: Node<'m>) -> bool {
+fn hands_out_result<'m>(file: &FileView<'m>, ending: Node<'m>, comment: Span) -> bool {
+    // The work was done above the comment, which is about something more.
+    let is_worked_out = |binding: &Binding| {
+        binding.site.span().end < comment.start && binding.value.is_some_and(|value| value.is(Kind::Call))
+    };
     success::answer_of(ending).is_some_and(|answer| {
-        answer.subtree().any(|part| part.is(Kind::Name) && part.text() != "None" || part.is(Kind::Record))
+        !file.locals.bindings(answer).iter().any(is_worked_out)
+            && answer.subtree().any(|part| part.is(Kind::Name) && part.text() != "None" || part.is(Kind::Record))
             && !success::has_caveat(file, answer)
             && !success::is_refusal(answer)
     })

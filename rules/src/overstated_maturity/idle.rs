@@ -71,6 +71,7 @@ impl<'m> Idle<'m> {
         if last.is_some() && promises_check(file, function)
             || name == "execute" && (!is_inert || does_sums(body))
             || name == "POST" && last.is_some_and(|last| answers_with_work(file, body, last))
+            || name.contains("import") && body.subtree().any(|node| node.is(Kind::Import))
             || last.is_some_and(success::says_needless)
         {
             return None;
@@ -111,8 +112,9 @@ impl<'m> Idle<'m> {
         }
         let is_told = self.is_route || self.logs_success || self.last.is_some_and(|last| is_notice(file, last));
         // With no verb to go by, a function that works something out may be doing all that it should.
+        let may_work = does_sums(self.body) || !self.is_inert && !self.sleeps() && !is_stated;
         admitted.is_plain
-            && (!does_sums(self.body) || self.is_route || self.name.starts_with("handle"))
+            && (!may_work || self.is_route || self.name.starts_with("handle"))
             && (self.is_inert && says("return success") || is_told && (is_stated || self.logs_success))
     }
 
