@@ -1,7 +1,10 @@
 //! Who imports each file, and which files their project has left behind.
 
+use auditscan_grammars::Family;
+use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::facts::imported_name;
 use crate::{FileId, Project, SourceFile, Target, paths};
 
 /// Folders whose files, at any depth, are of one kind.
@@ -12,18 +15,24 @@ const ENTRY_NAMES: [&str; 12] =
 
 pub(crate) struct Importers {
     of: FxHashMap<FileId, Vec<FileId>>,
+    /// An alias or a search path that is not understood may lead to any file of these names.
+    unknown: FxHashSet<CompactString>,
     pub(crate) passed_over: FxHashSet<FileId>,
 }
 
 impl Importers {
     pub(crate) fn new(project: &Project) -> Self {
         let mut of: FxHashMap<FileId, Vec<FileId>> = FxHashMap::default();
-        // An alias that is not understood may lead to any file of its name.
-        let mut unknown = FxHashSet::default();
+        let mut unknown: FxHashSet<CompactString> = FxHashSet::default();
         for user in project.files().iter().filter(|user| user.is_production()) {
             for (fact, target) in user.imports() {
                 if matches!(target, Target::External | Target::Unresolved) {
-                    unknown.insert(paths::stem(&fact.import.module));
+                    let module = fact.import.module.as_str();
+                    if user.family == Some(Family::Python) {
+                        unknown.extend(module.rsplit('.').take(1).chain(imported_name(&fact.import)).map(Into::into));
+                    } else {
+                        unknown.insert(paths::stem(module).into());
+                    }
                 }
                 for &id in target.files() {
                     let known = of.entry(id).or_default();
@@ -36,7 +45,16 @@ impl Importers {
             !of.contains_key(&file.id) && !ENTRY_NAMES.contains(&stem) && !unknown.contains(stem)
         };
         let passed_over = imported_kinds(project, &of).flatten().filter(is_passed_over).map(|file| file.id).collect();
-        Self { of, passed_over }
+        Self { of, unknown, passed_over }
+    }
+
+    pub(crate) fn has_none(&self, file: &SourceFile) -> bool {
+        self.of(file).is_empty() && !self.may_have_unknown(file)
+    }
+
+    pub(crate) fn may_have_unknown(&self, file: &SourceFile) -> bool {
+        let goes_by_folder = file.family == Some(Family::Go) || paths::stem(&file.path) == "index";
+        self.unknown.contains(paths::stem(if goes_by_folder { paths::parent(&file.path) } else { &file.path }))
     }
 
     pub(crate) fn of(&self, file: &SourceFile) -> &[FileId] {

@@ -34,6 +34,7 @@ pub mod rule_files;
 pub mod scan;
 pub mod source;
 pub mod store;
+mod stranded;
 mod suppress;
 pub mod trial;
 pub mod vocabulary;

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use auditscan_grammars::{Family, Language, Model, Span};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::cache::Shelf;
 use crate::change::Change;
@@ -66,6 +67,7 @@ pub struct Project {
     files: Vec<SourceFile>,
     used_names: OnceLock<Mentions>,
     importers: OnceLock<Importers>,
+    stranded: OnceLock<FxHashSet<FileId>>,
     outputs: OnceLock<Vec<Output>>,
 }
 
@@ -149,6 +151,7 @@ impl Project {
             files,
             used_names: OnceLock::new(),
             importers: OnceLock::new(),
+            stranded: OnceLock::new(),
             outputs: OnceLock::new(),
         }
     }
@@ -212,6 +215,12 @@ impl Project {
     /// Nothing imports it, though other files of its kind are imported.
     pub fn is_passed_over(&self, file: &SourceFile) -> bool {
         self.importers.get_or_init(|| Importers::new(self)).passed_over.contains(&file.id)
+    }
+
+    /// No program of the project loads it.
+    pub fn is_stranded(&self, file: &SourceFile) -> bool {
+        let find = || crate::stranded::find(self, self.importers.get_or_init(|| Importers::new(self)));
+        self.stranded.get_or_init(find).contains(&file.id)
     }
 
     /// The rows of the omission table.

@@ -32,6 +32,7 @@ mod robust;
 mod rule_files;
 mod sarif;
 mod spec;
+mod stranded;
 mod terminal;
 mod v4;
 mod vapa;

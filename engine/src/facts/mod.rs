@@ -30,6 +30,7 @@ pub struct Facts {
     pub(crate) is_test: bool,
     /// Its tests compare with snapshots or golden files.
     pub(crate) pins_results: bool,
+    pub(crate) runs_itself: bool,
     pub(crate) producers: Vec<Producer>,
     pub(crate) directives: Vec<Directive>,
 }
@@ -57,6 +58,7 @@ impl Facts {
             symbols: symbols::collect(model, is_barrel_name(file.path)).into(),
             is_test: model.root().has(Flags::TEST),
             pins_results: !test_mentions.is_empty() && pins.iter().any(|word| model.text.contains(word)),
+            runs_itself: crate::stranded::runs_itself(model),
             mentions,
             test_mentions,
             producers: if file.is_production() { outputs::producers(file) } else { Vec::new() },

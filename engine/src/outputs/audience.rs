@@ -51,7 +51,7 @@ impl<'p> Audience<'p> {
             && !self.imported_outside.contains(owner);
         let uses = |file: &SourceFile| file.facts().mentions.contains(name);
         match () {
-            () if is_abandoned => Reach::Nowhere,
+            () if is_abandoned || project.is_stranded(home) => Reach::Nowhere,
             () if self.used_outside.contains(name) || self.imported_outside.contains(name) => Reach::Beyond,
             () if self.inside.iter().any(|file| file.id != home.id && uses(file)) => Reach::Layer,
             () if uses(home) => Reach::File,

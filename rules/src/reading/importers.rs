@@ -7,6 +7,7 @@ use crate::fakery::words::{INVITATIONS, OLD_COPIES, SHOWROOMS};
 
 /// How many imports up a file is followed.
 const MOST_LEVELS: usize = 3;
+const PARTS: [&str; 5] = ["internal", "pkg", "modules", "features", "services"];
 
 /// Only a demo page or a showcase uses it.
 pub(crate) fn serves_only_a_demo(project: &Project, file: &SourceFile) -> bool {
@@ -19,17 +20,15 @@ pub(crate) fn serves_only_a_demo(project: &Project, file: &SourceFile) -> bool {
     file.family == Some(Family::Script) && is_used_only_by(project, file, MOST_LEVELS, &is_demo)
 }
 
-/// A component that nothing imports, or only such components do.
-pub(crate) fn is_abandoned(project: &Project, file: &SourceFile) -> bool {
-    let is_left = |file: &SourceFile| file.path.ends_with("sx") && project.is_passed_over(file);
-    is_left(file) || is_used_only_by(project, file, MOST_LEVELS, &is_left)
-}
-
 /// Its path calls it one.
 pub(crate) fn is_old_copy(project: &Project, file: &SourceFile) -> bool {
     let (vocabulary, stem) = (&project.config.vocabulary, paths::stem(&file.path));
     // Under `app/`, a folder's name is a route.
-    let mut folders = paths::parent(&file.path).split('/').filter(|_| !file.path.contains("app/"));
+    let folders = paths::ancestors(&file.path).filter(|_| !file.path.contains("app/"));
+    // Among the program's parts, `backup` makes backups.
+    let is_feature =
+        |folder: &&str| folder.ends_with("backup") && PARTS.contains(&paths::file_name(paths::parent(folder)));
+    let mut folders = folders.filter(|folder| !is_feature(folder)).map(paths::file_name);
     vocabulary.ends(&OLD_COPIES, stem) && !vocabulary.is(&OLD_COPIES, stem)
         || folders.any(|folder| vocabulary.is(&OLD_COPIES, folder))
 }

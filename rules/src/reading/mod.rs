@@ -16,7 +16,7 @@ use auditscan_grammars::{Family, Flags, Kind, Node, Role, Span};
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
-use importers::{is_abandoned, is_old_copy, is_retired};
+use importers::{is_old_copy, is_retired};
 
 /// A place in a file, kept after its model is dropped.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -53,8 +53,8 @@ impl Site {
             let is_default = file.facts().exports.iter().any(|e| e.name == "default" && e.local == *name);
             if is_default { project.is_passed_over(file) } else { !project.is_used(name) }
         };
-        let abandoned = || is_abandoned(project, file).then(|| paths::file_name(&file.path));
-        self.entry.as_deref().filter(is_unused).or_else(abandoned)
+        let stranded = || project.is_stranded(file).then(|| paths::file_name(&file.path));
+        self.entry.as_deref().filter(is_unused).or_else(stranded)
     }
 
     /// A finding here, which says so when nothing calls the code.
