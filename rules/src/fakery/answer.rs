@@ -2,16 +2,17 @@
 
 use auditscan_engine::FileView;
 use auditscan_engine::outputs::words::{ANALYSES, STORAGE_VERBS};
-use auditscan_grammars::{Kind, Node, Role};
+use auditscan_grammars::{Flags, Kind, Node, Role, Span};
 
 use super::figure::names_measure;
 use super::origin::Seed;
 use super::tally::Tally;
-use super::words::{FIXED_CONTENT, REPLIES, SETTINGS};
+use super::words::{FAKE_DATA, FIXED_CONTENT, REPLIES, SETTINGS};
 use super::{invented, label};
 use crate::reading::admission;
 use crate::reading::calls::{is_random, sets_ui_state};
 use crate::reading::confession::{self, Confession, confesses, is_about_waiting};
+use crate::reading::guards::{Setback, setback};
 use crate::reading::promise::{is_timer, may_be_work, promises_effect};
 use crate::reading::success::{self, has_caveat};
 
@@ -45,6 +46,27 @@ pub(super) fn confessed<'m>(file: &FileView<'m>, known: &[Seed<'m>]) -> Vec<Seed
     confession::all(file).into_iter().filter_map(seed).collect()
 }
 
+/// `// Fall back to mock data`, over whatever then answers the failure.
+pub(super) fn substitutes<'m>(file: &FileView<'m>, known: &[Seed<'m>]) -> Vec<Seed<'m>> {
+    let seed = |&comment: &Span| {
+        let said = Some(file.model.slice(comment)).filter(|said| said.contains(" data"))?;
+        let admission = admission::among(file, Some(comment).filter(|_| file.words.within(&FAKE_DATA, said)))?;
+        let answer = confession::statement_below(file, comment).filter(|it| !it.has(Flags::TEST))?;
+        setback(file, answer).filter(|(why, _)| *why != Setback::EmptyResult)?;
+        let is_given = answer.is(Kind::Return) || answer.is(Kind::Call) && sets_ui_state(file, answer);
+        let value = if answer.is(Kind::Return) { answer.first_child() } else { answer.arguments().next() }?;
+        let source = file.locals.callee(value).or(file.locals.sole_value(value)).filter(|_| is_given)?;
+        let is_known = known.iter().any(|seed| source.contains(seed.node) && !seed.origin.needs_setback);
+        let has_rows = source.subtree().any(|part| part.is(Kind::Record) && part.entries().count() > 1);
+        (has_rows && !is_known && !label::is_within(file, source)).then(|| {
+            let mut seed = invented::confessed(file, value, admission, true);
+            seed.origin.is_plain = false;
+            seed
+        })
+    };
+    file.model.comments.iter().filter_map(seed).collect()
+}
+
 /// What a timer puts on the screen in place of a reply: `// Simulate the API call`, then `setTimeout(…)`.
 pub(super) fn delayed<'m>(file: &FileView<'m>, timer: Node<'m>) -> Option<Seed<'m>> {
     let callback = timer.arguments().next().filter(|_| is_timer(timer) && timer.parent_is(Kind::Block))?;
@@ -69,6 +91,10 @@ fn is_made_up<'m>(file: &FileView<'m>, found: &Confession<'m>, value: Node<'m>) 
     let (tally, built) = (Tally::of(file, value), file.locals.resolved(value));
     if built.subtree().any(is_random) {
         return true;
+    }
+    // The placeholder that a comment speaks of here is a template's.
+    if built.is(Kind::Call) && matches!(built.last_name(), "replace" | "replaceAll" | "ReplaceAll") {
+        return false;
     }
     if found.names_answer {
         let is_built = value.is(Kind::Name) && built.is(Kind::Call) && built.arguments().next().is_some();

@@ -8,9 +8,9 @@ use super::invented::{confessed, is_chosen, is_constructor, is_definition, offer
 use super::origin::{Cause, Origin, Seed};
 use super::reach::admission_over;
 use super::tally::Tally;
-use super::words::{DECORATION, FAKE, FAKE_DATA, GAPS, MEASURES, OBSERVED, SETTINGS};
+use super::words::{ANIMATED, DECORATION, FAKE, FAKE_DATA, GAPS, MEASURES, OBSERVED, SETTINGS};
 use crate::reading::admission::{self, Admission};
-use crate::reading::calls::is_sleep;
+use crate::reading::calls::{is_sleep, sets_ui_state};
 use crate::reading::ignores_inputs;
 use crate::reading::subject::{destination, subject};
 use crate::reading::success::says_success;
@@ -83,6 +83,15 @@ pub(super) fn admitted<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<See
     })
 }
 
+/// `setOpenOrders(12); // mock data for now`.
+pub(super) fn shown<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<Seed<'m>> {
+    let setter = literal.parent().filter(|call| call.is(Kind::Call) && call.parent_is(Kind::Block))?;
+    let is_figure = literal.number().is_some_and(|value| value != 0.0 && value != 1.0) && sets_ui_state(file, setter);
+    let admission = admission::attached(file, Some(setter).filter(|_| is_figure)?)?;
+    let is_for_show = [&SETTINGS, &ANIMATED].iter().any(|table| file.words.within(table, setter.last_name()));
+    (admission.is_plain && !is_for_show).then(|| suspected(file, literal, admission))
+}
+
 /// `"total_requests": 0,  # TODO: count them`. A reader takes the zero for a measurement.
 pub(super) fn unmeasured<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<Seed<'m>> {
     let holds = |holder: &Node| holder.is(Kind::Pair) || holder.is(Kind::Assign) && holder.op() == Op::None;
@@ -110,7 +119,8 @@ pub(super) fn unmeasured<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<S
 
 /// `brand: "VISA", // would come from the gateway`.
 pub(super) fn guessed_word<'m>(file: &FileView<'m>, text: Node<'m>) -> Option<Seed<'m>> {
-    let field = text.parent().filter(|field| field.is(Kind::Pair) && text.role() == Role::Value)?;
+    let value = text.parent().filter(|list| list.is(Kind::List) && list.first_child() == Some(text)).unwrap_or(text);
+    let field = value.parent().filter(|field| field.is(Kind::Pair) && value.role() == Role::Value)?;
     let admission = admission::among(file, file.model.comments_after(field.span().end).iter().copied())?;
     let (key, function) = field.key().zip(field.named_function())?;
     // A good verdict is for the rule on suppressed nulls.
@@ -123,7 +133,7 @@ pub(super) fn guessed_word<'m>(file: &FileView<'m>, text: Node<'m>) -> Option<Se
         && !is_set_up
         && !is_definition(file, text)
         && !admission::is_about_other_work(file, admission))
-    .then(|| suspected(file, text, admission))
+    .then(|| suspected(file, value, admission))
 }
 
 /// `views or 42`: an honest zero becomes a flattering number.

@@ -2,14 +2,16 @@
 
 use auditscan_engine::FileView;
 use auditscan_engine::locals::Bound;
+use auditscan_engine::outputs::words::ANALYSES;
 use auditscan_engine::outputs::{is_response, is_write};
 use auditscan_engine::vocabulary::words;
 use auditscan_grammars::{Family, Flags, Kind, Node, Op, Role};
 use serde::{Deserialize, Serialize};
 
+use super::figure::names_measure;
 use super::screen::is_streamlit;
 use super::words::DECORATION;
-use crate::reading::calls::{constructs, is_log, is_print, is_pure, is_sleep, sets_ui_state};
+use crate::reading::calls::{constructs, is_awaited, is_log, is_print, is_pure, is_sleep, sets_ui_state};
 use crate::reading::promise::EFFECTS;
 use crate::reading::{is_own_object, reads};
 
@@ -64,6 +66,7 @@ pub(super) fn next<'m>(file: &FileView<'m>, node: Node<'m>) -> Hop<'m> {
             Hop::Ends
         }
         (Kind::Pair, _) if is_preselection(parent) => Hop::Ends,
+        (Kind::Text, _) if changes_rows(parent) => Hop::Out(Exit::Written, parent),
         (Kind::Markup, _) => Hop::Out(Exit::Shown, node),
         (Kind::Binary, _) if parent.op().is_comparison() || parent.op() == Op::And && node.next_sibling().is_some() => {
             Hop::Ends
@@ -115,7 +118,7 @@ fn passed<'m>(file: &FileView<'m>, call: Node<'m>, argument: Node<'m>) -> Hop<'m
     match () {
         () if is_log(file, call) || is_sleep(call) || matches!(name, "Err" | "len") => Hop::Ends,
         () if is_response(file, call) || answers_through_helper(call) => Hop::Out(Exit::Answered, call),
-        () if is_write(file, call) => Hop::Out(Exit::Written, call),
+        () if is_write(file, call) || call.arguments().any(changes_rows) => Hop::Out(Exit::Written, call),
         () if sets_ui_state(file, call) && is_never_read(file, call) => Hop::Ends,
         () if sets_ui_state(file, call) => Hop::Out(Exit::Shown, call),
         () if fills_store(file, call, argument) => Hop::Out(Exit::Shown, call),
@@ -149,7 +152,29 @@ pub(super) fn hands_over(file: &FileView, call: Node) -> bool {
     let name = call.last_name();
     // A bare `create` asks a language model as often as a table.
     let is_kept = file.words.starts(&EFFECTS, name) && name != "create" || name.to_lowercase().starts_with("record");
-    is_kept && call.receiver().is_some()
+    let is_callback = name.strip_prefix("on").is_some_and(|event| file.words.starts(&EFFECTS, event));
+    is_kept && (call.receiver().is_some() || is_awaited(call)) || is_callback && file.family() == Family::Script
+}
+
+/// `calculate_health(online, uptime)`, whose result depends on the measurement that it is given.
+pub(super) fn works_with(file: &FileView, call: Node, argument: Node) -> bool {
+    file.words.within(&ANALYSES, call.last_name())
+        && names_measure(file, argument.key().unwrap_or(argument.last_name()))
+}
+
+/// A nameless function that a framework is given to call: a route, a procedure or a thunk.
+pub(super) fn is_registered<'m>(file: &FileView<'m>, function: Node<'m>) -> bool {
+    let wrapper = function.parent().filter(|call| call.is(Kind::Call) && function.role() == Role::Argument);
+    function.name().is_none()
+        && function.enclosing(Kind::Function).is_none()
+        && function.text().starts_with("async")
+        && wrapper.is_some_and(|call| !is_pure(file, call) && !matches!(call.last_name(), "map" | "then" | "catch"))
+}
+
+/// A statement in SQL that stores what is put into it.
+fn changes_rows(text: Node) -> bool {
+    let opening = text.string().unwrap_or_default().trim_start().to_lowercase();
+    opening.starts_with("insert into ") || opening.starts_with("update ") && text.text().to_lowercase().contains("set ")
 }
 
 /// `api.success(res, rows)`, or Go's `jsonOK(w, rows)`.

@@ -161,7 +161,9 @@ fn seeds<'m>(file: &FileView<'m>) -> Vec<Seed<'m>> {
                 .or_else(|| named::filler(file, node))
                 .or_else(|| figure::timed_sleep(file, node))
                 .or_else(|| answer::delayed(file, node)),
-            Kind::Number => figure::admitted(file, node).or_else(|| figure::unmeasured(file, node)),
+            Kind::Number => figure::admitted(file, node)
+                .or_else(|| figure::shown(file, node))
+                .or_else(|| figure::unmeasured(file, node)),
             Kind::Text => figure::guessed_word(file, node),
             Kind::Binary if node.op() == Op::Or => figure::flattery(file, node),
             Kind::Catch => stale::fallback(file, node),
@@ -182,6 +184,8 @@ fn seeds<'m>(file: &FileView<'m>) -> Vec<Seed<'m>> {
     seeds.extend(figures);
     let answers = answer::confessed(file, &seeds);
     seeds.extend(answers);
+    let substitutes = answer::substitutes(file, &seeds);
+    seeds.extend(substitutes);
     seeds
 }
 

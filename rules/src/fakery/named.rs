@@ -7,11 +7,11 @@ use auditscan_grammars::{Family, Flags, Kind, Node, Op, Role};
 use super::hop::fills_screen;
 use super::origin::{Cause, Origin, Seed};
 use super::tally::Tally;
-use super::words::{ADAPTERS, DECORATION, DEFINITIONS, FAKE, FIXED_CONTENT, MATERIAL, SETTINGS, STAND_IN};
+use super::words::{ADAPTERS, CATALOGUES, DECORATION, DEFINITIONS, FAKE, FIXED_CONTENT, MATERIAL, SETTINGS, STAND_IN};
 use super::{caption, label};
 use crate::reading::admission::HOMONYMS;
 use crate::reading::calls::{constructs, is_awaited, is_random};
-use crate::reading::guards::{Setback, setback};
+use crate::reading::guards::{Guard, Setback, setback, setback_of};
 use crate::reading::ignores_inputs;
 use crate::reading::promise::{first_effect, may_be_work};
 
@@ -101,9 +101,19 @@ pub(super) fn value<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<See
     let is_copy = may_be_real && tally.facts == 0 && (tally.figures == 0 || is_fixed && tally.records == 0);
     let needs_setback =
         origin.needs_setback || is_token && !is_prose(value) || is_copy && (value.is(Kind::Record) || is_fixed);
-    let is_ambiguous = origin.is_ambiguous && !has_caption;
-    let origin = Origin { needs_setback, is_ambiguous, is_plain: origin.is_plain && !is_copy, ..origin };
+    let (needs_setback, needs_error) =
+        (needs_setback || holds_accounts(value), origin.needs_error || holds_accounts(value));
+    // So is a price list, whatever it is called.
+    let is_catalogue = (may_be_real || file.words.ends(&CATALOGUES, name.last_name())) && tally.facts == 0;
+    let is_ambiguous = (origin.is_ambiguous || is_catalogue && tally.observed < 2) && !has_caption;
+    let origin = Origin { needs_setback, needs_error, is_ambiguous, is_plain: origin.is_plain && !is_copy, ..origin };
     Some(origin.at(file.path, value, name.span(), "made up here"))
+}
+
+/// The accounts that people sign in with, which are as real as the sign-in.
+fn holds_accounts(table: Node) -> bool {
+    let first_row = table.first_child().map(|row| row.value().unwrap_or(row));
+    first_row.into_iter().flat_map(Node::entries).any(|(key, _)| key.to_lowercase().contains("password"))
 }
 
 /// A local such as `mock_history`, which is spun out of real inputs, with nothing fetched.
@@ -171,7 +181,7 @@ fn maker(function: Node, name: &str, naming: Naming) -> Option<Origin> {
         && words(name).first().is_some_and(|verb| matches!(verb.as_str(), "generate" | "get"))
         && function.subtree().any(|part| part.is(Kind::Record) || is_random(part))
         && !function.subtree().any(is_awaited);
-    is_maker.then(|| by_name(name))
+    is_maker.then(|| Origin { is_bulk: true, ..by_name(name) })
 }
 
 /// `client = MockClient()` where the real one could not be had.
@@ -180,11 +190,24 @@ pub(super) fn double<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>
     let name = segments.iter().rev().take(2).find(|part| part.contains("Mock") || part.contains("Fake"))?;
     let builds =
         constructs(file, call) || call.last_name().to_lowercase().starts_with("new") || call.has(Flags::CONSTRUCTS);
-    let is_substitute = || setback(file, call).is_some_and(|(setback, _)| setback != Setback::EmptyResult);
+    let is_substitute = || {
+        setback(file, call).is_some_and(|(setback, _)| setback != Setback::EmptyResult) || is_last_resort(file, call)
+    };
     (builds && naming(file, name) == Some(Naming::Fake) && is_substitute()).then(|| {
         let origin = Origin::new(Cause::Double, name, format!("the test double {}", code(name)));
         origin.at(file.path, call, call.span(), "built here")
     })
+}
+
+/// It is returned once every branch that has a key or a server to work with has been passed.
+fn is_last_resort<'m>(file: &FileView<'m>, call: Node<'m>) -> bool {
+    let offers_real_one = |test: Node<'m>| {
+        let lacks = |condition| setback_of(file, Guard { condition, holds: false, is_passed: false });
+        test.is(Kind::If)
+            && test.child(Role::Condition).and_then(lacks) == Some(Setback::MissingPrerequisite)
+            && test.own_subtree().any(|part| part.is(Kind::Return))
+    };
+    call.parent().is_some_and(|answer| answer.is(Kind::Return) && answer.earlier_siblings().any(offers_real_one))
 }
 
 /// `loadMockData()`, called to fill the screen after a failure.

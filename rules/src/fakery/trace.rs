@@ -120,12 +120,24 @@ impl<'f, 'm> Tracer<'f, 'm> {
                         path.nesting.forget();
                         call
                     }
-                    None if self.origin.cause == Cause::Confessed && hop::hands_over(self.file, call) => {
+                    None if matches!(self.origin.cause, Cause::Confessed | Cause::Random)
+                        && hop::hands_over(self.file, call) =>
+                    {
                         self.escape(Exit::Sent, call, &path);
                         return Vec::new();
                     }
+                    // What is worked out from an admitted figure is no better than that.
+                    None if self.origin.cause == Cause::Confessed && hop::works_with(self.file, call, path.node) => {
+                        path.nesting.forget();
+                        self.origin.is_plain = false;
+                        call
+                    }
                     None => return Vec::new(),
                 },
+                Hop::Result(function) if hop::is_registered(self.file, function) => {
+                    self.leave(function, start, &path);
+                    return Vec::new();
+                }
                 Hop::Result(function)
                     if function.name().is_none()
                         || function.parent_is(Kind::Pair)

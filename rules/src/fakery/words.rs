@@ -75,6 +75,8 @@ pub(crate) static OLD_COPIES: Table = Table::new(
     "Names of folders, and last words of files, that hold code which is kept but no longer run.",
     "backup bak old legacy archive archived deprecated docs",
 );
+pub(super) static CATALOGUES: Table =
+    Table::new("catalogue-words", "Last words of lists of what a business sells.", "plan tier package pricing");
 pub(super) static EDITORIAL: Table = Table::new(
     "editorial-words",
     "Names of pages and lists that somebody writes by hand, dates and all.",
@@ -105,7 +107,7 @@ pub(super) static MACHINERY: Table = Table::new(
 pub(super) static DEFINITIONS: Table = Table::new(
     "definition-words",
     "Last words of functions and tables that hand out the product's own definitions.",
-    "config configuration schema template rule keyword theme keyboard kb framework threshold translation guardrail",
+    "config configuration variants schema template rule keyword theme keyboard kb framework threshold translation guardrail",
 );
 pub(crate) static OBSERVED: Table = Table::new(
     "observed-quantities",
@@ -250,6 +252,7 @@ pub(crate) static TABLES: &[&Table] = &[
     &SHOP_WINDOWS,
     &SHOWROOMS,
     &OLD_COPIES,
+    &CATALOGUES,
     &EDITORIAL,
     &OFFERS,
     &REPLIES,
