@@ -23,11 +23,15 @@ pub(crate) fn is_copy(folder: &str, base: &str) -> bool {
     is_copied_file(base) || holds_copies(&folder.split('/').collect::<Vec<_>>())
 }
 
-/// JavaScript that lies beside the TypeScript of its name.
+/// JavaScript that lies beside the TypeScript of its name, or in `lib` where that lies in `src`.
 pub(crate) fn is_compiled(path: &str, listing: &Listing) -> bool {
     let has_source =
         |stem: &str| ["ts", "tsx"].iter().any(|extension| listing.contains(&format!("{stem}.{extension}")));
-    path.strip_suffix(".js").is_some_and(has_source)
+    let is_built = |stem: &str| {
+        let mut folders = stem.match_indices("lib/").filter(|&(at, _)| at == 0 || stem[..at].ends_with('/'));
+        folders.any(|(at, lib)| has_source(&format!("{}src/{}", &stem[..at], &stem[at + lib.len()..])))
+    };
+    path.strip_suffix(".js").is_some_and(|stem| has_source(stem) || is_built(stem))
 }
 
 fn parts(name: &str) -> Vec<&str> {
@@ -46,10 +50,12 @@ fn is_dated_keepsake(named: &[&str]) -> bool {
     named.iter().skip_while(|part| !part.starts_with("backup")).any(|part| is_date(part))
 }
 
-/// `page.old`, `main_old`, `main copy 2`, `app (1)` and `rates_backup_20250724`.
+/// `page.old`, `page.20250314`, `main_old`, `main copy 2`, `app (1)` and `rates_backup_20250724`.
 fn is_copied_file(base: &str) -> bool {
     let named = parts(base);
-    let is_tag = |tag: &str| matches!(tag, "old" | "bak" | "orig" | "backup" | "original");
+    let is_stamp = |part: &str| part.ends_with("bak") || part.len() > "2025".len() && is_date(part);
+    let is_tag =
+        |tag: &str| matches!(tag, "old" | "orig" | "backup" | "original") || parts(tag).into_iter().any(is_stamp);
     base.split('.').skip(1).any(is_tag)
         || matches!(named.as_slice(), [_, .., "old" | "bak"])
         || is_duplicate(base)
@@ -89,7 +95,16 @@ mod tests {
 
     #[test]
     fn a_copy_is_known_by_its_name_or_its_folder() {
-        for base in ["page.old", "main_old", "main copy", "main copy 2", "app (1)", "rates_backup_20250724"] {
+        for base in [
+            "page.old",
+            "page.bak_fix",
+            "page.before_fix.20250314_101500",
+            "main_old",
+            "main copy",
+            "main copy 2",
+            "app (1)",
+            "rates_backup_20250724",
+        ] {
             assert!(is_copy("src", base), "{base}");
         }
         for folder in [
@@ -111,7 +126,7 @@ mod tests {
 
     #[test]
     fn a_feature_of_a_like_name_is_no_copy() {
-        for base in ["db_backup", "copy", "deep_copy", "old", "20250724_add_backup", "history"] {
+        for base in ["db_backup", "rates.2025", "copy", "deep_copy", "old", "20250724_add_backup", "history"] {
             assert!(!is_copy("src", base), "{base}");
         }
         for folder in [

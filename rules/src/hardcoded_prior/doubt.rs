@@ -7,13 +7,19 @@ use auditscan_engine::{Project, SourceFile, paths};
 use super::forms::Form;
 use super::search::Prior;
 use super::words::{
-    CONVENTIONS, MACHINE_READINGS, MACHINE_USE, OPERATIONS, REHEARSALS, SCORES, SIDE_PROGRAMS, STANDARDS, TUNING,
+    CONVENTIONS, MACHINE_READINGS, MACHINE_USE, OPERATIONS, PALETTES, REHEARSALS, SCORES, SIDE_PROGRAMS, STANDARDS,
+    TUNING,
 };
 use crate::fakery::words::PROBES;
+use crate::reading::importers::is_retired;
 
 /// The sentence that says what else the number may be, for the end of a message.
-pub(super) fn other_explanation(vocabulary: &Vocabulary, file: &SourceFile, prior: &Prior) -> Option<&'static str> {
+pub(super) fn other_explanation(project: &Project, file: &SourceFile, prior: &Prior) -> Option<&'static str> {
+    let vocabulary = &project.config.vocabulary;
     match () {
+        () if is_retired(project, file) => Some(" The file seems to be no part of the running product."),
+        () if prior.is_generated => Some(" The file says that a program wrote it."),
+        () if vocabulary.is(&PALETTES, paths::stem(&file.path)) => Some(" It may only choose how something looks."),
         () if may_be_given(vocabulary, file, prior) => Some(" A law or a published method may fix the number."),
         () if is_operational(vocabulary, file, prior) => Some(" It may be only a limit on how the program runs."),
         () if draws_a_scene(file) => Some(" It may only shape how a scene looks."),

@@ -21,7 +21,7 @@ fn condition(comparison: Node<'_>) -> Node<'_> {
 }
 
 /// The statements that run when the comparison holds.
-fn consequence(comparison: Node<'_>) -> Option<Node<'_>> {
+pub(super) fn consequence(comparison: Node<'_>) -> Option<Node<'_>> {
     let branching = Some(condition(comparison)).filter(|test| test.role() == Role::Condition)?.parent()?;
     if branching.is(Kind::Case) { Some(branching) } else { branching.child(Role::Then) }
 }

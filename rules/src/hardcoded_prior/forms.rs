@@ -6,10 +6,12 @@ use auditscan_grammars::{Flags, Kind, Node, Op, Role};
 use serde::{Deserialize, Serialize};
 
 use super::effect::{decides_something, hands_out_grade, is_only_shown, is_scale_check};
+use super::ladder::is_rung;
 use super::words::{
-    BASELINES, CHANCES, DEFAULTS, DISPLAY, FORMULAS, GAUGES, GUESSES, JUDGED, MECHANICS, MONEY, SCORES, TUNING, UPKEEP,
+    BASELINES, CHANCES, DEFAULTS, DISPLAY, FORMULAS, GAUGES, GUESSES, JUDGED, LIMITS, MECHANICS, MONEY, SCORES, TUNING,
+    UPKEEP,
 };
-use crate::reading::calls::is_log;
+use crate::reading::calls::{is_clock, is_log};
 use crate::reading::subject::{destination, subject};
 
 /// Below this a number is a rounding tolerance.
@@ -18,6 +20,7 @@ const SMALLEST: f64 = 0.0011;
 const UNITS: [f64; 14] = [100., 1e3, 1e4, 1e6, 1e9, 255., 256., 1024., 60., 3600., 86400., 365., 252., 360.];
 /// Quantiles of the normal distribution, the degrees in a percent, and conversions of weight and length.
 const MATHS: [f64; 12] = [1.645, 1.96, 2.576, 3.6, 2.205, 2.2046, 2.20462, 0.453592, 2.54, 0.3048, 1.60934, 0.621371];
+const SECONDS_IN_A_MINUTE: f64 = 60.0;
 /// Up to this, a difference in an unjudged quantity is rounding.
 const CENT: f64 = 0.01;
 /// How many nodes a function may have and still be a mere table of cases.
@@ -153,7 +156,15 @@ impl<'m> Operand<'_, 'm> {
         let is_difference = measured.last_name() == "abs" && measured.subtree().any(|part| part.op() == Op::Subtract);
         let is_even_odds = self.value == 0.5 && self.name.is_empty() && self.has(&CHANCES, about);
         let is_whole_scale = self.value == 10_000.0 && (is_about("bps") || is_about("basis"));
+        // No spread can be worked out from fewer.
+        let is_least_sample = matches!(measured.last_name(), "len" | "length") && self.value <= 3.0;
+        let is_age = measured.op() == Op::Subtract
+            && measured.first_child().is_some_and(|later| later.text() == "now" || is_clock(later));
         is_about("cvss")
+            || is_least_sample
+                && measured.statement().is(Kind::If)
+                && measured.parent().is_some_and(|test| test.op() == Op::Less)
+            || is_age && self.value % SECONDS_IN_A_MINUTE == 0.0
             || is_even_odds
             || is_whole_scale
             || is_about("month") && about.len() == 1 && self.value <= 12.0
@@ -190,6 +201,10 @@ impl<'m> Operand<'_, 'm> {
             || is_share
             || self.is_fraction() && self.value.abs() > CENT && self.has(&GAUGES, &about)
             || self.is_tuning()
+            || self.is_fraction() && self.has(&LIMITS, &self.name) && self.value.abs() > CENT
+            || is_rung(self.file, comparison, measured)
+                && !UNITS.contains(&self.value)
+                && !is_status(self.value, &about)
             || hands_out_grade(self.file, comparison) && !is_status(self.value, &about);
         (is_judged
             && !is_scale_check(self.file, comparison, self.node, self.value)

@@ -3,6 +3,7 @@
 mod doubt;
 mod effect;
 mod forms;
+mod ladder;
 mod search;
 mod words;
 
@@ -97,7 +98,7 @@ fn finding(project: &Project, file: &SourceFile, prior: &Prior) -> Finding {
         1 => ", and one more such number follows".to_owned(),
         count => format!(", and {count} more such numbers follow"),
     };
-    let doubt = doubt::other_explanation(&project.config.vocabulary, file, prior);
+    let doubt = doubt::other_explanation(project, file, prior);
     let message = format!(
         "{} {does}{more}. Nobody can review or change that judgment without editing the code.{}",
         code(&prior.code),

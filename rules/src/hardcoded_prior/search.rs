@@ -7,7 +7,7 @@ use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 use super::forms::{Form, Operand, Use, compares, may_be_judgment};
-use super::words::{CITATIONS, DEFAULTS, DISPLAY, MAKERS, MECHANICS, SCORES, TUNING};
+use super::words::{CITATIONS, DEFAULTS, DISPLAY, GENERATED, MAKERS, MECHANICS, SCORES, TUNING};
 use crate::reading::calls::is_random;
 use crate::reading::{Site, containers, reads, shipped};
 
@@ -32,6 +32,7 @@ pub(crate) struct Prior {
     pub(crate) key: String,
     /// Its line or one just above speaks of a levy or a law.
     pub(super) is_cited: bool,
+    pub(super) is_generated: bool,
     /// Further numbers of the same group, or where the constant is used.
     pub(super) others: Vec<Span>,
     pub(super) is_named: bool,
@@ -67,7 +68,11 @@ pub(crate) fn search(file: &FileView) -> Priors {
     uses.retain(|used| !containers(used.expression).any(|name| file.words.within(&MAKERS, name)));
     uses.retain(|used| !shapes_random_data(file, used.expression));
     priors.found.extend(gather(uses));
-    priors.found.iter_mut().for_each(|prior| prior.is_cited = is_cited(file, prior));
+    let heading = file.model.comments.first().filter(|comment| file.model.line_of(comment.start) == 1);
+    let is_generated = heading.is_some_and(|&comment| file.words.starts(&GENERATED, file.model.slice(comment)));
+    for prior in &mut priors.found {
+        (prior.is_cited, prior.is_generated) = (is_cited(file, prior), is_generated);
+    }
     priors
 }
 
@@ -124,6 +129,7 @@ fn single(form: Form, node: Node, key: &str) -> Prior {
         form,
         code,
         is_cited: false,
+        is_generated: false,
         key: key.to_owned(),
         others: Vec::new(),
         is_named: false,
