@@ -6,7 +6,7 @@ use auditscan_grammars::{Kind, Node, Role, Span};
 
 use super::Overstatement;
 use super::excuse::{is_excused, is_logout};
-use crate::reading::admission;
+use crate::reading::admission::{self, MARKERS};
 use crate::reading::calls::{is_log, is_notice, is_print, is_sleep};
 use crate::reading::confession::confesses;
 use crate::reading::guards::is_opted_in;
@@ -19,7 +19,8 @@ const LARGEST_STUB: u32 = 600;
 pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Overstatement> {
     let body = function.child(Role::Body).filter(|body| body.size() < LARGEST_STUB)?;
     let comments = file.model.comments_in(function.span()).iter().copied();
-    let admitted = admission::among(file, comments.filter(|&comment| confesses(file, comment)))?;
+    let is_frank = |&comment: &Span| confesses(file, comment) || file.words.starts(&MARKERS, file.model.slice(comment));
+    let admitted = admission::among(file, comments.filter(is_frank))?;
     let name = function.name().filter(|_| !promises_check(file, function) && !hints_at_check(file, function))?;
     let is_hollow = !body.statements().last().is_some_and(|last| last.is(Kind::Throw))
         && !body.subtree().any(|node| may_be_work(file, node) && !is_bookkeeping(node))

@@ -48,6 +48,7 @@ pub(super) fn sleep<'m>(file: &FileView<'m>, sleep: Node<'m>) -> Option<Overstat
                 && later.value().is_some_and(|status| says_success(file, status.last_name()))
             || later.is(Kind::Call) && !is_log(file, *later) && announces(file, *later)
             || stores_success(file, *later)
+            || later.is(Kind::Call) && later.last_name() == "onSuccess" && later.arguments().next().is_none()
     };
     let announcement = step.later_siblings().take(REACH).find(tells)?;
     let between = step.later_siblings().take_while(|later| *later != announcement);

@@ -10,6 +10,7 @@ mod silence;
 mod told;
 mod turned;
 mod unread;
+mod unsigned;
 mod waived;
 
 use auditscan_engine::config::Quality;
@@ -120,7 +121,7 @@ impl Rule for SuppressedNull {
                     turned::error(file, node)
                 }
                 Kind::Bool | Kind::Text => granted::verdict(file, node),
-                Kind::If => branch::answered(file, node),
+                Kind::If => branch::answered(file, node).or_else(|| unsigned::passage(file, node)),
                 Kind::Call => turned::call(file, node)
                     .or_else(|| unread::write(file, node))
                     .or_else(|| granted::open_guard(file, node)),

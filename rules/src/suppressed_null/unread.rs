@@ -29,7 +29,7 @@ const REACH: usize = 6;
 pub(super) fn write<'m>(file: &FileView<'m>, statement: Node<'m>) -> Option<Suppression> {
     let silence = silence_of(file, statement).filter(|_| !is_side_work(file, statement))?;
     let function = statement.enclosing(Kind::Function)?;
-    let announcement = announcement(file, statement, silence)?;
+    let announcement = announcement(file, statement, silence).or_else(|| on_success(file, statement))?;
     // After other work, the announcement may well be about that, unless nobody looks at that work either.
     let is_other_work = |node: Node<'m>| {
         let is_unread = || silence_of(file, node.statement()).is_some_and(Silence::is_oversight);
@@ -56,7 +56,8 @@ pub(super) fn write<'m>(file: &FileView<'m>, statement: Node<'m>) -> Option<Supp
             silence.reason(),
             code(announcement.text())
         ),
-        is_plain: silence.is_oversight() && announcement.parent() == statement.parent(),
+        is_plain: silence.is_oversight()
+            && (announcement.parent() == statement.parent() || !function.contains(announcement)),
         note: Some((announcement.span(), "announced here".to_owned())),
     })
 }
@@ -111,6 +112,15 @@ fn announcement<'m>(file: &FileView<'m>, write: Node<'m>, silence: Silence) -> O
         Some(Success::Silent) => is_promised,
         None => success::raises_flag(file, later),
     })
+}
+
+/// `useMutation({ mutationFn, onSuccess })`, whose second function runs whenever the first does not throw.
+fn on_success<'m>(file: &FileView<'m>, write: Node<'m>) -> Option<Node<'m>> {
+    let mutation = write.enclosing(Kind::Function).filter(|it| write.parent() == it.child(Role::Body))?;
+    let options = mutation.parent().filter(|field| field.key() == Some("mutationFn"))?.parent()?;
+    let steps = options.entry("onSuccess")?.child(Role::Body)?.statements();
+    let is_last = write.later_siblings().all(|later| later.is(Kind::Return));
+    steps.into_iter().find(|&step| is_last && success::of_statement(file, step) == Some(Success::Stated))
 }
 
 /// In a script, what is awaited and not known to be a read may change something; what is not awaited only tends the screen.
