@@ -210,6 +210,9 @@ impl Config {
         }
         for (position, layer) in self.layers.iter().enumerate() {
             let (name, line) = (layer.name(), line(&layer.name));
+            if name.trim().is_empty() {
+                bail!("line {line}: a layer's name is empty; give it the one that messages should use");
+            }
             if layer.paths.is_empty() {
                 bail!("line {line}: the layer `{name}` has no paths; list its folders, files or globs");
             }

@@ -6,7 +6,7 @@ use crate::support::{Repo, Run};
 #[test]
 fn a_wrong_config_is_refused_at_its_line() {
     let layer = |name: &str, path: &str| format!("[[layer]]\nname = '{name}'\npaths = ['{path}']\n");
-    let configs: [(String, &[&str]); 11] = [
+    let configs: [(String, &[&str]); 12] = [
         ("\nexclud = []\n".into(), &["line 2", "exclud", "expected one of `exclude`"]),
         ("[[layer]]\nname = 'a'\npath = 'ui'\n".into(), &["line 3", "`paths`"]),
         ("priors = 3\n".into(), &["line 1", "a path or a list of paths"]),
@@ -16,6 +16,7 @@ fn a_wrong_config_is_refused_at_its_line() {
         ("\n[rule.boundary-leek]\nenabled = false\n".into(), &["line 2", "boundary-leek", "auditscan rules"]),
         ("[vocabulary]\nnothing = ['a']\n".into(), &["line 2", "no word list `nothing`", "auditscan explain"]),
         ("[[layer]]\nname = 'a'\npaths = []\n".into(), &["line 2", "has no paths"]),
+        (layer(" ", "ui"), &["line 2", "name is empty"]),
         (layer("a", "ui") + &layer("a", "data"), &["line 5", "two layers are named `a`"]),
         (layer("a", "ui") + &layer("b", "./ui/"), &["line 5", "`ui` is in both `a` and `b`"]),
     ];

@@ -4,6 +4,7 @@ use auditscan_engine::config::Quality;
 use auditscan_engine::outputs::words::{FORECASTS, STORAGE_VERBS};
 use auditscan_engine::outputs::{Answer, Output, Work};
 use auditscan_engine::{Project, Status};
+use auditscan_grammars::Family;
 
 use super::doubt::{FORMULA, SHORT_FORMULA};
 use super::excuse::{is_excused, tells_origin};
@@ -45,9 +46,15 @@ pub(super) fn is_explained(project: &Project, output: &Output, quality: Quality)
     match quality {
         Quality::Null | Quality::Contract | Quality::Baseline => false,
         Quality::Confidence if tells_origin(project, output) || output.handles_confidence(project) => true,
+        // Its data is its caller's own, and it says how far to trust what it made of that.
+        Quality::Provenance if output.formula_size(project).is_some() && tells_doubt(project, output) => true,
         _ if output.name().to_lowercase().ends_with("breakdown") => true,
         _ => output.may_show_working(project) || is_excused(project, output, quality),
     }
+}
+
+fn tells_doubt(project: &Project, output: &Output) -> bool {
+    output.answer(Quality::Confidence) == Answer::Yes || output.hints_at(project, Quality::Confidence)
 }
 
 /// A judgment that nothing in its record could help a reader to weigh or to repeat, whoever uses it.
@@ -102,6 +109,11 @@ fn is_short(project: &Project, output: &Output) -> bool {
 
 fn need_of_contract(project: &Project, output: &Output) -> Status {
     let (is_rating, is_short) = (output.holds_rating(project), is_short(project, output));
+    // The compiler tells the few callers of a small typed function when its shape changes.
+    let is_checked = project.file(output.file).family == Some(Family::Script) && output.contract.keys;
+    if is_checked && output.formula_size(project).is_some_and(|size| size < 2 * FORMULA) {
+        return Status::Advisory;
+    }
     let is_slight = is_short || output.fields.len() <= FEW_FIELDS;
     status(
         is_rating && has_quantity(project, output) && !is_short,
@@ -121,7 +133,8 @@ fn need_of_baseline(project: &Project, output: &Output) -> Status {
 fn need_of_trust(project: &Project, output: &Output, quality: Quality) -> Status {
     let is_forecast = is_forecast(project, output);
     if is_explained(project, output, quality) {
-        return status(false, is_forecast && !is_excused(project, output, quality));
+        let is_weighable = quality == Quality::Provenance && tells_doubt(project, output);
+        return status(false, is_forecast && !is_weighable && !is_excused(project, output, quality));
     }
     let (judgment, guesswork) = (output.judgment(project), output.guesswork(project));
     let (is_weighed, is_rating) = (is_weighed(project, output), output.holds_rating(project));

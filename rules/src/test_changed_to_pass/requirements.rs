@@ -27,6 +27,7 @@ static ID: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u:\b)[A-Z]{1,10}(?:-[A-Z]+)?-[0-9]+(?:\.[0-9]+)*(?-u:\b)|(?i-u:req[_-]?[0-9]+)")
         .expect("the pattern is valid")
 });
+static DATE: LazyLock<Regex> = LazyLock::new(|| Regex::new("20[0-9]{2}-[0-9]{2}-[0-9]{2}").unwrap());
 static NUMBER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\d+(?:,\d{3})*(?:\.\d+)?").expect("the pattern is valid"));
 static QUOTED: LazyLock<Regex> =
@@ -48,7 +49,8 @@ fn statement<'d>(documents: &'d [Document], id: &str) -> Option<(&'d Document, S
                 .is_some_and(|found| !line[..found.start()].replace("Requirement", "").contains(char::is_alphabetic))
         };
         let mut lines = document.text.lines().skip_while(|line| !opens(line)).peekable();
-        let first = lines.next()?;
+        // A dated row logs work on a ticket.
+        let first = lines.next().filter(|line| !(line.starts_with('|') && DATE.is_match(line)))?;
         while first.starts_with('#') && lines.next_if(|line| line.trim().is_empty()).is_some() {}
         let continues = |line: &&str| {
             !line.trim().is_empty()
