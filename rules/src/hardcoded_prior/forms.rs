@@ -19,7 +19,8 @@ const SMALLEST: f64 = 0.0011;
 /// Percentages, bytes, time and the trading year.
 const UNITS: [f64; 14] = [100., 1e3, 1e4, 1e6, 1e9, 255., 256., 1024., 60., 3600., 86400., 365., 252., 360.];
 /// Quantiles of the normal distribution, the degrees in a percent, and conversions of weight and length.
-const MATHS: [f64; 12] = [1.645, 1.96, 2.576, 3.6, 2.205, 2.2046, 2.20462, 0.453592, 2.54, 0.3048, 1.60934, 0.621371];
+pub(super) const MATHS: [f64; 12] =
+    [1.645, 1.96, 2.576, 3.6, 2.205, 2.2046, 2.20462, 0.453592, 2.54, 0.3048, 1.60934, 0.621371];
 const SECONDS_IN_A_MINUTE: f64 = 60.0;
 /// Up to this, a difference in an unjudged quantity is rounding.
 const CENT: f64 = 0.01;
@@ -67,9 +68,12 @@ impl<'m> Operand<'_, 'm> {
         match (parent.kind(), parent.op()) {
             (Kind::Binary, Op::Less | Op::Greater) => self.cut_off(parent, self.node.other_operand()?),
             (Kind::Call, _) if compares(parent) => self.cut_off(parent, parent.receiver()?),
+            (Kind::Call, _) if multiplies(parent) => self.factor(parent, parent.receiver()?),
             (Kind::Binary, Op::Multiply) if MATHS.contains(&self.value) => None,
             (Kind::Binary, Op::Multiply) if self.is_published(parent) || self.is_mechanical(parent) => None,
-            (Kind::Binary, Op::Multiply) => self.weight(parent).or_else(|| self.factor(parent)),
+            (Kind::Binary, Op::Multiply) => {
+                self.weight(parent).or_else(|| self.factor(parent, self.node.other_operand()?))
+            }
             (Kind::Binary, Op::Add | Op::Subtract) => self.adjustment(parent),
             (Kind::Assign, Op::Add | Op::Subtract | Op::Multiply) => self.points(parent),
             _ => self.rung(),
@@ -110,11 +114,8 @@ impl<'m> Operand<'_, 'm> {
         self.value.fract() != 0.0
     }
 
-    /// `risk_score` is a judged quantity; `score_count` and `scroll_ratio` are not.
     fn is(&self, table: &Table, about: &Words) -> bool {
-        let counts = |word: &str| matches!(word, "count" | "len" | "length" | "size" | "id" | "num" | "str" | "text");
-        let is_count = about.last().is_some_and(|word| counts(word)) && !self.file.words.ends(table, &about.join("_"));
-        self.has(table, about) && !is_count && !self.has(&MECHANICS, about)
+        is_quantity(self.file, table, about)
     }
 
     fn is_tuning(&self) -> bool {
@@ -176,7 +177,7 @@ impl<'m> Operand<'_, 'm> {
     fn cut_off(&self, comparison: Node<'m>, measured: Node<'m>) -> Option<Use<'m>> {
         let measured = Some(measured).filter(|other| other.number().is_none())?;
         // In the methods of `Confidence`, `self.value` is a confidence.
-        let about = subject(measured);
+        let about = subject(spelt_out(self.file, measured));
         let is_own = about.as_slice() == ["self"] || about.as_slice() == ["this"];
         let about = is_own.then(|| comparison.named_function()?.owner()).flatten().map_or(about, words);
         let source = self.file.locals.resolved(measured);
@@ -218,10 +219,11 @@ impl<'m> Operand<'_, 'm> {
         if product.subtree().take(12).any(|part| crate::reading::calls::is_random(part) || part.text() == "random") {
             return None;
         }
+        let whole = if is_in_percent(sum) { UNITS[0] } else { 1.0 };
         let target = words(destination(sum.child(Role::Value).unwrap_or(sum))?);
         let factors: Vec<(f64, Words)> = terms(sum).into_iter().filter_map(|term| self.scaled(term)).collect();
         let is_blend = factors.len() > 1
-            && (factors.iter().map(|(weight, _)| weight).sum::<f64>() - 1.0).abs() < BLEND_SLACK
+            && (factors.iter().map(|(weight, _)| weight).sum::<f64>() / whole - 1.0).abs() < BLEND_SLACK
             && factors.iter().any(|(weight, _)| *weight != factors[0].0)
             && factors.iter().all(|(_, about)| about.iter().any(|word| word.len() > 3) && !self.has(&MECHANICS, about))
             && !factors.iter().any(|(_, about)| about.iter().any(|word| word == "green"));
@@ -247,11 +249,14 @@ impl<'m> Operand<'_, 'm> {
         numbers.next().and_then(|(weight, operand)| Some((weight, subject(operand.other_operand()?))))
     }
 
-    fn factor(&self, product: Node<'m>) -> Option<Use<'m>> {
-        let other = self.node.other_operand().filter(|other| other.number().is_none())?;
+    fn factor(&self, product: Node<'m>, other: Node<'m>) -> Option<Use<'m>> {
+        let other = Some(other).filter(|other| other.number().is_none())?;
         let about = subject(other);
         let is_midpoint = self.value == 0.5 && other.op() == Op::Add;
-        let is_percent = self.value == 1.0 / UNITS[0] && self.has(&JUDGED, &about);
+        let is_percent = self.value == 1.0 / UNITS[0] && (self.has(&JUDGED, &about) || about.contains(&"cents".into()));
+        // `losses[n * 0.05]` is a percentile.
+        let is_position =
+            product.lineage().take_while(|link| !link.is(Kind::Block)).any(|link| link.role() == Role::Key);
         let is_chance = about.iter().any(|word| word.starts_with("rand")) || crate::reading::calls::is_random(other);
         // `round(x / 0.5) * 0.5` snaps to a step.
         let divides_by_it =
@@ -265,9 +270,10 @@ impl<'m> Operand<'_, 'm> {
             || is_default
             || other.is(Kind::Call) && other.arguments().any(divides_by_it)
             || is_percent
+            || is_position
             || is_chance
             || self.has(&MECHANICS, &about)
-            || !self.is_fraction() && !self.is_tuning()
+            || !self.is_fraction() && !self.is_tuning() && !(is_in_percent(product) && self.value < UNITS[0])
         {
             return None;
         }
@@ -308,7 +314,7 @@ impl<'m> Operand<'_, 'm> {
         let other = self.node.other_operand()?;
         if other.number() == Some(1.0) && sum.parent()?.op() == Op::Multiply && self.is_fraction() {
             let as_factor = Operand { node: sum, name: self.name.clone(), ..*self };
-            return as_factor.factor(sum.parent()?);
+            return as_factor.factor(sum.parent()?, sum.other_operand()?);
         }
         let about = subject(other);
         let is_running_total =
@@ -331,12 +337,45 @@ impl<'m> Operand<'_, 'm> {
     }
 }
 
+/// `risk_score` is a judged quantity; `score_count` and `scroll_ratio` are not.
+fn is_quantity(file: &FileView, table: &Table, about: &Words) -> bool {
+    let counts = |word: &str| matches!(word, "count" | "len" | "length" | "size" | "id" | "num" | "str" | "text");
+    let is_count = about.last().is_some_and(|word| counts(word)) && !file.words.ends(table, &about.join("_"));
+    file.words.among(table, about) && !is_count && !file.words.among(&MECHANICS, about)
+}
+
+pub(super) fn is_judged(file: &FileView, about: &Words) -> bool {
+    is_quantity(file, &JUDGED, about)
+}
+
+/// What a name such as `p` stands for: its value, or what its `match` examines.
+fn spelt_out<'m>(file: &FileView<'m>, measured: Node<'m>) -> Node<'m> {
+    let is_initial = measured.is(Kind::Name) && measured.text().len() == 1;
+    let is_guard = || measured.lineage().any(|link| link.role() == Role::Condition && link.parent_is(Kind::Case));
+    match measured.enclosing(Kind::Switch).and_then(Node::value) {
+        Some(examined) if is_initial && is_guard() => examined,
+        _ if is_initial => file.locals.resolved(measured),
+        _ => measured,
+    }
+}
+
+/// Decimal types multiply through methods.
+pub(super) fn multiplies(call: Node) -> bool {
+    call.receiver().is_some() && matches!(call.last_name(), "Mul" | "mul" | "times" | "multipliedBy")
+}
+
 /// Decimal types compare through methods.
 pub(super) fn compares(call: Node) -> bool {
     let name = call.last_name().to_lowercase();
     call.receiver().is_some()
         && (["gt", "gte", "lt", "lte"].contains(&name.as_str())
             || ["greaterthan", "lessthan"].iter().any(|it| name.trim_start_matches("is").starts_with(it)))
+}
+
+/// It is divided by a hundred, so a whole number in it is a percentage.
+fn is_in_percent(value: Node) -> bool {
+    value.parent().is_some_and(|it| it.op() == Op::Divide)
+        && value.next_sibling().and_then(Node::number) == Some(UNITS[0])
 }
 
 fn is_status(value: f64, about: &Words) -> bool {

@@ -4,6 +4,7 @@ use auditscan_engine::FileView;
 use auditscan_grammars::{Kind, Node};
 
 use super::effect::consequence;
+use super::forms::MATHS;
 use super::words::NEUTRAL;
 use crate::reading::subject::subject;
 
@@ -14,7 +15,8 @@ const LARGEST_FUNCTION: u32 = 5000;
 
 /// It is one of several comparisons of one quantity with numbers, each of which only names a band or gives a figure.
 pub(super) fn is_rung<'m>(file: &FileView<'m>, comparison: Node<'m>, measured: Node<'m>) -> bool {
-    let Some(given) = receiver(comparison) else { return false };
+    // In a view, such a ladder picks a caption or a shade.
+    let Some(given) = receiver(comparison).filter(|_| !file.path.ends_with("sx")) else { return false };
     let is_alike = |test: &Node<'m>| {
         test.op().is_ordering()
             && test.children().any(|side| side.text() == measured.text())
@@ -32,6 +34,7 @@ fn receiver(comparison: Node<'_>) -> Option<&str> {
     let [only] = consequence(comparison)?.statements()[..] else { return None };
     let band = only.value().unwrap_or(only);
     let is_name = |said: &str| said.split(' ').count() <= MOST_WORDS && said.starts_with(char::is_alphabetic);
-    let is_band = band.number().is_some() || band.constant_string().is_some_and(is_name);
+    let is_band =
+        band.number().is_some_and(|figure| !MATHS.contains(&figure)) || band.constant_string().is_some_and(is_name);
     is_band.then(|| only.name().filter(|_| only.is(Kind::Assign)).unwrap_or_default())
 }

@@ -1,5 +1,6 @@
 //! Numbers that encode a judgment, written into the logic that they steer.
 
+mod bands;
 mod doubt;
 mod effect;
 mod forms;

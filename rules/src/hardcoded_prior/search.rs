@@ -6,8 +6,9 @@ use auditscan_grammars::{Flags, Kind, Node, Op, Role, Span};
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
-use super::forms::{Form, Operand, Use, compares, may_be_judgment};
-use super::words::{CITATIONS, DEFAULTS, DISPLAY, GENERATED, MAKERS, MECHANICS, SCORES, TUNING};
+use super::bands;
+use super::forms::{Form, Operand, Use, compares, may_be_judgment, multiplies};
+use super::words::{CITATIONS, DEFAULTS, DISPLAY, GENERATED, GRADES, JUDGED, MAKERS, MECHANICS, MONEY, SCORES, TUNING};
 use crate::reading::calls::is_random;
 use crate::reading::{Site, containers, reads, shipped};
 
@@ -54,10 +55,16 @@ pub(crate) fn search(file: &FileView) -> Priors {
             continue;
         }
         let Some(parent) = node.parent() else { continue };
+        if let Some(bound) = bands::bound(file, node) {
+            uses.push(bound);
+            continue;
+        }
         match parent.kind() {
             Kind::Assign if parent.op() == Op::None => priors.found.extend(constant(file, parent, node, value)),
             Kind::Member => priors.found.extend(constant(file, parent, node, value)),
-            Kind::Call if value.fract() != 0.0 && !compares(parent) => argument(file, parent, node, &mut priors),
+            Kind::Call if value.fract() != 0.0 && !compares(parent) && !multiplies(parent) => {
+                argument(file, parent, node, &mut priors)
+            }
             Kind::Pair if parent.parent_is(Kind::Call) && (value.fract() != 0.0 || names_score(file, parent)) => {
                 priors.found.extend(keyword(file, parent))
             }
@@ -65,6 +72,7 @@ pub(crate) fn search(file: &FileView) -> Priors {
         }
     }
     priors.found.extend(shipped(file, Kind::Assign).filter_map(|definition| weight_table(file, definition)));
+    priors.found.extend(band_tables(file));
     uses.retain(|used| !containers(used.expression).any(|name| file.words.within(&MAKERS, name)));
     uses.retain(|used| !shapes_random_data(file, used.expression));
     priors.found.extend(gather(uses));
@@ -166,8 +174,8 @@ fn reads_of_field(field: Node<'_>) -> Option<Vec<Node<'_>>> {
 fn constant<'m>(file: &FileView<'m>, definition: Node<'m>, literal: Node<'m>, value: f64) -> Option<Prior> {
     let name = definition.name().filter(|_| literal.role() == Role::Value)?;
     let named = words(name);
-    let could_judge = value.fract() != 0.0
-        || [&TUNING, &super::words::JUDGED, &super::words::MONEY].iter().any(|table| file.words.among(table, &named));
+    let could_judge =
+        value.fract() != 0.0 || [&TUNING, &JUDGED, &MONEY, &GRADES].iter().any(|table| file.words.among(table, &named));
     let makes_up = || containers(definition).any(|name| file.words.within(&MAKERS, name));
     if !could_judge || file.words.among(&MECHANICS, &named) || makes_up() {
         return None;
@@ -191,6 +199,21 @@ fn weight_table<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<Prior> 
         fixed_reads(file, Some(definition).filter(|_| is_weights)?).filter(|all| !all.iter().any(is_fallback))?;
     let used = reads.into_iter().filter(is_applied).find(scores)?;
     Some(Prior { others: vec![used.span()], is_named: true, ..single(Form::Weight, definition, name) })
+}
+
+/// One for each table of cut-offs, however often it is consulted.
+fn band_tables(file: &FileView) -> Vec<Prior> {
+    let comparisons = shipped(file, Kind::Binary).filter(|comparison| comparison.op().is_ordering());
+    let mut tables: Vec<_> = comparisons.filter_map(|used| Some((bands::table(file, used)?, used))).collect();
+    tables.sort_by_key(|(table, _)| table.id());
+    tables.dedup_by_key(|(table, _)| *table);
+    tables.retain(|(table, _)| !containers(*table).chain(table.name()).any(|name| file.words.within(&MAKERS, name)));
+    let prior = |(table, used): (Node, Node)| Prior {
+        others: vec![used.span()],
+        is_named: true,
+        ..single(Form::CutOff, table, table.name().unwrap_or("bands"))
+    };
+    tables.into_iter().map(prior).collect()
 }
 
 fn holds_only_weights(table: Node) -> bool {

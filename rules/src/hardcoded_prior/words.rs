@@ -67,13 +67,13 @@ pub(super) static CONVENTIONS: Table = Table::new(
 pub(super) static SCORES: Table = Table::new(
     "scores",
     "Running totals to which points are added.",
-    "score confidence risk relevance penalty bonus priority rating probability similarity quality strength urgency",
+    "score confidence risk relevance penalty bonus priority rating probability similarity quality strength urgency reputation",
 );
 pub(super) static MONEY: Table = Table::new(
     "money",
     "Sums of money and sizes of positions.",
     "price cost amount revenue profit fee tax cash balance equity capital budget salary income saving premium discount \
-     commission position_size position_value pnl loss payout fare subtotal spend portfolio_value stake",
+     commission position_size position_value pnl loss payout fare subtotal spend portfolio_value stake bankroll",
 );
 pub(super) static TUNING: Table = Table::new(
     "tuning-words",
@@ -90,7 +90,7 @@ pub(super) static NEUTRAL: Table = Table::new(
     "neutral-quantities",
     "Quantities whose ladders name a time, a unit, a place or the weather, and judge nothing.",
     "hour hr h month minute min sec now diff date year weekday deg degree bearing direction azimuth phase size len length \
-     status code level step stage tier i n num number abs lat lng lon latitude longitude pitch lightness wind temp temperature",
+     status code level step stage tier percentile i n num number abs lat lng lon latitude longitude pitch lightness wind temp temperature",
 );
 pub(super) static GUESSES: Table = Table::new(
     "guessed-values",
@@ -155,7 +155,7 @@ pub(super) static STANDARDS: Table = Table::new(
     "Names of levies and published methods, whose numbers are somebody else's to choose.",
     "vat iva tva mwst ppn cess wcag gst cgst sgst igst stamp_duty social_security medicare fica national_insurance statutory tax_bracket tax_slab standard_deduction employment_deduction personal_allowance \
      capital_gains spaced_repetition supermemo ease_factor fsrs glicko elo \
-     prompt_token completion_token input_token output_token per_m per_k per_million per_image framingham aqi bmi black_scholes kelly \
+     prompt_token completion_token input_token output_token per_m per_k per_million per_image framingham aqi bmi black_scholes \
      nps net_promoter cvss pm25 pm10 basel rwa frtb ifrs hedge_accounting tdsr taxable payroll_tax",
 );
 pub(super) static CITATIONS: Table = Table::new(
