@@ -123,6 +123,8 @@ fn finding(project: &Project, file: &SourceFile, escape: &Escape) -> Finding {
         Exit::Shown => "the user would see",
         Exit::Stored => "a stored field gets",
         Exit::Printed => "the user reads",
+        Exit::Compared => "a decision rests on",
+        Exit::Registered => "this puts into service",
     };
     let opening = match escape.setback {
         Some(setback) => format!("{}, {does}", setback.phrase()),

@@ -89,8 +89,11 @@ fn has_payload(envelope: Node) -> bool {
 
 fn is_made_up<'m>(file: &FileView<'m>, found: &Confession<'m>, value: Node<'m>) -> bool {
     let (tally, built) = (Tally::of(file, value), file.locals.resolved(value));
-    if built.subtree().any(is_random) {
-        return true;
+    let mut draws = built.subtree().filter(|&part| is_random(part)).peekable();
+    if draws.peek().is_some() {
+        // A random position in what it was given picks something real.
+        let picks = |index: Node<'m>| index.child(Role::Object).is_some_and(|rows| Tally::of(file, rows).live > 0);
+        return !draws.all(|draw| draw.enclosing(Kind::Index).is_some_and(picks));
     }
     // The placeholder that a comment speaks of here is a template's.
     if built.is(Kind::Call) && matches!(built.last_name(), "replace" | "replaceAll" | "ReplaceAll") {
@@ -109,7 +112,10 @@ fn is_made_up<'m>(file: &FileView<'m>, found: &Confession<'m>, value: Node<'m>) 
                 .function
                 .name()
                 .is_some_and(|name| file.words.within(&SETTINGS, name) || file.words.ends(&FIXED_CONTENT, name)));
-    let is_written = (tally.figures > 0 || tally.texts > 1) && (tally.measures > 0 || tally.live < tally.written());
+    let has_fraction =
+        built.subtree().any(|part| part.parent_is(Kind::Pair) && part.number().is_some_and(|it| it.fract() != 0.0));
+    let is_written =
+        (tally.figures > 0 || tally.texts > 1) && (tally.measures > 0 || tally.live < tally.written() || has_fraction);
     // Words around real values describe those.
     let is_written = is_written && !(tally.is_only_words() && tally.live > 0);
     !is_reference && (is_written || is_blank_report(file, built) || is_canned(file, found.function, built))

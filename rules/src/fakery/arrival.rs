@@ -28,6 +28,9 @@ impl Arrival {
             || match (self.exit, origin.cause) {
                 // A field that is set far from the source is a cache or a by-product more often than an output.
                 (Exit::Stored, _) => self.steps > SHORT_TRAIL,
+                // Only a lone figure that is called made up plainly decides by itself.
+                (Exit::Compared, cause) => cause != Cause::Named || origin.is_bulk || self.steps > 2,
+                (Exit::Registered, cause) => cause != Cause::Double,
                 // A request's own words are real, whatever a comment says of its receiver.
                 (Exit::Sent, Cause::Confessed) => origin.is_only_words,
                 // A script prints what it makes of its own trial input.

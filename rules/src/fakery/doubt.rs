@@ -10,7 +10,7 @@ impl Escape {
     pub(crate) fn status(&self, illustrates: bool) -> Status {
         let doubts = [!self.origin.is_plain, self.origin.may_be_labelled, self.is_far(), illustrates];
         // These are as often a cache, a trace or a probe as an output.
-        let is_output = !matches!(self.exit, Exit::Stored | Exit::Printed | Exit::Sent);
+        let is_output = matches!(self.exit, Exit::Returned | Exit::Answered | Exit::Written | Exit::Shown);
         match doubts.into_iter().filter(|&applies| applies).count() {
             0 if is_output && !self.has_innocent_twin() => Status::Violation,
             0 | 1 => Status::NeedsReview,

@@ -5,14 +5,14 @@ use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Flags, Kind, Node, Op, Role};
 
 use super::invented::{confessed, is_chosen, is_constructor, is_definition, offers_default, suspected};
-use super::origin::{Cause, Origin, Seed};
+use super::origin::{Cause, Seed};
 use super::reach::admission_over;
 use super::tally::Tally;
 use super::words::{ANIMATED, DECORATION, FAKE, FAKE_DATA, GAPS, MEASURES, OBSERVED, SETTINGS};
 use crate::reading::admission::{self, Admission};
 use crate::reading::calls::{is_sleep, sets_ui_state};
 use crate::reading::ignores_inputs;
-use crate::reading::subject::{destination, subject};
+use crate::reading::subject::destination;
 use crate::reading::success::says_success;
 
 pub(super) fn names_measure(file: &FileView, name: &str) -> bool {
@@ -134,50 +134,6 @@ pub(super) fn guessed_word<'m>(file: &FileView<'m>, text: Node<'m>) -> Option<Se
         && !is_definition(file, text)
         && !admission::is_about_other_work(file, admission))
     .then(|| suspected(file, value, admission))
-}
-
-/// `views or 42`: an honest zero becomes a flattering number.
-pub(super) fn flattery<'m>(file: &FileView<'m>, choice: Node<'m>) -> Option<Seed<'m>> {
-    let literal = choice.children().last().filter(|last| last.number().is_some_and(|value| value > 2.0))?;
-    let real = choice.first_child()?;
-    let about = subject(real);
-    let is_given = real.subtree().any(|part| part.is(Kind::Name) && file.words.ends(&SETTINGS, part.text()));
-    let is_divisor = choice.parent().is_some_and(|parent| parent.op().is_arithmetic());
-    let shown = words(destination(choice)?);
-    let is_counter =
-        [&about, &shown].iter().all(|named| file.words.among(&OBSERVED, named) && !file.words.among(&SETTINGS, named));
-    let is_round = literal.number().is_some_and(|value| value % 5.0 == 0.0 || value < 10.0);
-    let is_table_default = real.is(Kind::Index) && real.child(Role::Key).is_some_and(|key| !key.is(Kind::Text));
-    // A small count of nothing that grows is the size of some fixed set, such as the holes of a course.
-    let is_count = |word: &str| matches!(word, "total" | "count");
-    let is_size = literal.number().is_some_and(|value| value < 100.0)
-        && about.iter().all(|word| is_count(word) || !names_measure(file, word));
-    (is_counter && !is_size && !is_given && !is_table_default && !parses_entry(real) && !is_divisor && !is_round).then(
-        || {
-            let what = format!("the fixed figure {} in place of {}", code(literal.text()), code(real.text()));
-            Origin::new(Cause::Unmarked, "flattering default", what).at(
-                file.path,
-                literal,
-                literal.span(),
-                "written out here",
-            )
-        },
-    )
-}
-
-/// `parseFloat(input)`: what somebody typed, for which a default is no invention.
-fn parses_entry(value: Node) -> bool {
-    let is_entry = |text: Node| {
-        text.is(Kind::Name)
-            || text
-                .segments()
-                .iter()
-                .flat_map(|part| words(part))
-                .any(|word| matches!(word.as_str(), "form" | "input" | "target" | "body"))
-    };
-    value.is(Kind::Call)
-        && matches!(value.last_name(), "parseFloat" | "parseInt" | "Number")
-        && value.arguments().next().is_some_and(is_entry)
 }
 
 /// The time that a confessed sleep took.

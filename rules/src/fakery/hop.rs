@@ -24,6 +24,10 @@ pub(crate) enum Exit {
     Shown,
     Stored,
     Printed,
+    /// It is held against something real, and decides what happens.
+    Compared,
+    /// A double is put to work in place of the real thing.
+    Registered,
 }
 
 pub(super) enum Hop<'m> {
@@ -68,6 +72,7 @@ pub(super) fn next<'m>(file: &FileView<'m>, node: Node<'m>) -> Hop<'m> {
         (Kind::Pair, _) if is_preselection(parent) => Hop::Ends,
         (Kind::Text, _) if changes_rows(parent) => Hop::Out(Exit::Written, parent),
         (Kind::Markup, _) => Hop::Out(Exit::Shown, node),
+        (Kind::Binary, _) if parent.op().is_ordering() && node.is(Kind::Name) => Hop::Out(Exit::Compared, parent),
         (Kind::Binary, _) if parent.op().is_comparison() || parent.op() == Op::And && node.next_sibling().is_some() => {
             Hop::Ends
         }
@@ -123,6 +128,7 @@ fn passed<'m>(file: &FileView<'m>, call: Node<'m>, argument: Node<'m>) -> Hop<'m
         () if sets_ui_state(file, call) => Hop::Out(Exit::Shown, call),
         () if fills_store(file, call, argument) => Hop::Out(Exit::Shown, call),
         () if is_streamlit(file, call) => Hop::Out(Exit::Shown, call),
+        () if registers(call) => Hop::Out(Exit::Registered, call),
         () if is_print(call) => Hop::Out(Exit::Printed, call),
         () if REQUESTS.contains(&name) && !argument.is(Kind::Function) => Hop::Out(Exit::Sent, call),
         () if ADDING.contains(&name) && call.receiver().is_some() => {
@@ -151,9 +157,15 @@ fn passed<'m>(file: &FileView<'m>, call: Node<'m>, argument: Node<'m>) -> Hop<'m
 pub(super) fn hands_over(file: &FileView, call: Node) -> bool {
     let name = call.last_name();
     // A bare `create` asks a language model as often as a table.
-    let is_kept = file.words.starts(&EFFECTS, name) && name != "create" || name.to_lowercase().starts_with("record");
+    let is_table = call.segments().iter().any(|part| matches!(*part, "objects" | "prisma"));
+    let is_kept = file.words.starts(&EFFECTS, name) && (name != "create" || is_table)
+        || name.to_lowercase().starts_with("record");
     let is_callback = name.strip_prefix("on").is_some_and(|event| file.words.starts(&EFFECTS, event));
     is_kept && (call.receiver().is_some() || is_awaited(call)) || is_callback && file.family() == Family::Script
+}
+
+pub(super) fn registers(call: Node) -> bool {
+    call.is(Kind::Call) && words(call.last_name()).first().is_some_and(|verb| verb == "register")
 }
 
 /// `calculate_health(online, uptime)`, whose result depends on the measurement that it is given.
@@ -165,8 +177,10 @@ pub(super) fn works_with(file: &FileView, call: Node, argument: Node) -> bool {
 /// A nameless function that a framework is given to call: a route, a procedure or a thunk.
 pub(super) fn is_registered<'m>(file: &FileView<'m>, function: Node<'m>) -> bool {
     let wrapper = function.parent().filter(|call| call.is(Kind::Call) && function.role() == Role::Argument);
+    let has_path =
+        |call: Node| call.arguments().next().and_then(Node::constant_string).is_some_and(|it| it.starts_with('/'));
     function.name().is_none()
-        && function.enclosing(Kind::Function).is_none()
+        && (function.enclosing(Kind::Function).is_none() || wrapper.is_some_and(has_path))
         && function.text().starts_with("async")
         && wrapper.is_some_and(|call| !is_pure(file, call) && !matches!(call.last_name(), "map" | "then" | "catch"))
 }
@@ -189,6 +203,7 @@ fn fills_store(file: &FileView, call: Node, state: Node) -> bool {
     file.family() == Family::Script
         && match call.segments().as_slice() {
             ["set"] => matches!(state.kind(), Kind::Record | Kind::Function),
+            ["createSlice"] => state.entry("initialState").is_some(),
             callee => callee == ["dispatch"],
         }
 }

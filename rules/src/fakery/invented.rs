@@ -5,12 +5,13 @@ use auditscan_engine::vocabulary::words;
 use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Flags, Kind, Node, Op, Role};
 
+use super::figure::names_measure;
 use super::origin::{Cause, Origin, Seed};
 use super::reach::admission_over;
 use super::request::is_request;
 use super::staged;
 use super::tally::Tally;
-use super::words::{DEFINITIONS, FAKE, FAKE_DATA, OBSERVED, REPORTS, SETTINGS, STAND_IN};
+use super::words::{DEFINITIONS, FAKE, FAKE_DATA, LOADS, OBSERVED, REPORTS, SETTINGS, STAND_IN};
 use crate::reading::admission::{self, Admission};
 use crate::reading::calls::{constructs, is_random};
 use crate::reading::confession::confesses;
@@ -132,7 +133,7 @@ pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<
     }
     let first_line = node.first_child().map_or(node.span(), Node::span);
     let is_default = || containers(node).take(1).chain([holder]).any(|name| file.words.within(&SETTINGS, name));
-    if tally.observed >= MANY_MEASUREMENTS
+    if (tally.observed >= MANY_MEASUREMENTS || readings(file, node) > 1)
         && tally.observed >= tally.live
         && is_sole_answer(file, node)
         && !is_default()
@@ -156,7 +157,7 @@ pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<
     {
         return Some(seed);
     }
-    (tally.claims_facts() && !is_setting).then(|| {
+    ((tally.claims_facts() || is_improvised(file, node, tally)) && !is_setting).then(|| {
         let origin = Origin::new(Cause::Fallback, "written out", "records that are written into the code".to_owned());
         Origin { is_plain: tally.observed + tally.facts > 2, is_bulk: true, ..origin }.at(
             file.path,
@@ -165,6 +166,27 @@ pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<
             "written out here",
         )
     })
+}
+
+/// Rows with figures, written out in the very branch that meets the error. A product's own list is kept elsewhere.
+fn is_improvised<'m>(file: &FileView<'m>, value: Node<'m>, tally: Tally) -> bool {
+    let has_rows = value.is(Kind::List) && tally.records > 1 && tally.figures.min(tally.texts) >= tally.records;
+    let is_exact = |(key, figure): (&str, Node)| {
+        names_measure(file, key) && figure.number().is_some_and(|it| it > 1.0 && (it * 2.0).fract() != 0.0)
+    };
+    (has_rows || tally.measures > 1 && value.entries().any(is_exact))
+        && tally.is_invented()
+        && setback(file, value).is_some_and(|(why, _)| why == Setback::Error)
+}
+
+/// How many of its fields give a machine's load as a written-out figure.
+fn readings(file: &FileView, record: Node) -> usize {
+    let is_reading = |&(key, figure): &(&str, Node)| {
+        figure.number().is_some_and(|it| it > 1.0)
+            && file.words.within(&LOADS, key)
+            && !file.words.within(&SETTINGS, key)
+    };
+    record.entries().filter(is_reading).count()
 }
 
 /// It is a route, or its name promises facts.

@@ -133,6 +133,7 @@ pub(super) fn carries<'m>(file: &FileView<'m>, record: Node<'m>) -> bool {
         let is_shorthand = value.parent() == Some(record);
         !(is_shorthand && file.locals.resolved(value).boolean().is_none()) && says_so(file, key, value)
     }) || has_labelled_envelope(file, record)
+        || record.last_name() == "map" && record.arguments().flat_map(Node::results).any(|row| carries(file, row))
 }
 
 /// The comment stands over a record that has a label, and is spent on that.

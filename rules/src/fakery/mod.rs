@@ -7,6 +7,7 @@ mod caption;
 pub(crate) mod doubles;
 mod doubt;
 mod figure;
+mod flattery;
 mod hop;
 mod invented;
 mod label;
@@ -153,11 +154,12 @@ fn seeds<'m>(file: &FileView<'m>) -> Vec<Seed<'m>> {
             }
             Kind::Assign | Kind::Member => named::value(file, node),
             Kind::Function => named::function(file, node),
-            Kind::Call if is_random(node) => random::draw(file, node),
+            Kind::Call if is_random(node) || random::draws_for_caller(file, node) => random::draw(file, node),
             Kind::Call if node.last_name() == "catch" => {
                 node.arguments().find_map(|handler| stale::fallback(file, handler))
             }
             Kind::Call => named::double(file, node)
+                .or_else(|| random::verdict(file, node))
                 .or_else(|| named::filler(file, node))
                 .or_else(|| figure::timed_sleep(file, node))
                 .or_else(|| answer::delayed(file, node)),
@@ -165,11 +167,13 @@ fn seeds<'m>(file: &FileView<'m>) -> Vec<Seed<'m>> {
                 .or_else(|| figure::shown(file, node))
                 .or_else(|| figure::unmeasured(file, node)),
             Kind::Text => figure::guessed_word(file, node),
-            Kind::Binary if node.op() == Op::Or => figure::flattery(file, node),
+            Kind::Binary if node.op() == Op::Or => flattery::default(file, node),
+            Kind::Binary if node.op().is_arithmetic() => random::spun_from_id(file, node),
             Kind::Catch => stale::fallback(file, node),
             Kind::If | Kind::Case if is_error_branch(node) => {
                 stale::fallback(file, node.child(auditscan_grammars::Role::Then).unwrap_or(node))
             }
+            Kind::If | Kind::Ternary => flattery::for_zero(file, node),
             _ => None,
         };
         if let Some(seed) = seed {

@@ -4,16 +4,17 @@ use auditscan_engine::vocabulary::words;
 use auditscan_engine::{FileView, code, paths};
 use auditscan_grammars::{Family, Flags, Kind, Node, Op, Role};
 
-use super::hop::fills_screen;
+use super::hop::{fills_screen, registers};
 use super::origin::{Cause, Origin, Seed};
 use super::tally::Tally;
 use super::words::{ADAPTERS, CATALOGUES, DECORATION, DEFINITIONS, FAKE, FIXED_CONTENT, MATERIAL, SETTINGS, STAND_IN};
 use super::{caption, label};
 use crate::reading::admission::HOMONYMS;
 use crate::reading::calls::{constructs, is_awaited, is_random};
-use crate::reading::guards::{Guard, Setback, setback, setback_of};
+use crate::reading::guards::{Guard, SWITCHES, Setback, setback, setback_of};
 use crate::reading::ignores_inputs;
 use crate::reading::promise::{first_effect, may_be_work};
+use crate::reading::subject::mentions;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Naming {
@@ -191,12 +192,20 @@ pub(super) fn double<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>
     let builds =
         constructs(file, call) || call.last_name().to_lowercase().starts_with("new") || call.has(Flags::CONSTRUCTS);
     let is_substitute = || {
-        setback(file, call).is_some_and(|(setback, _)| setback != Setback::EmptyResult) || is_last_resort(file, call)
+        setback(file, call).is_some_and(|(setback, _)| setback != Setback::EmptyResult)
+            || is_last_resort(file, call)
+            || is_enlisted(file, call)
     };
     (builds && naming(file, name) == Some(Naming::Fake) && is_substitute()).then(|| {
         let origin = Origin::new(Cause::Double, name, format!("the test double {}", code(name)));
         origin.at(file.path, call, call.span(), "built here")
     })
+}
+
+/// `registry.register("prices", MockPrices())`. Under the name "mock" it would be for whoever asks for one.
+fn is_enlisted(file: &FileView, double: Node) -> bool {
+    let is_offered = |name: Node| name != double && mentions(name, |said| file.words.within(&SWITCHES, said));
+    double.parent().is_some_and(|call| registers(call) && !call.arguments().any(is_offered))
 }
 
 /// It is returned once every branch that has a key or a server to work with has been passed.

@@ -102,7 +102,8 @@ impl Heading {
         }
         let Some((name, function)) = destination(value).zip(value.enclosing(Kind::Function)) else { return false };
         let is_chosen = |part: Node| {
-            let is_operand = part.parent().is_some_and(|sum| sum.op().is_arithmetic());
+            let is_position = part.lineage().take_while(|link| value.contains(*link)).any(|it| it.role() == Role::Key);
+            let is_operand = part.parent().is_some_and(|sum| sum.op().is_arithmetic()) && !is_position;
             let is_wrapped = part.parent() == Some(value) && value.arguments().count() == 1;
             let is_value = part == value
                 || is_wrapped

@@ -7,8 +7,8 @@ use auditscan_grammars::{Kind, Node, Op, Role};
 use super::figure::names_measure;
 use super::invented::is_constructor;
 use super::origin::{Cause, Origin, Seed};
-use super::words::{ANIMATED, AUDIENCES, DECORATION, MOTION, OBSERVED, SETTINGS, SIMULATIONS};
-use crate::reading::calls::sets_ui_state;
+use super::words::{ANIMATED, AUDIENCES, DECORATION, MEASURES, MOTION, OBSERVED, SETTINGS, SIMULATIONS};
+use crate::reading::calls::{is_random, sets_ui_state};
 use crate::reading::guards::setback;
 use crate::reading::subject::destination;
 use crate::reading::{admission, containers, reads};
@@ -29,14 +29,10 @@ pub(super) fn draw<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> 
     let is_mechanical = |name: &&str| {
         file.words.within(&SETTINGS, name) && !file.words.ends(&AUDIENCES, name) || is_for_show(file, name)
     };
-    let is_simulation = || {
-        containers(call).chain([file.path]).any(|name| file.words.within(&SIMULATIONS, name))
-            && setback(file, call).is_none()
-    };
     if names.iter().any(is_mechanical)
         || starts_counter(call, &names)
         || is_animated(file, call)
-        || is_simulation()
+        || is_simulation(file, call)
         || fills_matrix(call)
         || shuffles(call)
     {
@@ -68,6 +64,49 @@ pub(super) fn draw<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> 
             "drawn at random here",
         )
     })
+}
+
+/// `between(70, 99)`: a helper of this file that only scales a draw to the range that it is given.
+pub(super) fn draws_for_caller<'m>(file: &FileView<'m>, call: Node<'m>) -> bool {
+    const LARGEST_HELPER: u32 = 50;
+    let is_range = call.arguments().count() > 1 && call.arguments().all(|end| end.number().is_some());
+    let helper = is_range.then(|| file.locals.callee(call)).flatten().filter(|it| it.size() < LARGEST_HELPER);
+    helper.is_some_and(|helper| helper.results().iter().any(|result| result.subtree().any(is_random)))
+}
+
+/// `sentiment = random.choice(["positive", "negative"])`.
+pub(super) fn verdict<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> {
+    let is_pick = call.last_name() == "choice" && call.receiver().is_some_and(|it| it.last_name() == "random");
+    let options = call.arguments().next().filter(|options| is_pick && options.is(Kind::List))?;
+    let name = destination(call).filter(|name| file.words.ends(&MEASURES, name) && !is_simulation(file, call))?;
+    options.children().all(|option| option.constant_string().is_some()).then(|| {
+        let origin = Origin::new(Cause::Random, "random", format!("a random pick (in {})", code(name)));
+        origin.at(file.path, call, call.span(), "drawn at random here")
+    })
+}
+
+/// `85 + hash(supplier_id) % 15`, under the name of a measurement.
+pub(super) fn spun_from_id<'m>(file: &FileView<'m>, remainder: Node<'m>) -> Option<Seed<'m>> {
+    let (source, range) = (remainder.first_child()?, remainder.children().last()?);
+    range.number().filter(|&range| range > 2.0)?;
+    file.model.text.get(source.span().end as usize..range.span().start as usize).filter(|sign| sign.contains('%'))?;
+    let is_arbitrary = |part: Node| {
+        let last = words(part.last_name()).pop();
+        last.is_some_and(|last| matches!(last.as_str(), "id" | "hash" | "seed")) || part.last_name() == "charCodeAt"
+    };
+    let has_floor = remainder.other_operand().is_some_and(|floor| floor.number().is_some_and(|floor| floor > 1.0))
+        && remainder.parent()?.op() == Op::Add;
+    let name = destination(remainder).filter(|name| has_floor && names_measure(file, name))?;
+    let is_meant = file.words.within(&SETTINGS, name) || is_for_show(file, name) || is_simulation(file, remainder);
+    (source.subtree().any(is_arbitrary) && !is_meant).then(|| {
+        let what = format!("a figure that is spun out of an id (in {})", code(name));
+        Origin::new(Cause::Random, "spun", what).at(file.path, remainder, remainder.span(), "made up here")
+    })
+}
+
+fn is_simulation<'m>(file: &FileView<'m>, value: Node<'m>) -> bool {
+    containers(value).chain([file.path]).any(|name| file.words.within(&SIMULATIONS, name))
+        && setback(file, value).is_none()
 }
 
 fn is_for_show(file: &FileView, name: &str) -> bool {

@@ -57,8 +57,8 @@ impl Tally {
     /// It tells of events, people or measurements, as no default or menu does.
     pub(super) fn claims_facts(self) -> bool {
         self.is_invented()
-            && self.written() > 3
-            && (self.observed > 1 || self.facts > 1 || self.observed + self.facts > 0 && self.records > 2)
+            && (self.written() > 3 && (self.facts > 1 || self.observed + self.facts > 0 && self.records > 2)
+                || self.written() > 2 && self.observed > 1)
     }
 }
 

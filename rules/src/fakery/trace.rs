@@ -249,7 +249,9 @@ impl<'f, 'm> Tracer<'f, 'm> {
     }
 
     fn leave(&mut self, function: Node<'m>, from: Node<'m>, path: &Path<'m>) {
-        let spreads = path.setback.is_none() && (matches!(self.origin.cause, Cause::Named | Cause::Random));
+        let is_spare = self.origin.cause == Cause::Fallback
+            && function.name().is_some_and(|name| name.to_lowercase().contains("fallback"));
+        let spreads = path.setback.is_none() && (matches!(self.origin.cause, Cause::Named | Cause::Random) || is_spare);
         let (before, cleared) = (self.found.escapes.len(), self.cleared);
         let is_generator =
             self.origin.cause == Cause::Random && path.setback.is_none() && generates(self.file, function);

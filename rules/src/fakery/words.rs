@@ -75,6 +75,11 @@ pub(crate) static OLD_COPIES: Table = Table::new(
     "Names of folders, and last words of files, that hold code which is kept but no longer run.",
     "backup bak old legacy archive archived deprecated docs",
 );
+pub(super) static LOADS: Table = Table::new(
+    "load-readings",
+    "Readings of a machine, two of which make a result need no confession.",
+    "cpu_usage cpu_percent memory_usage memory_percent disk_usage disk_percent gpu_usage",
+);
 pub(super) static CATALOGUES: Table =
     Table::new("catalogue-words", "Last words of lists of what a business sells.", "plan tier package pricing");
 pub(super) static EDITORIAL: Table = Table::new(
@@ -114,7 +119,7 @@ pub(crate) static OBSERVED: Table = Table::new(
     "Quantities that can only be known by measuring or counting.",
     "total count active avg average uptime usage utilization cpu latency view visit visitor revenue completed received \
      growth success_rate error_rate conversion_rate hit_rate win_rate accuracy trend throughput response_time follower \
-     download streak saving earning sale click impression pnl temperature humidity",
+     download streak saving earning sale click impression pnl temperature temp_c temp_f humidity",
 );
 pub(crate) static MEASURES: Table = Table::new(
     "measures",
@@ -252,6 +257,7 @@ pub(crate) static TABLES: &[&Table] = &[
     &SHOP_WINDOWS,
     &SHOWROOMS,
     &OLD_COPIES,
+    &LOADS,
     &CATALOGUES,
     &EDITORIAL,
     &OFFERS,

@@ -16,6 +16,7 @@ pub(crate) static ADMISSIONS: Table = Table::new(
      would_check would_need would_integrate would_typically would_normally would_get would_be_fetched would_implement \
      replace_with_real replace_with_actual not_implemented not_yet_implemented todo_implement todo_calculate \
      todo_fetch todo_replace todo_integrate todo_get todo_query todo_send todo_call todo_actually pretend \
+     now_return_static now_return_fixed now_static now_use_static now_use_fixed \
      implementation_would would_be_implemented to_be_implemented would_delete would_update would_save would_store \
      would_verify would_validate would_analyze would_involve would_be_replaced in_reality for_now_just_log \
      just_return_success for_now_return_success would_go_here would_be_here todo_store todo_save todo_verify todo_delete simuler simular \

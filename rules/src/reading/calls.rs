@@ -141,8 +141,13 @@ pub(crate) fn is_random(call: Node) -> bool {
         "gen_range",
         "random_range",
     ];
-    if !call.is(Kind::Call) || !DRAWS.contains(&call.last_name()) {
+    if !call.is(Kind::Call) {
         return false;
+    }
+    if !DRAWS.contains(&call.last_name()) {
+        // Its draws are named after their types.
+        return call.text().strip_prefix("fastrand::").is_some_and(|rest| rest.starts_with(['u', 'i', 'f']))
+            && call.segments().len() == 2;
     }
     let is_generator = |part: &&str| matches!(*part, "Math" | "random" | "rand" | "fastrand") || part.ends_with("rng");
     match call.segments().as_slice() {
@@ -158,8 +163,10 @@ pub(crate) fn is_notice(file: &FileView, call: Node) -> bool {
     // `prisma.alert.delete(…)` works on a table of alerts.
     let is_storage =
         || (call.segments().len() > 2 || is_awaited(call)) && file.words.starts(&STORAGE_VERBS, call.last_name());
+    let is_djangos = || matches!(call.segments().as_slice(), ["messages", "success"]);
     call.is(Kind::Call)
-        && call.segments().iter().take(2).any(|part| file.words.is(&NOTICES, part) && (is_script || *part == "flash"))
+        && (call.segments().iter().take(2).any(|part| file.words.is(&NOTICES, part) && (is_script || *part == "flash"))
+            || is_djangos())
         && !is_storage()
         && call.last_name() != "unshift"
 }

@@ -173,7 +173,7 @@ pub(crate) fn setback<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<(Setbac
 }
 
 pub(crate) fn setback_of<'m>(file: &FileView<'m>, guard: Guard<'m>) -> Option<Setback> {
-    let mut tests = vec![(guard.condition, guard.holds)];
+    let (mut tests, mut lesser) = (vec![(guard.condition, guard.holds)], None);
     while let Some((test, holds)) = tests.pop() {
         match (test.kind(), test.op()) {
             (Kind::Unary, Op::Not) => tests.extend(test.children().map(|operand| (operand, !holds))),
@@ -182,12 +182,20 @@ pub(crate) fn setback_of<'m>(file: &FileView<'m>, guard: Guard<'m>) -> Option<Se
                 Some(Setback::EmptyResult | Setback::MissingPrerequisite) if guard.is_passed => {}
                 Some(Setback::Error) if guard.is_passed && asks_cache(guard.condition) => {}
                 Some(Setback::Error) if guard.is_passed && !holds && is_screen_state(file, test) => {}
-                Some(found) => return Some(found),
-                None => {}
+                Some(Setback::Error) => return Some(Setback::Error),
+                other => lesser = lesser.or(other),
             },
         }
     }
-    None
+    lesser
+}
+
+/// The test, with this outcome, shows that a reply has another status than 200.
+fn is_bad_status(test: Node, holds: bool) -> bool {
+    let is_good = |side: &Node| side.number() == Some(200.0) || side.last_name() == "StatusOK";
+    let status = test.children().find(is_good).and_then(Node::other_operand);
+    status.is_some_and(|status| status.is(Kind::Field) && status.last_name().to_lowercase().starts_with("status"))
+        && test.op() == if holds { Op::NotEqual } else { Op::Equal }
 }
 
 /// Getting past `if (success) return <Thanks />` means that the form is still to be sent.
@@ -207,6 +215,9 @@ fn plain_setback<'m>(file: &FileView<'m>, test: Node<'m>, holds: bool) -> Option
     if test.is(Kind::Pattern) || test.is(Kind::Assign) {
         let pattern = test.child(Role::Target).unwrap_or(test).text();
         return (pattern.starts_with("Err") && holds || pattern.starts_with("Ok") && !holds).then_some(Setback::Error);
+    }
+    if is_bad_status(test, holds) {
+        return Some(Setback::Error);
     }
     let is_nothing = |side: &Node| side.is(Kind::Null) || side.number() == Some(0.0) || side.string() == Some("");
     let (tested, is_present) = if test.is(Kind::Binary) {
