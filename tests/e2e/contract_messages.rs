@@ -7,6 +7,8 @@ const BARE: &str = "def estimate_yield(rows):\n    return {\"total\": sum(rows)}
 const ROUTE: &str = "@app.get('/yield', response_model=Harvest)\ndef page():\n    return estimate_yield(load())\n";
 const CHECKED: &str = "def estimate_yield(reply):\n    said = json.loads(reply)\n    if not isinstance(said, list):\n        \
                        raise ValueError(reply)\n    return {\"total\": sum(said)}\n";
+const SELF_CHECKING: &str = "@dataclass\nclass Harvest:\n    total: int\n\n    def __post_init__(self):\n        \
+                             assert self.total >= 0\n\n\ndef estimate_yield(rows):\n    return Harvest(total=sum(rows))\n";
 
 #[test]
 fn parts_that_a_type_or_a_route_supplies_are_not_called_missing() {
@@ -16,10 +18,11 @@ fn parts_that_a_type_or_a_route_supplies_are_not_called_missing() {
     let vague = script("/** @returns {Object} */\nexport function estimateYield(rows)");
     let foreign =
         "package sums\n\nfunc EstimateYield(rows int) farm.Harvest {\n\treturn farm.Harvest{Total: rows * 2}\n}\n";
-    let trees: [(&[(&str, &str)], &str); 7] = [
+    let trees: [(&[(&str, &str)], &str); 8] = [
         (&[("sums/a.py", BARE)], "a version, a validator, a key list."),
         (&[("sums/a.py", BARE), ("web.py", ROUTE)], "a version."),
         (&[("sums/a.py", CHECKED)], "a version."),
+        (&[("sums/a.py", SELF_CHECKING)], "a version."),
         (&[("sums/a.ts", &inline)], "a version, a validator."),
         (&[("sums/a.js", &documented)], "a version, a validator."),
         (&[("sums/a.js", &vague)], "a version, a validator, a key list."),

@@ -99,6 +99,8 @@ impl<'p> Expander<'p> {
         if found.symbol.kind == SymbolKind::Type {
             record.fields.extend(&found.symbol.fields);
             record.is_typed |= !found.symbol.fields.is_empty();
+            let mut methods = found.file.facts().symbols.iter();
+            record.is_validated |= methods.any(|it| it.name == "__post_init__" && it.owner == found.symbol.name);
             found.symbol.bases.iter().for_each(|base| self.add_named(found.file, base, record));
             self.add_parts(found.file, &found.symbol.fields, record);
             return;

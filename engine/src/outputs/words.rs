@@ -155,7 +155,7 @@ pub static PLUMBING: Table = Table::new(
     "Words of the types, files and functions that keep a program running, and work out nothing about its subject.",
     "auth authentication oauth jwt mfa otp password login session cache queue logger plugin webhook websocket socket \
      broadcaster email mail sms notification scheduler worker storage config container factory registry pool \
-     migration util utils helper middleware limiter sync connection",
+     migration util utils helper middleware limiter sync connection debug",
 );
 pub static ANALYSES: Table = Table::new(
     "analysis-words",

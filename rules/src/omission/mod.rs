@@ -58,7 +58,7 @@ fn every_omission<'p>(project: &'p Project, quality: Quality) -> Vec<Omission<'p
     let is_receipt = |output: &Output| output.fields.iter().all(|field| vocabulary.ends(&RECEIPT, field));
     let is_double = |output: &Output| {
         vocabulary.within(&FAKE, &output.function)
-            || words(&output.function).contains(&"demo".into())
+            || words(&output.function).iter().any(|word| word == "demo" || word == "synthetic")
             || output.function.contains("Double.")
             || vocabulary.within(&FAKE, paths::stem(&project.file(output.file).path))
     };

@@ -1,7 +1,7 @@
 //! Actions that do nothing and report success.
 
 use auditscan_engine::{FileView, code};
-use auditscan_grammars::{Family, Kind, Node, Op, Role};
+use auditscan_grammars::{Family, Kind, Node, Op, Role, Span};
 
 use super::Overstatement;
 use super::excuse::{is_excused, is_logout};
@@ -9,7 +9,9 @@ use super::pretence::announces;
 use crate::reading::admission::{self, Admission};
 use crate::reading::calls::{is_awaited, is_log, is_notice, is_print, is_random, is_sleep};
 use crate::reading::guards::is_opted_in;
-use crate::reading::promise::{hints_at_effect, is_effect, is_timer, only_prepares, promises_check, promises_effect};
+use crate::reading::promise::{
+    EFFECTS, given_name, hints_at_effect, is_effect, is_timer, only_prepares, promises_check, promises_effect,
+};
 use crate::reading::success::{self, Success, last_ending};
 use crate::reading::{Site, extent, ignores_inputs};
 
@@ -33,7 +35,7 @@ struct Idle<'m> {
 
 pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Overstatement> {
     let idle = Idle::read(file, function)?;
-    let admitted = admission::inside(file, function);
+    let admitted = admission::inside(file, function).or_else(|| idle.disabled_work(file));
     let is_believed = admitted.map_or_else(|| idle.speaks_for_itself(file), |found| idle.is_confirmed_by(file, found));
     is_believed.then(|| Overstatement {
         site: Site::new(function, extent(function)),
@@ -60,7 +62,7 @@ impl<'m> Idle<'m> {
             return None;
         }
         let route = changing_route(function);
-        let (name, body) = named.name().or(route).zip(function.child(Role::Body))?;
+        let (name, body) = given_name(named).or(route).zip(function.child(Role::Body))?;
         let mut effects = body.subtree().filter(|&node| is_effect(file, node));
         let is_inert = effects.clone().next().is_none();
         if !effects.all(|call| only_prepares(file, call) || is_timer(call)) || is_excused(file, function, name) {
@@ -87,6 +89,19 @@ impl<'m> Idle<'m> {
         };
         let (is_hinted, is_route) = (hints_at_effect(file, named), route.is_some());
         Some(Self { function, body, name, is_promised, is_hinted, is_route, is_inert, last, reported, logs_success })
+    }
+
+    /// A comment that is nothing but the call which would do the work.
+    fn disabled_work(&self, file: &FileView<'m>) -> Option<Admission> {
+        let is_work = |comment: &&Span| {
+            let code = file.model.slice(**comment).trim_start_matches(['/', '#', ' ']).trim_start_matches("await ");
+            let callee = code.split_once('(').filter(|(_, rest)| rest.trim_end().trim_end_matches(';').ends_with(')'));
+            callee.is_some_and(|(callee, _)| {
+                !callee.contains(' ') && file.words.starts(&EFFECTS, callee.rsplit(['.', ':']).next().unwrap_or(callee))
+            })
+        };
+        let span = *file.model.comments_in(self.function.span()).iter().find(is_work)?;
+        self.is_promised.then_some(Admission { span, is_plain: true })
     }
 
     fn sleeps(&self) -> bool {

@@ -30,7 +30,7 @@ pub(crate) static CHECKS: Table = Table::new(
     "First words of functions whose yes means that something was examined and found good.",
     "check validate verify authenticate authorize authorise is_valid is_allowed is_authorized is_authenticated \
      is_healthy is_safe is_compliant is_eligible is_verified is_admin has_permission has_access has_role can_access \
-     health_check healthcheck readiness test_connection",
+     health_check healthcheck readiness test_connection can_activate has_object_permission",
 );
 pub(crate) static ALARMS: Table = Table::new(
     "alarm-words",
@@ -54,9 +54,19 @@ pub(crate) static REQUESTS: Table = Table::new(
 
 const SOCKETS: [&str; 3] = ["ws", "websocket", "socket"];
 
+/// Its name, or that of the field or constant which holds it in a wrapper: `deleteAccount: procedure.mutation(…)`.
+pub(crate) fn given_name(function: Node<'_>) -> Option<&str> {
+    function.name().or_else(|| {
+        let wrapper =
+            function.parent().filter(|call| call.is(Kind::Call) && function.enclosing(Kind::Function).is_none())?;
+        let holder = wrapper.parent().filter(|holder| matches!(holder.kind(), Kind::Pair | Kind::Assign))?;
+        holder.key().or_else(|| holder.name()).filter(|_| function.text().starts_with("async"))
+    })
+}
+
 /// A function's name without the `handle` or `do` in front of the verb.
 fn verb_phrase(function: Node) -> String {
-    let named = words(function.name().unwrap_or_default());
+    let named = words(given_name(function).unwrap_or_default());
     let skipped = named.first().is_some_and(|first| matches!(first.as_str(), "handle" | "do" | "try" | "async"));
     named[usize::from(skipped)..].join("_")
 }
@@ -89,7 +99,12 @@ pub(crate) fn hints_at_check(file: &FileView, function: Node) -> bool {
 
 pub(crate) fn promises_check(file: &FileView, function: Node) -> bool {
     let phrase = verb_phrase(function);
-    (file.words.starts(&CHECKS, &phrase) || phrase.ends_with("health_check"))
+    // `is_licence_valid` asks what `is_valid` does.
+    let verdict =
+        phrase.strip_prefix("is_").and_then(|rest| rest.rsplit_once('_')).map(|(_, last)| format!("is_{last}"));
+    (file.words.starts(&CHECKS, &phrase)
+        || verdict.is_some_and(|verdict| file.words.is(&CHECKS, &verdict))
+        || phrase.ends_with("health_check"))
         && !file.words.within(&ALARMS, &phrase)
         && !phrase.ends_with("_required")
 }

@@ -37,13 +37,15 @@ pub(crate) fn says_success(file: &FileView, text: &str) -> bool {
     file.words.among(&SUCCESSES, &said) && !file.words.among(&CAVEATS, &said)
 }
 
-/// `setSaved(true)`.
+/// `setSaved(true)`, or `setStatus("saved")`.
 pub(crate) fn raises_flag(file: &FileView, call: Node) -> bool {
-    call.arguments().next().and_then(Node::boolean) == Some(true)
-        && sets_ui_state(file, call)
-        && says_success(file, call.last_name())
+    let Some(given) = call.arguments().next().filter(|_| sets_ui_state(file, call)) else { return false };
+    let name = call.last_name();
+    given.boolean() == Some(true)
+        && says_success(file, name)
         // `setJustProcessedUpdate` notes something for the program itself.
-        && (file.words.ends(&SUCCESSES, call.last_name()) || call.last_name().contains("Success"))
+        && (file.words.ends(&SUCCESSES, name) || name.contains("Success"))
+        || name.ends_with("Status") && given.constant_string().is_some_and(|said| file.words.is(&SUCCESSES, said))
 }
 
 /// A record has a field or a message that takes its success back.

@@ -2,7 +2,7 @@
 
 use auditscan_engine::vocabulary::Table;
 use auditscan_engine::{FileView, code};
-use auditscan_grammars::{Kind, Node};
+use auditscan_grammars::{Kind, Node, Role};
 
 use super::Suppression;
 use super::policy::{is_limiter, is_tolerated};
@@ -20,9 +20,18 @@ pub(super) static DANGERS: Table = Table::new(
      sanctioned blacklisted violation threat",
 );
 
+/// Go's `if err != nil { … }`.
+pub(super) fn after_returned_error<'m>(file: &FileView<'m>, test: Node<'m>) -> Option<Suppression> {
+    test.children_as(Role::Condition).find(|condition| condition.text() == "err != nil")?;
+    let handler = test.child(Role::Then)?;
+    handler.statements().pop()?.children().last().filter(|error| error.is(Kind::Null))?;
+    after_error(file, handler)
+}
+
 pub(super) fn after_error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppression> {
     let answer = handler.statements().pop().filter(|last| last.is(Kind::Return))?;
     let record = file.locals.resolved(answer.first_child()?);
+    let record = if record.is(Kind::Unary) { record.first_child()? } else { record };
     let clears = |&(key, said): &(&str, Node)| {
         said.boolean().is_some_and(|yes| file.words.ends(if yes { &CLEARANCES } else { &DANGERS }, key))
     };

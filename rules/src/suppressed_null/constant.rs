@@ -6,9 +6,10 @@ use auditscan_grammars::{Family, Flags, Kind, Node, Role, Span};
 
 use super::Suppression;
 use super::earlier::attempted;
+use super::waived::PROOFS;
 use crate::reading::calls::{is_log, is_sleep};
 use crate::reading::confession::confesses;
-use crate::reading::promise::{first_effect, is_effect, promises_check};
+use crate::reading::promise::{CHECKS, first_effect, is_effect, promises_check};
 use crate::reading::success::{self, Success, endings};
 use crate::reading::{Site, admission, extent};
 
@@ -22,6 +23,11 @@ pub(super) static SIGNED_IN: Table = Table::new(
     "signed-in-users",
     "Types of a handler's parameter that the framework fills only after it has authenticated the request.",
     "authenticated_user auth_user authed_user current_user logged_in_user require_auth auth_session",
+);
+pub(super) static PERMISSIVE: Table = Table::new(
+    "permissive-types",
+    "Words of types whose checks are meant to agree, or to be overridden.",
+    "base abstract default noop no_op nop null none no allow always public open anonymous insecure skip disabled",
 );
 const WELL: [&str; 9] = ["healthy", "ok", "up", "connected", "operational", "online", "available", "ready", "pass"];
 
@@ -65,7 +71,7 @@ pub(super) fn examine<'m>(file: &FileView<'m>, function: Node<'m>) -> Check {
         || function.parent().is_some_and(|holder| holder.is(Kind::Pair) || holder.class().is_some())
         || function.decorators().any(|d| d.text().contains("cfg"));
     let is_bare_fault = answer == Success::Stated
-        && !is_hook
+        && (!is_hook || is_own_verification(file, function, name))
         && function.parameters().next().is_some()
         && !file.model.text.contains("go:build");
     // A probe, a hook with nothing to examine, or a mere question is a fault only when it says so itself.
@@ -94,6 +100,12 @@ pub(super) fn examine<'m>(file: &FileView<'m>, function: Node<'m>) -> Check {
     })
 }
 
+/// A method that is named for proving something, in a type that is neither a base nor meant to let everything pass.
+fn is_own_verification(file: &FileView, method: Node, name: &str) -> bool {
+    let is_proof = file.words.starts(&CHECKS, name) && file.words.within(&PROOFS, name) || name == "canActivate";
+    is_proof && method.owner().is_some_and(|owner| !file.words.within(&PERMISSIVE, owner))
+}
+
 fn ends_in_return(block: Node) -> bool {
     let ends =
         |last: &Node| last.is(Kind::Return) || last.is(Kind::Try) && last.child(Role::Body).is_some_and(ends_in_return);
@@ -114,7 +126,7 @@ pub(super) fn is_question(field: &str) -> bool {
 }
 
 /// A dependency or a decorator runs first, and can refuse in its place.
-fn is_guarded(function: Node) -> bool {
+pub(super) fn is_guarded(function: Node) -> bool {
     let before_body = function.children().filter(|part| part.role() != Role::Body).flat_map(Node::subtree);
     let guards = |decorator: Node| {
         let name = decorator.text().split('(').next().unwrap_or_default().to_lowercase();
@@ -164,9 +176,12 @@ fn ignores_results<'m>(file: &FileView<'m>, body: Node<'m>) -> bool {
         && !body.text().contains("expect")
 }
 
-/// A fixed text such as `"healthy"`.
+/// A fixed text such as `"healthy"`, or a variant of that name.
 pub(super) fn says_well(value: Node) -> bool {
-    value.constant_string().is_some_and(|said| WELL.iter().any(|well| said.eq_ignore_ascii_case(well)))
+    let is_variant =
+        value.segments().len() > 1 && !value.is(Kind::Call) && value.text().starts_with(char::is_uppercase);
+    let said = value.constant_string().or(Some(value.last_name()).filter(|_| is_variant));
+    said.is_some_and(|said| WELL.iter().any(|well| said.eq_ignore_ascii_case(well)))
 }
 
 /// A health report that calls a component well without asking it.

@@ -5,6 +5,7 @@ mod branch;
 mod constant;
 mod earlier;
 mod granted;
+mod ignored;
 mod policy;
 mod silence;
 mod told;
@@ -68,7 +69,7 @@ announced as success in another.",
         "def verify_signature(key, body, signature):\n    try:\n        return key.verify(body, signature)\n    \
          except Exception:\n        return False\n",
     )]),
-    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &constant::SIGNED_IN, &turned::VIRTUES, &all_clear::CLEARANCES, &all_clear::DANGERS, &policy::ACCESS, &policy::EXCUSES, &policy::OFF_SWITCHES, &policy::REASONS, &policy::BEACONS, &policy::UNIFORM_ANSWERS, &turned::ASSUMPTIONS, &policy::LIMITERS, &unread::SIDE_WORK, &unread::READS, &waived::WAIVERS, &waived::PROOFS, &granted::GOOD_STATES, &granted::GUARDS],
+    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &constant::SIGNED_IN, &turned::VIRTUES, &all_clear::CLEARANCES, &all_clear::DANGERS, &policy::ACCESS, &policy::EXCUSES, &policy::OFF_SWITCHES, &policy::REASONS, &policy::BEACONS, &policy::UNIFORM_ANSWERS, &turned::ASSUMPTIONS, &policy::LIMITERS, &unread::SIDE_WORK, &unread::READS, &waived::WAIVERS, &waived::PROOFS, &granted::GOOD_STATES, &granted::GUARDS, &ignored::COMPLAINTS, &constant::PERMISSIVE],
 };
 
 /// What these functions yield is valid because they have just made it.
@@ -121,7 +122,9 @@ impl Rule for SuppressedNull {
                     turned::error(file, node)
                 }
                 Kind::Bool | Kind::Text => granted::verdict(file, node),
-                Kind::If => branch::answered(file, node).or_else(|| unsigned::passage(file, node)),
+                Kind::If => branch::answered(file, node)
+                    .or_else(|| unsigned::passage(file, node))
+                    .or_else(|| all_clear::after_returned_error(file, node)),
                 Kind::Call => turned::call(file, node)
                     .or_else(|| unread::write(file, node))
                     .or_else(|| granted::open_guard(file, node)),
@@ -200,10 +203,10 @@ impl Answers {
                 Check::CanRefuse => {
                     self.refusing_check =
                         self.refusing_check.or(function.name_node().filter(|_| is_check).map(Node::span));
-                    return waived::examination(file, function);
+                    return waived::examination(file, function).or_else(|| ignored::complaints(file, function));
                 }
                 Check::Constant(found) => self.constant_checks.push(found),
-                Check::Unclear => {}
+                Check::Unclear => return ignored::complaints(file, function),
             }
         }
         component

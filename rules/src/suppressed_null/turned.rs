@@ -38,14 +38,21 @@ const LOOKS: [&str; 6] = ["catch", "access", "stat", "relative_to", "parse_obj",
 /// Errors by which Python says that a value is of another kind, or absent.
 const EXPECTED: [&str; 5] = ["ValueError", "KeyError", "IndexError", "StopIteration", "AttributeError"];
 
+fn states_success<'m>(file: &FileView<'m>, statement: Node<'m>) -> bool {
+    success::of_statement(file, statement) == Some(Success::Stated) || success::raises_flag(file, statement)
+}
+
+fn is_shown(file: &FileView, success: Node) -> bool {
+    is_notice(file, success) || success::raises_flag(file, success)
+}
+
 /// The success that a branch ends in, when it tries nothing else first.
 pub(super) fn unearned<'m>(file: &FileView<'m>, branch: Node<'m>) -> Option<Node<'m>> {
     let statements = branch.statements();
-    let position =
-        statements.iter().position(|&statement| success::of_statement(file, statement) == Some(Success::Stated))?;
+    let position = statements.iter().position(|&statement| states_success(file, statement))?;
     let success = statements[position];
     let is_local = |effect: Node| {
-        is_notice(file, success) && (effect.last_name().starts_with("set") || effect.last_name().starts_with("on"))
+        is_shown(file, success) && (effect.last_name().starts_with("set") || effect.last_name().starts_with("on"))
     };
     let retries = statements[..=position].iter().flat_map(|statement| statement.subtree()).any(|node| {
         is_effect(file, node) && !is_local(node)
@@ -72,7 +79,7 @@ fn is_hoped(file: &FileView, success: Node) -> bool {
 fn is_verdict(file: &FileView, success: Node) -> bool {
     let says_so =
         |part: Node| part.is(Kind::Pair) || part.string().is_some_and(|text| success::says_success(file, text));
-    let is_bare = !is_notice(file, success) && !success.subtree().any(says_so);
+    let is_bare = !is_shown(file, success) && !success.subtree().any(says_so);
     let name = success.named_function().and_then(Node::name).unwrap_or_default();
     let promises =
         |function| promises_check(file, function) && !is_two_faced(file, name) || promises_effect(file, function);
@@ -130,7 +137,7 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
     // Inside another branch, the main work may have succeeded already.
     let is_nested =
         handler.lineage().filter(|link| matches!(link.kind(), Kind::Switch | Kind::Try | Kind::If)).count() > 1;
-    let is_shown = is_notice(file, success);
+    let is_shown = is_shown(file, success);
     let told = if is_shown { "the user is told" } else { "the caller gets" };
     // Another handler refuses the errors that count as failure.
     let is_told_apart = handler.earlier_siblings().any(|other| other.is(Kind::Catch));
@@ -212,7 +219,8 @@ pub(super) fn call<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Suppressio
         "catch" if argument.child(Role::Body)?.is(Kind::Block) => error(file, argument),
         "catch" | "unwrap_or" | "unwrap_or_else" => {
             let answer = argument.child(Role::Body).unwrap_or(argument);
-            let checked = call.receiver().filter(|checked| checked.is(Kind::Call))?;
+            let mut links = std::iter::successors(call.receiver(), |link| link.receiver());
+            let checked = links.find(|link| link.last_name() != "map").filter(|checked| checked.is(Kind::Call))?;
             let is_check = file.words.starts(&crate::reading::promise::CHECKS, checked.last_name())
                 && !file.words.within(&crate::reading::promise::ALARMS, checked.last_name());
             (answer.boolean() == Some(true) && is_check).then(|| Suppression {

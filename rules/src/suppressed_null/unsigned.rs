@@ -5,6 +5,7 @@ use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Kind, Node, Op, Role};
 
 use super::Suppression;
+use super::constant::is_guarded;
 use crate::reading::{Site, success};
 
 /// `if secret and signature: verify or refuse`, with nothing for the request that has no signature.
@@ -25,7 +26,7 @@ pub(super) fn passage<'m>(file: &FileView<'m>, test: Node<'m>) -> Option<Suppres
             && !test.contains(other)
             && other.lineage().any(|link| link.role() == Role::Condition)
     };
-    let function = test.enclosing(Kind::Function)?;
+    let function = test.enclosing(Kind::Function).filter(|&function| !is_guarded(function))?;
     let is_from_request = file.model.slice(function.span()).to_lowercase().contains("header");
     (test.subtree().any(verifies) && refuses && is_from_request && !function.subtree().any(is_tested_elsewhere)).then(
         || Suppression {

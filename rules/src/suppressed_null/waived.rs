@@ -18,7 +18,7 @@ pub(super) static WAIVERS: Table = Table::new(
 pub(super) static PROOFS: Table = Table::new(
     "proofs",
     "Things that cannot be verified by their shape alone.",
-    "token signature otp totp mfa captcha jwt api_key credential",
+    "token signature otp totp mfa captcha jwt api_key credential proof",
 );
 
 pub(super) fn examination<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Suppression> {
