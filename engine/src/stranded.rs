@@ -9,8 +9,8 @@ use crate::{FileId, Project, SourceFile, paths};
 /// Where fewer files are imported, one that is not is as likely the program itself.
 const SMALLEST_PROGRAM: usize = 20;
 /// Folders of code that is there to be imported.
-const LIBRARIES: [&str; 10] =
-    ["lib", "services", "service", "utils", "hooks", "helpers", "core", "integrations", "stores", "adapters"];
+const LIBRARIES: [&str; 9] =
+    ["lib", "services", "service", "utils", "hooks", "helpers", "core", "integrations", "stores"];
 /// How far below one of those a module may lie.
 const LIBRARY_DEPTH: usize = 3;
 /// Folders whose files a framework or a person runs by their paths.

@@ -18,6 +18,7 @@ use crate::reading::success::{self, has_caveat};
 
 /// A longer text is an answer, and no word for a state.
 const LONGEST_STATUS: usize = 24;
+const LARGEST_SUBSTITUTE: u32 = 3000;
 
 /// One for each function in which nothing else was found. A mere success is for the rule on maturity.
 pub(super) fn confessed<'m>(file: &FileView<'m>, known: &[Seed<'m>]) -> Vec<Seed<'m>> {
@@ -55,7 +56,11 @@ pub(super) fn substitutes<'m>(file: &FileView<'m>, known: &[Seed<'m>]) -> Vec<Se
         setback(file, answer).filter(|(why, _)| *why != Setback::EmptyResult)?;
         let is_given = answer.is(Kind::Return) || answer.is(Kind::Call) && sets_ui_state(file, answer);
         let value = if answer.is(Kind::Return) { answer.first_child() } else { answer.arguments().next() }?;
-        let source = file.locals.callee(value).or(file.locals.sole_value(value)).filter(|_| is_given)?;
+        let source = file
+            .locals
+            .callee(value)
+            .or(file.locals.sole_value(value))
+            .filter(|it| is_given && it.size() < LARGEST_SUBSTITUTE)?;
         let is_known = known.iter().any(|seed| source.contains(seed.node) && !seed.origin.needs_setback);
         let has_rows = source.subtree().any(|part| part.is(Kind::Record) && part.entries().count() > 1);
         (has_rows && !is_known && !label::is_within(file, source)).then(|| {

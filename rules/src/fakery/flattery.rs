@@ -6,7 +6,7 @@ use auditscan_grammars::{Kind, Node, Op, Role};
 
 use super::figure::names_measure;
 use super::origin::{Cause, Origin, Seed};
-use super::words::{OBSERVED, SETTINGS};
+use super::words::{DECORATION, OBSERVED, SETTINGS};
 use crate::reading::subject::{destination, subject};
 
 /// From here on, a number in place of a count is no harmless divisor or size.
@@ -24,6 +24,8 @@ fn is_crowd<'m>(file: &FileView<'m>, literal: Node<'m>, real: Node<'m>, shown: &
     let is_counted = file.words.within(&OBSERVED, source.last_name()) && source.is(Kind::Call)
         || matches!(source.last_name(), "len" | "length");
     is_counted
+        && !source.last_name().starts_with("parse")
+        && !file.words.among(&DECORATION, shown)
         && literal.number().is_some_and(|value| value > CROWD)
         && file.words.among(&OBSERVED, shown)
         && !file.words.among(&SETTINGS, shown)

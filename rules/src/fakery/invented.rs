@@ -170,7 +170,7 @@ pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<
 
 /// Rows with figures, written out in the very branch that meets the error. A product's own list is kept elsewhere.
 fn is_improvised<'m>(file: &FileView<'m>, value: Node<'m>, tally: Tally) -> bool {
-    let has_rows = value.is(Kind::List) && tally.records > 1 && tally.figures.min(tally.texts) >= tally.records;
+    let has_rows = value.is(Kind::List) && tally.records > 1 && tally.measures.min(tally.texts) >= tally.records;
     let is_exact = |(key, figure): (&str, Node)| {
         names_measure(file, key) && figure.number().is_some_and(|it| it > 1.0 && (it * 2.0).fract() != 0.0)
     };
@@ -182,9 +182,7 @@ fn is_improvised<'m>(file: &FileView<'m>, value: Node<'m>, tally: Tally) -> bool
 /// How many of its fields give a machine's load as a written-out figure.
 fn readings(file: &FileView, record: Node) -> usize {
     let is_reading = |&(key, figure): &(&str, Node)| {
-        figure.number().is_some_and(|it| it > 1.0)
-            && file.words.within(&LOADS, key)
-            && !file.words.within(&SETTINGS, key)
+        figure.number().is_some_and(|it| it > 1.0) && file.words.ends(&LOADS, key) && !file.words.within(&SETTINGS, key)
     };
     record.entries().filter(is_reading).count()
 }

@@ -202,21 +202,28 @@ pub(super) fn double<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>
     })
 }
 
-/// `registry.register("prices", MockPrices())`. Under the name "mock" it would be for whoever asks for one.
+/// `registry.register("prices", MockPrices())`. Under the name "mock", or its own, it would be for whoever asks for one.
 fn is_enlisted(file: &FileView, double: Node) -> bool {
     let is_offered = |name: Node| name != double && mentions(name, |said| file.words.within(&SWITCHES, said));
-    double.parent().is_some_and(|call| registers(call) && !call.arguments().any(is_offered))
+    double.parent().is_some_and(|call| {
+        registers(call)
+            && double.previous_sibling().is_some_and(|key| key.is(Kind::Text))
+            && !call.arguments().any(is_offered)
+    })
 }
 
 /// It is returned once every branch that has a key or a server to work with has been passed.
 fn is_last_resort<'m>(file: &FileView<'m>, call: Node<'m>) -> bool {
+    const MOST_PROVIDERS: usize = 12;
     let offers_real_one = |test: Node<'m>| {
         let lacks = |condition| setback_of(file, Guard { condition, holds: false, is_passed: false });
         test.is(Kind::If)
             && test.child(Role::Condition).and_then(lacks) == Some(Setback::MissingPrerequisite)
             && test.own_subtree().any(|part| part.is(Kind::Return))
     };
-    call.parent().is_some_and(|answer| answer.is(Kind::Return) && answer.earlier_siblings().any(offers_real_one))
+    call.parent().is_some_and(|answer| {
+        answer.is(Kind::Return) && answer.earlier_siblings().take(MOST_PROVIDERS).any(offers_real_one)
+    })
 }
 
 /// `loadMockData()`, called to fill the screen after a failure.

@@ -69,7 +69,9 @@ pub(super) fn draw<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> 
 /// `between(70, 99)`: a helper of this file that only scales a draw to the range that it is given.
 pub(super) fn draws_for_caller<'m>(file: &FileView<'m>, call: Node<'m>) -> bool {
     const LARGEST_HELPER: u32 = 50;
-    let is_range = call.arguments().count() > 1 && call.arguments().all(|end| end.number().is_some());
+    let is_range = call.parent().and_then(Node::key).is_some_and(|field| !is_dealt(field))
+        && call.arguments().count() > 1
+        && call.arguments().all(|end| end.number().is_some());
     let helper = is_range.then(|| file.locals.callee(call)).flatten().filter(|it| it.size() < LARGEST_HELPER);
     helper.is_some_and(|helper| helper.results().iter().any(|result| result.subtree().any(is_random)))
 }
@@ -78,7 +80,8 @@ pub(super) fn draws_for_caller<'m>(file: &FileView<'m>, call: Node<'m>) -> bool 
 pub(super) fn verdict<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> {
     let is_pick = call.last_name() == "choice" && call.receiver().is_some_and(|it| it.last_name() == "random");
     let options = call.arguments().next().filter(|options| is_pick && options.is(Kind::List))?;
-    let name = destination(call).filter(|name| file.words.ends(&MEASURES, name) && !is_simulation(file, call))?;
+    let name = destination(call)
+        .filter(|name| file.words.ends(&MEASURES, name) && !is_dealt(name) && !is_simulation(file, call))?;
     options.children().all(|option| option.constant_string().is_some()).then(|| {
         let origin = Origin::new(Cause::Random, "random", format!("a random pick (in {})", code(name)));
         origin.at(file.path, call, call.span(), "drawn at random here")
@@ -96,12 +99,17 @@ pub(super) fn spun_from_id<'m>(file: &FileView<'m>, remainder: Node<'m>) -> Opti
     };
     let has_floor = remainder.other_operand().is_some_and(|floor| floor.number().is_some_and(|floor| floor > 1.0))
         && remainder.parent()?.op() == Op::Add;
-    let name = destination(remainder).filter(|name| has_floor && names_measure(file, name))?;
+    let name = destination(remainder).filter(|name| has_floor && names_measure(file, name) && !is_dealt(name))?;
     let is_meant = file.words.within(&SETTINGS, name) || is_for_show(file, name) || is_simulation(file, remainder);
     (source.subtree().any(is_arbitrary) && !is_meant).then(|| {
         let what = format!("a figure that is spun out of an id (in {})", code(name));
         Origin::new(Cause::Random, "spun", what).at(file.path, remainder, remainder.span(), "made up here")
     })
+}
+
+/// Quantities that a program deals out by chance as often as it measures them.
+fn is_dealt(name: &str) -> bool {
+    words(name).last().is_some_and(|last| matches!(last.as_str(), "duration" | "level" | "amount"))
 }
 
 fn is_simulation<'m>(file: &FileView<'m>, value: Node<'m>) -> bool {

@@ -4,12 +4,15 @@ use auditscan_engine::FileView;
 use auditscan_engine::vocabulary::{Words, words};
 use auditscan_grammars::{Kind, Node, Role};
 
-use super::effect::decides_something;
+use super::effect::{consequence, decides_something};
 use super::forms::{Form, Use, is_judged, may_be_judgment};
 use super::words::{DEFAULTS, GRADES};
 use crate::reading::subject::{mentions, subject};
 
 const HIGHEST_RANK: f64 = 5.0;
+const LARGEST_TABLE: u32 = 400;
+/// The upper ends of common rating scales.
+const TOPS: [f64; 2] = [5.0, 10.0];
 const ORDERINGS: [&str; 4] = ["gt", "gte", "lt", "lte"];
 
 /// The table that a judged quantity is compared with: `LIMITS.high`, or each of its rows in turn.
@@ -22,7 +25,10 @@ pub(super) fn table<'m>(file: &FileView<'m>, comparison: Node<'m>) -> Option<Nod
     let cut_offs = table.subtree().filter(|&part| part.number().is_some_and(|value| may_be_judgment(part, value)));
     let definition = table.parent().filter(|parent| parent.is(Kind::Assign));
     let is_default = definition.and_then(Node::name).is_some_and(|name| file.words.within(&DEFAULTS, name));
-    (cut_offs.count() > 1 && !is_default && decides_something(file, comparison)).then(|| definition.unwrap_or(table))
+    let refuses = consequence(comparison).is_some_and(|branch| branch.statements().iter().any(|it| it.is(Kind::Throw)));
+    let is_range = refuses && sides.iter().flat_map(|&side| subject(side)).any(|word| word == "min" || word == "max");
+    (cut_offs.count() > 1 && !is_default && !is_range && decides_something(file, comparison))
+        .then(|| definition.unwrap_or(table))
 }
 
 /// The written-out table that a bound is taken from.
@@ -34,7 +40,7 @@ fn written_source<'m>(file: &FileView<'m>, bound: Node<'m>) -> Option<Node<'m>> 
         Kind::Loop => holder.value()?,
         _ => holder.value().filter(|it| it.is(Kind::Record) && matches!(bound.kind(), Kind::Field | Kind::Index))?,
     };
-    let table = file.locals.resolved(source);
+    let table = Some(file.locals.resolved(source)).filter(|table| table.size() < LARGEST_TABLE)?;
     let is_written = table.subtree().all(|part| !matches!(part.kind(), Kind::Call | Kind::Spread | Kind::Function));
     // Rows that are only sifted by a score of their own are data.
     let is_bound =
@@ -46,20 +52,20 @@ fn written_source<'m>(file: &FileView<'m>, bound: Node<'m>) -> Option<Node<'m>> 
 pub(super) fn bound<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<Use<'m>> {
     let holder = literal.parent()?;
     let (expression, about) = match holder.kind() {
+        Kind::Pair if holder.key()?.ends_with("lte") && TOPS.contains(&literal.number()?) => return None,
         Kind::Pair => (holder, filtered(holder)?),
         Kind::List => {
             let cut = holder.parent().filter(|field| field.key() == Some("bins"))?.parent()?;
             let about = subject(cut.arguments().next()?);
             let grades = mentions(cut.entry("labels")?, |label| file.words.is(&GRADES, label));
-            return (grades || is_judged(file, &about)).then_some(Use {
-                form: Form::CutOff,
-                expression: holder,
-                about,
-            });
+            return grades.then_some(Use { form: Form::CutOff, expression: holder, about });
         }
         Kind::Pattern | Kind::Other if holder.text().contains("..") => {
             let arm = literal.lineage().take(3).find(|it| it.role() == Role::Condition && it.parent_is(Kind::Case))?;
-            (arm, subject(arm.enclosing(Kind::Switch)?.value()?))
+            // One range and the rest is a check of the scale, and a severity's ranges are codes.
+            let choice =
+                arm.enclosing(Kind::Switch).filter(|it| it.children().filter(|arm| arm.is(Kind::Case)).count() > 2)?;
+            (arm, Some(subject(choice.value()?)).filter(|about| !about.contains(&"severity".into()))?)
         }
         _ => return None,
     };

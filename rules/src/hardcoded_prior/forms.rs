@@ -68,7 +68,7 @@ impl<'m> Operand<'_, 'm> {
         match (parent.kind(), parent.op()) {
             (Kind::Binary, Op::Less | Op::Greater) => self.cut_off(parent, self.node.other_operand()?),
             (Kind::Call, _) if compares(parent) => self.cut_off(parent, parent.receiver()?),
-            (Kind::Call, _) if multiplies(parent) => self.factor(parent, parent.receiver()?),
+            (Kind::Call, _) if multiplies(parent) && self.value != CENT => self.factor(parent, parent.receiver()?),
             (Kind::Binary, Op::Multiply) if MATHS.contains(&self.value) => None,
             (Kind::Binary, Op::Multiply) if self.is_published(parent) || self.is_mechanical(parent) => None,
             (Kind::Binary, Op::Multiply) => {
@@ -273,7 +273,7 @@ impl<'m> Operand<'_, 'm> {
             || is_position
             || is_chance
             || self.has(&MECHANICS, &about)
-            || !self.is_fraction() && !self.is_tuning() && !(is_in_percent(product) && self.value < UNITS[0])
+            || !(self.is_fraction() || self.is_tuning() || is_in_percent(product) && self.value < UNITS[0])
         {
             return None;
         }

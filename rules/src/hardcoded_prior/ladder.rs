@@ -1,12 +1,12 @@
-//! Ladders that sort a quantity into bands, whatever it and the bands are called.
+//! Ladders that sort a quantity into bands, whatever it is called.
 
 use auditscan_engine::FileView;
 use auditscan_grammars::{Kind, Node};
 
 use super::effect::consequence;
 use super::forms::MATHS;
-use super::words::NEUTRAL;
-use crate::reading::subject::subject;
+use super::words::{NEUTRAL, SCORES, SORTINGS, TUNING};
+use crate::reading::subject::{destination, subject};
 
 const FEWEST_RUNGS: usize = 3;
 /// The longest name of a band. A longer text is a sentence, which the number only picks.
@@ -17,6 +17,11 @@ const LARGEST_FUNCTION: u32 = 5000;
 pub(super) fn is_rung<'m>(file: &FileView<'m>, comparison: Node<'m>, measured: Node<'m>) -> bool {
     // In a view, such a ladder picks a caption or a shade.
     let Some(given) = receiver(comparison).filter(|_| !file.path.ends_with("sx")) else { return false };
+    let mut names =
+        comparison.named_function().and_then(Node::name).into_iter().chain([given]).chain(destination(comparison));
+    if !names.any(|name| [&SCORES, &TUNING, &SORTINGS].iter().any(|table| file.words.within(table, name))) {
+        return false;
+    }
     let is_alike = |test: &Node<'m>| {
         test.op().is_ordering()
             && test.children().any(|side| side.text() == measured.text())

@@ -86,11 +86,17 @@ pub(super) static LIMITS: Table = Table::new(
     "Words that name a constant as a cut-off, when it is a fraction that something is compared with.",
     "high low warn warning critical danger safe good bad strong weak",
 );
+pub(super) static SORTINGS: Table = Table::new(
+    "sorting-words",
+    "Words of functions and variables that sort things into bands, so that a ladder in them is a judgment.",
+    "grade rank band tier zone classify classification category cohort phase stage assess judge verdict factor point \
+     coefficient",
+);
 pub(super) static NEUTRAL: Table = Table::new(
     "neutral-quantities",
     "Quantities whose ladders name a time, a unit, a place or the weather, and judge nothing.",
     "hour hr h month minute min sec now diff date year weekday deg degree bearing direction azimuth phase size len length \
-     status code level step stage tier percentile i n num number abs lat lng lon latitude longitude pitch lightness wind temp temperature",
+     status code level step stage tier percentile ago heading w t m i n num number abs lat lng lon latitude longitude pitch lightness wind temp temperature",
 );
 pub(super) static GUESSES: Table = Table::new(
     "guessed-values",
@@ -129,7 +135,7 @@ pub(super) static MECHANICS: Table = Table::new(
      status_code version epsilon eps tolerance decimal digit intersection progress velocity swipe drag animation \
      gesture canvas vertex mesh texture shader learning_rate dropout x y z cursor column page chunk batch cvss \
      sampling compression load_factor fill_factor pad stroke circumference histogram bucket luma viewport tick month_num \
-     slider timer trial hover encoding shutdown",
+     slider timer trial hover encoding shutdown dpi",
 );
 pub(super) static DISPLAY: Table = Table::new(
     "display-words",
@@ -186,6 +192,7 @@ pub(super) static TABLES: &[&Table] = &[
     &MONEY,
     &TUNING,
     &LIMITS,
+    &SORTINGS,
     &NEUTRAL,
     &GUESSES,
     &UPKEEP,

@@ -45,7 +45,8 @@ pub(crate) fn raises_flag(file: &FileView, call: Node) -> bool {
         && says_success(file, name)
         // `setJustProcessedUpdate` notes something for the program itself.
         && (file.words.ends(&SUCCESSES, name) || name.contains("Success"))
-        || name.ends_with("Status") && given.constant_string().is_some_and(|said| file.words.is(&SUCCESSES, said))
+        || name.ends_with("Status")
+            && given.constant_string().is_some_and(|said| ["success", "sent", "saved", "submitted"].contains(&said))
 }
 
 /// A record has a field or a message that takes its success back.

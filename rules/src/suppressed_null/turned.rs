@@ -1,5 +1,6 @@
 //! Errors that are answered with success.
 
+use auditscan_engine::outputs::words::VERDICT;
 use auditscan_engine::vocabulary::Table;
 use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Kind, Node, Role};
@@ -39,7 +40,10 @@ const LOOKS: [&str; 6] = ["catch", "access", "stat", "relative_to", "parse_obj",
 const EXPECTED: [&str; 5] = ["ValueError", "KeyError", "IndexError", "StopIteration", "AttributeError"];
 
 fn states_success<'m>(file: &FileView<'m>, statement: Node<'m>) -> bool {
-    success::of_statement(file, statement) == Some(Success::Stated) || success::raises_flag(file, statement)
+    let shows_error = |call: Node| call.last_name().ends_with("Error") && call.arguments().any(|it| !it.is(Kind::Null));
+    success::of_statement(file, statement) == Some(Success::Stated)
+        || success::raises_flag(file, statement)
+            && !statement.earlier_siblings().chain(statement.later_siblings()).any(shows_error)
 }
 
 fn is_shown(file: &FileView, success: Node) -> bool {
@@ -220,7 +224,7 @@ pub(super) fn call<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Suppressio
         "catch" | "unwrap_or" | "unwrap_or_else" => {
             let answer = argument.child(Role::Body).unwrap_or(argument);
             let mut links = std::iter::successors(call.receiver(), |link| link.receiver());
-            let checked = links.find(|link| link.last_name() != "map").filter(|checked| checked.is(Kind::Call))?;
+            let checked = links.find(|&link| !takes_verdict(file, link)).filter(|checked| checked.is(Kind::Call))?;
             let is_check = file.words.starts(&crate::reading::promise::CHECKS, checked.last_name())
                 && !file.words.within(&crate::reading::promise::ALARMS, checked.last_name());
             (answer.boolean() == Some(true) && is_check).then(|| Suppression {
@@ -236,4 +240,10 @@ pub(super) fn call<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Suppressio
         }
         _ => None,
     }
+}
+
+/// `.map(|reply| reply.valid)`, which keeps a check's yes a yes.
+fn takes_verdict(file: &FileView, call: Node) -> bool {
+    let taken = call.arguments().next().and_then(|closure| closure.child(Role::Body));
+    call.last_name() == "map" && taken.is_some_and(|it| it.is(Kind::Field) && file.words.ends(&VERDICT, it.last_name()))
 }

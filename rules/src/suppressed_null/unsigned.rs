@@ -6,11 +6,14 @@ use auditscan_grammars::{Kind, Node, Op, Role};
 
 use super::Suppression;
 use super::constant::is_guarded;
+use crate::reading::guards::exits;
 use crate::reading::{Site, success};
 
 /// `if secret and signature: verify or refuse`, with nothing for the request that has no signature.
 pub(super) fn passage<'m>(file: &FileView<'m>, test: Node<'m>) -> Option<Suppression> {
     let condition = test.child(Role::Condition).filter(|_| test.child(Role::Else).is_none())?;
+    // Where signed requests are answered in the branch, what follows is for the others.
+    test.child(Role::Then).filter(|&signed| !exits(signed))?;
     let signature = requirements(condition).into_iter().find_map(present_signature)?;
     let verifies = |call: Node| {
         let verb = words(call.last_name()).into_iter().next().unwrap_or_default();
