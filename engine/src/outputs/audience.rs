@@ -49,7 +49,10 @@ impl<'p> Audience<'p> {
             && !owner.is_empty()
             && !project.is_used(owner)
             && !self.imported_outside.contains(owner);
-        let uses = |file: &SourceFile| file.facts().mentions.contains(name);
+        // `mod decay;` names a module, and not the function that has its name.
+        let uses = |file: &SourceFile| {
+            file.facts().mentions.contains(name) && file.facts().modules.iter().all(|module| module.name != name)
+        };
         match () {
             () if is_abandoned || project.is_stranded(home) => Reach::Nowhere,
             () if self.used_outside.contains(name) || self.imported_outside.contains(name) => Reach::Beyond,

@@ -137,7 +137,10 @@ fn spells_out_keys(function: Node, shapes: &[Shape]) -> bool {
         written.contains('{') || !["object", "any", "array", "*"].iter().any(|vague| written.contains(vague))
     };
     match model.language.family() {
-        Family::Go | Family::Rust => shapes.iter().any(|shape| shape.is_literal && !shape.includes.is_empty()),
+        Family::Go | Family::Rust => {
+            shapes.iter().any(|shape| shape.is_literal && !shape.includes.is_empty())
+                || function.subtree().any(|field| field.is(Kind::Member))
+        }
         Family::Script => match function.child(Role::Type) {
             Some(written) => written.text().contains('{') || written.text().contains("keyof"),
             None => function.documentation().iter().any(is_documented),

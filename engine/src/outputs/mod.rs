@@ -70,6 +70,10 @@ pub struct Output {
     pub fields: Vec<CompactString>,
     /// It writes the record out, and does not only pass one on.
     pub is_built: bool,
+    /// A client or a store receives it, whoever calls the function.
+    pub is_sent: bool,
+    /// It stores the record, and does not hand it back.
+    pub is_writer: bool,
     /// Known only in a layer that declares outputs.
     pub reach: Reach,
     pub work: Work,

@@ -32,6 +32,8 @@ pub(super) struct Public {
     pub(super) delegates: bool,
     /// A client or a store receives it, whoever calls the function.
     pub(super) is_sent: bool,
+    /// What it yields is what it writes, and no receipt for that.
+    pub(super) is_writer: bool,
     pub(super) work: Work,
     pub(super) is_asked: bool,
 }
@@ -112,6 +114,7 @@ fn producer<'m>(
             can_fail: may_be_absent && !is_static || can_fail(body, &results, file.family()),
             delegates: !is_static && calls().any(|call| call.parent_is(Kind::Block)),
             is_sent: has_sink || is_handler(function),
+            is_writer: has_sink && !calls().any(|call| is_response(file, call)),
             work: Work::of(file, function, body),
             is_asked: function.parameters().any(|parameter| !matches!(parameter.text(), "ctx" | "_ctx")),
         })

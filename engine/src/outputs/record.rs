@@ -59,7 +59,11 @@ impl<'p> Expander<'p> {
     fn add_shape(&mut self, file: &'p SourceFile, shape: &'p Shape, record: &mut Record<'p>) {
         record.fields.extend(&shape.fields);
         record.is_open |= shape.is_open;
+        let written = record.fields.len();
         shape.includes.iter().for_each(|path| self.add_named(file, path, record));
+        let mut included = record.fields.split_off(written);
+        included.retain(|field| !shape.without.contains(&field.name) && !self.is_zeroed(file, shape, field));
+        record.fields.extend(included);
         for model in &shape.dumped {
             let mut part = Record::default();
             self.add_shape(file, model, &mut part);
@@ -67,6 +71,18 @@ impl<'p> Expander<'p> {
             record.fields.extend(part.fields.into_iter().filter(|field| is_trust_field(vocabulary, &field.name)));
             record.is_open |= part.is_open;
         }
+    }
+
+    /// A record of one type is rebuilt from another, and its provenance or confidence is left out.
+    fn is_zeroed(&mut self, file: &'p SourceFile, shape: &'p Shape, field: &Field) -> bool {
+        shape.zeroes_rest
+            && is_trust_field(&self.project.config.vocabulary, &field.name)
+            && shape.fields.iter().all(|written| written.name != field.name)
+            && shape.takes_from.iter().any(|donor| {
+                let mut given = Record::default();
+                self.add_named(file, &donor.origin, &mut given);
+                given.fields.iter().any(|had| std::ptr::eq(*had, field))
+            })
     }
 
     /// What the typed fields of a type add to it.

@@ -95,6 +95,10 @@ pub(crate) struct Shape {
     pub(crate) constructs: bool,
     /// Part of it cannot be seen.
     pub(crate) is_open: bool,
+    /// The fields of its type that it does not write are left at zero.
+    pub(crate) zeroes_rest: bool,
+    /// Fields that were taken off before the rest was kept.
+    pub(crate) without: Vec<CompactString>,
     pub(crate) takes_from: Vec<Donor>,
     /// Models that are dumped into one of its fields.
     pub(crate) dumped: Vec<Shape>,
@@ -158,7 +162,10 @@ impl<'f, 'm> Reader<'f, 'm> {
 
     fn record(&mut self, record: Node<'m>) -> Shape {
         let spreads = record.children().filter(|child| child.is(Kind::Spread)).filter_map(Node::value);
-        let mut shape = self.merged(spreads);
+        let is_default = |rest: &Node| rest.is(Kind::Call) && rest.last_name() == "default";
+        let mut shape = self.merged(spreads.clone().filter(|rest| !is_default(rest)));
+        shape.zeroes_rest = spreads.clone().any(|rest| is_default(&rest))
+            || self.file.family() == Family::Go && record.entries().next().is_some();
         let is_map =
             |written: &Node| written.text().starts_with("map[") || matches!(written.last_name(), "H" | "Map" | "M");
         shape
@@ -266,7 +273,9 @@ impl<'f, 'm> Reader<'f, 'm> {
                     .filter(|_| !is_text_method)
                     .map(|part| part.value().filter(|_| part.is(Kind::Spread)).unwrap_or(part)),
             )
-        } else if is_boxing || listed(WRAPPERS, name) {
+        } else if name == "make" && call.text().starts_with("make(map[string]") {
+            Shape { is_literal: true, ..Shape::default() }
+        } else if is_boxing || listed(WRAPPERS, name) || checks_record(call) {
             let content = call.entry("content").or(call.entry("data")).or(positional.clone().next());
             return content.map_or_else(|| vec![open()], |content| self.shapes(content));
         } else if matches!(name, "Err" | "Error") {
@@ -285,6 +294,18 @@ impl<'f, 'm> Reader<'f, 'm> {
         vec![shape]
     }
 
+    /// `rest` in `const { confidence, ...rest } = whole`.
+    fn rest(&mut self, name: Node<'m>, whole: Node<'m>) -> Shape {
+        let taken =
+            name.lineage().find(|link| link.parent_is(Kind::Pattern)).into_iter().flat_map(Node::earlier_siblings);
+        let without = taken.map(|field| field.key().unwrap_or(field.text()).into()).collect();
+        let mut shape = Shape { without, ..Shape::default() };
+        shape.absorb(self.merged([whole].into_iter()));
+        let without = shape.without.clone();
+        shape.fields.retain(|field| !without.contains(&field.name));
+        shape
+    }
+
     fn variable(&mut self, name: Node<'m>) -> Vec<Shape> {
         let bindings = self.file.locals.bindings(name);
         let earlier = bindings.iter().filter(|binding| {
@@ -300,6 +321,7 @@ impl<'f, 'm> Reader<'f, 'm> {
                             .map_or_else(open, |origin| Shape { includes: vec![origin], ..Shape::default() }),
                     );
                 }
+                (Bound::Piece, Some(whole)) if is_rest(binding.name) => shapes.push(self.rest(binding.name, whole)),
                 _ => shapes.push(open()),
             }
         }
@@ -344,6 +366,19 @@ fn dumped_model(call: Node) -> Option<Node> {
     }
 }
 
+/// `validate({ … })`, which hands back what it has checked.
+fn checks_record(call: Node) -> bool {
+    let mut given = call.arguments();
+    matches!(call.last_name(), "validate" | "validated")
+        && given.next().is_some_and(|record| record.is(Kind::Record))
+        && given.next().is_none()
+}
+
+fn is_rest(name: Node) -> bool {
+    name.model().text[..name.span().start as usize].ends_with("...")
+        && name.enclosing(Kind::Pattern).is_some_and(|pattern| pattern.text().starts_with('{'))
+}
+
 fn open() -> Shape {
     Shape { is_open: true, ..Shape::default() }
 }
@@ -352,6 +387,7 @@ impl Shape {
     pub(super) fn absorb(&mut self, other: Self) {
         self.fields.extend(other.fields);
         self.includes.extend(other.includes);
+        self.without.extend(other.without);
         self.takes_from.extend(other.takes_from);
         self.dumped.extend(other.dumped);
         self.is_literal |= other.is_literal;

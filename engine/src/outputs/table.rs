@@ -147,6 +147,8 @@ fn row(
         dropped: [dropped(provenance, &PROVENANCE), dropped(confidence, &CONFIDENCE)],
         fields,
         is_built,
+        is_sent: public.is_sent,
+        is_writer: public.is_writer,
         reach: audience
             .filter(|_| !public.is_sent)
             .map_or(Reach::Beyond, |audience| audience.reach(project, file, &public.function)),

@@ -108,7 +108,8 @@ pub(crate) fn finish(builder: &mut Builder) {
             K::Record => {
                 let is_list = match node.child(R::Type) {
                     Some(written) => written.text().starts_with('['),
-                    None => node.first_child().is_some_and(|first| !first.is(K::Pair)),
+                    // A nameless struct starts with the fields that it declares.
+                    None => node.first_child().is_some_and(|first| !matches!(first.kind(), K::Pair | K::Member)),
                 };
                 if is_list {
                     builder.slot(id).kind = K::List;

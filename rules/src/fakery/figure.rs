@@ -44,7 +44,7 @@ pub(super) fn admitted<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<See
     if file.words.within(&SETTINGS, name)
         || file.words.ends(&DECORATION, name) && !is_measure
         || is_start
-        || name == "status"
+        || name.eq_ignore_ascii_case("status")
         || words(name).last().is_some_and(|last| last == "id")
         || is_definition(file, literal)
     {

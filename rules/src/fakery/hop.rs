@@ -102,7 +102,9 @@ fn is_preselection(attribute: Node) -> bool {
 
 fn assigned<'m>(file: &FileView<'m>, assignment: Node<'m>, value: Node<'m>) -> Hop<'m> {
     let position = assignment.children_as(Role::Value).position(|other| other == value).unwrap_or_default();
-    let Some(target) = assignment.children_as(Role::Target).nth(position) else { return Hop::Ends };
+    // Go's `range` gives a position first.
+    let skipped = usize::from(assignment.is(Kind::Loop) && file.family() == Family::Go);
+    let Some(target) = assignment.children_as(Role::Target).nth(position + skipped) else { return Hop::Ends };
     match target.kind() {
         Kind::Name if assignment.class().is_some() => Hop::Member(assignment),
         Kind::Field if PAGE_CONTENT.contains(&target.last_name()) => Hop::Out(Exit::Shown, assignment),

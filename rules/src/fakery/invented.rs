@@ -137,6 +137,7 @@ pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<
         && tally.observed >= tally.live
         && is_sole_answer(file, node)
         && !is_default()
+        && !is_definition(file, node)
     {
         let origin =
             Origin::new(Cause::Unmarked, "written out", "measurements that are written into the code".to_owned());
@@ -170,7 +171,9 @@ pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<
 
 /// Rows with figures, written out in the very branch that meets the error. A product's own list is kept elsewhere.
 fn is_improvised<'m>(file: &FileView<'m>, value: Node<'m>, tally: Tally) -> bool {
-    let has_rows = value.is(Kind::List) && tally.records > 1 && tally.measures.min(tally.texts) >= tally.records;
+    let is_fraction = |part: &Node| part.number().is_some_and(|it| it > 1.0 && it.fract() != 0.0);
+    let figures = tally.measures.max(value.subtree().take(LARGEST_STUB as usize).filter(is_fraction).count() as u32);
+    let has_rows = value.is(Kind::List) && tally.records > 1 && figures.min(tally.texts) >= tally.records;
     let is_exact = |(key, figure): (&str, Node)| {
         names_measure(file, key) && figure.number().is_some_and(|it| it > 1.0 && (it * 2.0).fract() != 0.0)
     };

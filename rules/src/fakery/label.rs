@@ -19,7 +19,7 @@ fn says_so<'m>(file: &FileView<'m>, key: &str, value: Node<'m>) -> bool {
         && ["real", "live", "fresh"]
             .iter()
             .any(|word| key.to_lowercase().trim_end_matches("data").trim_end_matches('_').ends_with(word));
-    let names_error = matches!(key, "error" | "stderr")
+    let names_error = matches!(key, "error" | "Error" | "stderr")
         && (matches!(value.kind(), Kind::Text | Kind::Call | Kind::Ternary) || value.last_name() == "message")
         && value.string() != Some("");
     let is_failure = names_error

@@ -15,9 +15,9 @@ pub(super) fn rows<'m>(file: &FileView<'m>, list: Node<'m>, holder: &str, tally:
     let first = rows.clone().next().filter(|_| rows.clone().count() > 1 && tally.live == 0)?;
     let has = |key: &str| first.entries().any(|(name, _)| words(name).last().is_some_and(|last| last == key));
     let texts = rows.flat_map(Node::entries).filter_map(|(key, value)| Some((key, value.constant_string()?)));
-    let is_recent = texts
-        .clone()
-        .any(|(key, said)| is_time_ago(said) && !matches!(key, "label" | "value" | "name" | "title" | "text"));
+    let is_recent = texts.clone().any(|(key, said)| {
+        is_time_ago(said) && !matches!(key.to_lowercase().as_str(), "label" | "value" | "name" | "title" | "text")
+    });
     let is_backdated = |(key, when): (&str, Node)| {
         let looks_back = |part: Node| part.op() == Op::Subtract && part.first_child().is_some_and(is_clock);
         file.words.ends(&FACT_FIELDS, key) && when.subtree().any(looks_back)

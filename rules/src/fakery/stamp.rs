@@ -19,6 +19,12 @@ const NEGATIONS: [&str; 6] = ["not", "non", "no", "niet", "nicht", "pas"];
 /// Whether an entry says that its record is real.
 pub(crate) fn is_stamp(file: &FileView, pair: Node) -> bool {
     let Some((key, value)) = pair.key().zip(pair.value()) else { return false };
+    let value = match value.last_name() {
+        "to_string" | "to_owned" | "into" => value.receiver(),
+        "from" => value.arguments().next(),
+        _ => None,
+    }
+    .unwrap_or(value);
     match value.kind() {
         Kind::Bool => value.boolean() == Some(false) && file.words.ends(&FAKE, key),
         Kind::Text | Kind::Field | Kind::Name => {

@@ -109,7 +109,7 @@ impl<'m> Counter<'_, 'm> {
     fn figure(&mut self, key: &str) {
         let (vocabulary, named) = (self.file.words, words(key));
         if vocabulary.among(&SETTINGS, &named)
-            || key == "status"
+            || key.eq_ignore_ascii_case("status")
             || vocabulary.ends(&DECORATION, key) && !vocabulary.among(&OBSERVED, &named)
         {
             self.tally.settings += 1;
@@ -126,7 +126,8 @@ impl<'m> Counter<'_, 'm> {
             ["hsl(", "rgb(", "rgba(", "var("].iter().any(|notation| said.starts_with(notation))
                 || said.len() == "#rrggbb".len() && said.starts_with('#')
         };
-        let is_look = self.file.words.is(&DECORATION, key) && !matches!(key, "id" | "name" | "token" | "code")
+        let is_look = self.file.words.is(&DECORATION, key)
+            && !matches!(key.to_lowercase().as_str(), "id" | "name" | "token" | "code")
             || text.string().is_some_and(is_colour);
         if text.string().is_some_and(|said| !["", "unknown", "n/a"].iter().any(|gap| said.eq_ignore_ascii_case(gap)))
             && !self.file.words.is(&REFUSAL, key)

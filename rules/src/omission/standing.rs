@@ -50,7 +50,7 @@ impl<'p> Standing<'p> {
             layer.without += usize::from(output.answer(quality) == Answer::No);
             layer.results += usize::from(Nature::of(project, output) == Nature::Result);
             layer.has_more_than_formulas = layer.has_more_than_formulas || !is_formula(project, output);
-            layer.used += usize::from(output.reach == Reach::Beyond);
+            layer.used += usize::from(output.reach == Reach::Beyond && !(output.is_sent && layers.len() == 1));
             layer.unused += usize::from(output.reach == Reach::Nowhere);
             *layer.stages.entry(output.name()).or_default() += usize::from(output.reach == Reach::Layer);
             if output.answer(quality) == Answer::No {

@@ -120,7 +120,8 @@ impl<'m> Idle<'m> {
             return false;
         }
         if self.is_promised {
-            return admitted.is_plain || self.is_inert && (is_stated || self.pretends());
+            let is_to_do = file.model.slice(admitted.span).contains("TODO") && self.body.statements().len() == 1;
+            return admitted.is_plain || self.is_inert && (is_stated || self.pretends() || is_to_do);
         }
         if self.is_hinted {
             return admitted.is_plain && (self.is_inert || is_stated || self.pretends());

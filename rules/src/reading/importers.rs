@@ -23,8 +23,8 @@ pub(crate) fn serves_only_a_demo(project: &Project, file: &SourceFile) -> bool {
 /// Its path calls it one.
 pub(crate) fn is_old_copy(project: &Project, file: &SourceFile) -> bool {
     let (vocabulary, stem) = (&project.config.vocabulary, paths::stem(&file.path));
-    // Under `app/`, a folder's name is a route.
-    let folders = paths::ancestors(&file.path).filter(|_| !file.path.contains("app/"));
+    // Under `app/`, a folder's name is a route, and a declared layer is in use.
+    let folders = paths::ancestors(&file.path).filter(|_| !file.path.contains("app/") && file.layer.is_none());
     // Among the program's parts, `backup` makes backups.
     let is_feature =
         |folder: &&str| folder.ends_with("backup") && PARTS.contains(&paths::file_name(paths::parent(folder)));

@@ -126,6 +126,9 @@ pub(crate) fn of_value<'m>(file: &FileView<'m>, value: Node<'m>) -> Option<Succe
     };
     match value.kind() {
         Kind::Bool => value.boolean().filter(|&yes| yes).map(|_| Success::Stated),
+        Kind::Name if value.text().contains("::") && file.words.is(&VERDICT, value.last_name()) => {
+            Some(Success::Stated)
+        }
         Kind::Record | Kind::Call if value.entries().any(denies) || has_caveat(file, value) => None,
         Kind::Record | Kind::Call if value.entries().any(states) => Some(Success::Stated),
         Kind::Call if file.family() == Family::Rust && value.text().contains("::success(") => Some(Success::Stated),

@@ -70,7 +70,7 @@ pub(super) fn examine<'m>(file: &FileView<'m>, function: Node<'m>) -> Check {
         || function.enclosing(Kind::Function).is_some()
         || function.parent().is_some_and(|holder| holder.is(Kind::Pair) || holder.class().is_some())
         || function.decorators().any(|d| d.text().contains("cfg"));
-    let is_bare_fault = answer == Success::Stated
+    let is_bare_fault = (answer == Success::Stated || !is_hook && !name.to_lowercase().starts_with("check"))
         && (!is_hook || is_own_verification(file, function, name))
         && function.parameters().next().is_some()
         && !file.model.text.contains("go:build");

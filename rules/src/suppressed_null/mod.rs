@@ -242,7 +242,7 @@ fn one_sided_outputs(project: &Project) -> Vec<Finding> {
                 if is_declared
                     || decides && !explains
                     || !vocabulary.is(&success::SUCCESSES, field)
-                    || field == "approved" =>
+                    || matches!(field.as_str(), "approved" | "passed") =>
             {
                 format!("can only answer {} with yes", code(field))
             }

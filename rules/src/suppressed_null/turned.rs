@@ -163,7 +163,7 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
     (!is_policy).then(|| Suppression {
         site: Site::of(success),
         key: "error as success".into(),
-        message: format!("When the call fails, {told} {}. A failure cannot be told from a success.", code(said.text())),
+        message: false_success(told, said),
         is_plain: if is_shown {
             !is_second_step(file, handler) && !follows_work(file, handler)
         } else {
@@ -212,7 +212,11 @@ fn after_swallowing<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Node<'
         && first_effect(file, success).is_none();
     let is_swallowed =
         handler.statements().into_iter().flat_map(Node::subtree).all(|node| !leaves(node) && !is_effect(file, node));
-    (is_only_work && is_swallowed && (promises_effect(file, function) || promises_check(file, function)))
+    let says_only_that =
+        success.first_child().is_some_and(|it| it.entry("success").is_some() && it.entries().count() == 1);
+    (is_only_work
+        && is_swallowed
+        && (promises_effect(file, function) || promises_check(file, function) || says_only_that))
         .then_some(success)
 }
 
@@ -221,6 +225,7 @@ pub(super) fn call<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Suppressio
     let argument = call.arguments().next()?;
     match call.last_name() {
         "catch" if argument.child(Role::Body)?.is(Kind::Block) => error(file, argument),
+        "catch" if argument.child(Role::Body)?.is(Kind::Record) => rejection(file, call, argument.child(Role::Body)?),
         "catch" | "unwrap_or" | "unwrap_or_else" => {
             let answer = argument.child(Role::Body).unwrap_or(argument);
             let mut links = std::iter::successors(call.receiver(), |link| link.receiver());
@@ -240,6 +245,23 @@ pub(super) fn call<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Suppressio
         }
         _ => None,
     }
+}
+
+/// `return mail.send(to).catch(() => ({ ok: true }))`, in a function that is named for that work.
+fn rejection<'m>(file: &FileView<'m>, call: Node<'m>, answer: Node<'m>) -> Option<Suppression> {
+    let function = call.enclosing(Kind::Function).filter(|function| function.results().contains(&call))?;
+    let is_false = success::of_value(file, answer) == Some(Success::Stated) && promises_effect(file, function);
+    (is_false && !is_tolerated(file, call.statement()) && !takes_telemetry(file, call)).then(|| Suppression {
+        site: Site::of(answer),
+        key: "error as success".into(),
+        message: false_success("the caller gets", answer),
+        is_plain: true,
+        note: None,
+    })
+}
+
+fn false_success(told: &str, answer: Node) -> String {
+    format!("When the call fails, {told} {}. A failure cannot be told from a success.", code(answer.text()))
 }
 
 /// `.map(|reply| reply.valid)`, which keeps a check's yes a yes.
