@@ -20,13 +20,15 @@ answer a failed request, several written-out measurements in one result, or rows
 answers below a comment such as \"return mock data\" or \"would call the API\", with no work in between, needs review. So do \
 the figures in a paragraph of code under \"mock metrics\", a reply that a timer puts on the screen, a word in a field with \"would come from\" beside it, a local called `mock_…` that is spun out of real inputs, and a measurement of \
 zero with a to-do beside it, in code that is used. A random number under the name of a \
-measurement counts too, and so does a cached or approximate value that silently answers an error. The value is followed \
-through variables, fields and helpers, across files, and reported where it leaves, with its path.
+measurement counts too, as does one that is spun out of an id or stands in for a count of zero, and a cached or approximate value that silently answers an error. The value is followed \
+through variables, fields and helpers, across files, and reported where it leaves, with its path: in a result, a \
+response, a screen's state, a file, a row, a request or a callback such as `onSave`. A mock figure that decides a \
+comparison needs review, and so does a double that is registered under a real name or returned for want of a key.
 
 Nothing is reported when the value carries a label (`is_mock: true`, `source: \"demo\"`), when the component that \
 shows it has a notice such as \"Sample data\", when a switch that is off by default or a button such as \"Load sample\" asks for it, or in code whose name says that making data up is its job, such as \
 a seed script, a simulator, a generator of training data or a route under `/demo`. A game's dice are its rules, and what a desktop application shows \
-only outside its shell is a developer's preview. A component that only a demo page imports is part of the demo. A function such as `generateReadings` is reported through its callers. Made-up questions and prompts count only after an error. A log line or a comment is no label.
+only outside its shell is a developer's preview. A component that only a demo page imports is part of the demo. A function such as `generateReadings` is reported through its callers. Made-up questions, prompts and sign-in accounts count only after an error. A log line or a comment is no label.
 
 Production code that imports a mocking library or a file from a quarantine (`__mocks__`, `fixtures`, or `fakes` in the \
 config) is reported at the import. That is a violation for `fakes`, `__mocks__` and a module that is called just `mocks`, and needs review otherwise. A \
@@ -36,9 +38,9 @@ is reported once, since it may hold real copy. A benchmark or an evaluation may 
 Each of these is a doubt: evidence that is not plain, an id, a name (`demo-1`) or a phrase that may give the value away, a landing \
 page, and a return or write more than three steps from the source. One doubt makes a finding needs-review, and two make it \
 advisory. With none it is a violation, unless nothing uses the code, it lies in an old copy, the value is only printed, sent in a request or \
-put in a field, or honest code often looks the same: a value that is only called a sample, a demo or a placeholder, a \
+put in a field, or honest code often looks the same: a value that is only called a sample, a demo or a placeholder, a price list, a table that only its file calls mock, a \
 random number that answers no failure, words with no figure, date or person in them, a screen's empty state, a write that only a comment speaks against, a single returned figure, unnamed records after a failure, and a component whose every importer shows a notice. It is advisory in an old copy that nothing imports (`page-backup.tsx`, `archive/`), and in a module's private function that nothing calls. Far from its source a value is reported once, and only when it is reported nowhere nearer.",
-    limits: "A notice farther away than the files that import the component that shows the value. Formulas and defaults with no marker, a cached client or setting, a cache that also answers in good times and holds no measurement, the cache of an offline-first design, a zero with no comment that stands for a missing measurement, charts drawn on a canvas, values that pass through an object's state or an injected dependency, a switch \
+    limits: "A notice farther away than the files that import the component that shows the value. Formulas and defaults with no marker, a fallback list with a name of its own and no date, person or count in it, a random id, a cached client or setting, a cache that also answers in good times and holds no measurement, the cache of an offline-first design, a zero with no comment that stands for a missing measurement, charts drawn on a canvas, values that pass through an object's state or an injected dependency, a switch \
 that is tested in another function than the one that calls the maker, and data files. Whether a fallback is acceptable \
 to the product is not in the code.",
     fix: "Fail or return nothing, or label the value and make the stand-in an opt-in.",

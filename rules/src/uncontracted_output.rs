@@ -13,7 +13,7 @@ static INFO: RuleInfo = RuleInfo {
     principle: Principle::Contracts,
     summary: "A public output has no version, no validator or no key list.",
     explanation: "A contract has three parts. The version is a constant or a field such as `schema_version`. The validator \
-is a function named for the output, a schema that the function parses with, or a model that checks itself. The key list \
+is a function named for the output, a schema that the function parses with, or a model or dataclass that checks itself. The key list \
 is a constant or a declared type. An output that lacks a part is reported where its layer declares `contract` under \
 `outputs`, or where most of its siblings have all three. A Pydantic model with exactly the output's keys counts as its \
 validator and key list, and so does a `response_model` in the file of a route that calls it.",

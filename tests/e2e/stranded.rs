@@ -4,23 +4,19 @@ use crate::support::{Repo, items};
 
 /// The status of the one fakery finding, among `wired` other modules that an entry point imports.
 fn status(language: &str, wired: usize, files: &[(&str, &str)]) -> String {
-    let (part, entry, import, body): (fn(usize) -> String, _, fn(usize) -> String, _) = match language {
-        "py" => (|n| format!("shop/part{n}.py"), "main.py", |n| format!("import shop.part{n}\n"), "SIZE = 1\n"),
-        "ts" => (
-            |n| format!("src/part{n}.ts"),
-            "src/main.ts",
-            |n| format!("import './part{n}';\n"),
-            "export const a = 1;\n",
-        ),
-        _ => (|n| format!("part{n}/a.go"), "main.go", |n| format!("import _ \"shop/part{n}\"\n"), "package part\n"),
+    let (part, entry, import, body) = match language {
+        "py" => ("shop/partN.py", "main.py", "import shop.partN\n", "SIZE = 1\n"),
+        "ts" => ("src/partN.ts", "src/main.ts", "import './partN';\n", "export const a = 1;\n"),
+        _ => ("partN/a.go", "main.go", "import _ \"shop/partN\"\n", "package part\n"),
     };
-    let imports: String = (0..wired).map(import).collect();
+    let numbered = |text: &'static str| (0..wired).map(move |number| text.replace('N', &number.to_string()));
+    let imports: String = numbered(import).collect();
     let main = if language == "go" { format!("package main\n{imports}func main() {{}}\n") } else { imports };
-    let parts: Vec<String> = (0..wired).map(part).collect();
+    let parts: Vec<String> = numbered(part).collect();
     let mut tree = vec![(entry, main.as_str()), ("go.mod", "module shop\n")];
     tree.extend(parts.iter().map(|path| (path.as_str(), body)).chain(files.iter().copied()));
     let report = Repo::new(&tree).json(&["scan", "--rule", "escaped-fakery"]);
-    let [finding] = &items(&report["findings"])[..] else { panic!("one finding was expected: {report}") };
+    let [finding] = items(&report["findings"]) else { panic!("one finding was expected: {report}") };
     let status = finding["status"].as_str().unwrap().to_owned();
     let is_called_unused = finding["message"].as_str().unwrap().contains("Nothing in this project uses");
     assert_eq!(is_called_unused, status == "needs-review", "{finding}");

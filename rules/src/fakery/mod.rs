@@ -23,6 +23,7 @@ mod spread;
 mod staged;
 mod stale;
 pub(crate) mod stamp;
+mod substitute;
 mod tally;
 mod trace;
 pub(crate) mod words;
@@ -158,7 +159,7 @@ fn seeds<'m>(file: &FileView<'m>) -> Vec<Seed<'m>> {
             Kind::Call if node.last_name() == "catch" => {
                 node.arguments().find_map(|handler| stale::fallback(file, handler))
             }
-            Kind::Call => named::double(file, node)
+            Kind::Call => substitute::double(file, node)
                 .or_else(|| random::verdict(file, node))
                 .or_else(|| named::filler(file, node))
                 .or_else(|| figure::timed_sleep(file, node))

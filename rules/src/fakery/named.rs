@@ -2,19 +2,17 @@
 
 use auditscan_engine::vocabulary::words;
 use auditscan_engine::{FileView, code, paths};
-use auditscan_grammars::{Family, Flags, Kind, Node, Op, Role};
+use auditscan_grammars::{Family, Kind, Node, Op, Role};
 
-use super::hop::{fills_screen, registers};
+use super::hop::fills_screen;
 use super::origin::{Cause, Origin, Seed};
 use super::tally::Tally;
 use super::words::{ADAPTERS, CATALOGUES, DECORATION, DEFINITIONS, FAKE, FIXED_CONTENT, MATERIAL, SETTINGS, STAND_IN};
 use super::{caption, label};
 use crate::reading::admission::HOMONYMS;
-use crate::reading::calls::{constructs, is_awaited, is_random};
-use crate::reading::guards::{Guard, SWITCHES, Setback, setback, setback_of};
+use crate::reading::calls::{is_awaited, is_random};
 use crate::reading::ignores_inputs;
 use crate::reading::promise::{first_effect, may_be_work};
-use crate::reading::subject::mentions;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Naming {
@@ -183,47 +181,6 @@ fn maker(function: Node, name: &str, naming: Naming) -> Option<Origin> {
         && function.subtree().any(|part| part.is(Kind::Record) || is_random(part))
         && !function.subtree().any(is_awaited);
     is_maker.then(|| Origin { is_bulk: true, ..by_name(name) })
-}
-
-/// `client = MockClient()` where the real one could not be had.
-pub(super) fn double<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> {
-    let segments = call.child(Role::Callee)?.segments();
-    let name = segments.iter().rev().take(2).find(|part| part.contains("Mock") || part.contains("Fake"))?;
-    let builds =
-        constructs(file, call) || call.last_name().to_lowercase().starts_with("new") || call.has(Flags::CONSTRUCTS);
-    let is_substitute = || {
-        setback(file, call).is_some_and(|(setback, _)| setback != Setback::EmptyResult)
-            || is_last_resort(file, call)
-            || is_enlisted(file, call)
-    };
-    (builds && naming(file, name) == Some(Naming::Fake) && is_substitute()).then(|| {
-        let origin = Origin::new(Cause::Double, name, format!("the test double {}", code(name)));
-        origin.at(file.path, call, call.span(), "built here")
-    })
-}
-
-/// `registry.register("prices", MockPrices())`. Under the name "mock", or its own, it would be for whoever asks for one.
-fn is_enlisted(file: &FileView, double: Node) -> bool {
-    let is_offered = |name: Node| name != double && mentions(name, |said| file.words.within(&SWITCHES, said));
-    double.parent().is_some_and(|call| {
-        registers(call)
-            && double.previous_sibling().is_some_and(|key| key.is(Kind::Text))
-            && !call.arguments().any(is_offered)
-    })
-}
-
-/// It is returned once every branch that has a key or a server to work with has been passed.
-fn is_last_resort<'m>(file: &FileView<'m>, call: Node<'m>) -> bool {
-    const MOST_PROVIDERS: usize = 12;
-    let offers_real_one = |test: Node<'m>| {
-        let lacks = |condition| setback_of(file, Guard { condition, holds: false, is_passed: false });
-        test.is(Kind::If)
-            && test.child(Role::Condition).and_then(lacks) == Some(Setback::MissingPrerequisite)
-            && test.own_subtree().any(|part| part.is(Kind::Return))
-    };
-    call.parent().is_some_and(|answer| {
-        answer.is(Kind::Return) && answer.earlier_siblings().take(MOST_PROVIDERS).any(offers_real_one)
-    })
 }
 
 /// `loadMockData()`, called to fill the screen after a failure.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bands;
 use super::forms::{Form, Operand, Use, compares, may_be_judgment, multiplies};
+use super::tables::{band_tables, weight_table};
 use super::words::{CITATIONS, DEFAULTS, DISPLAY, GENERATED, GRADES, JUDGED, MAKERS, MECHANICS, MONEY, SCORES, TUNING};
 use crate::reading::calls::is_random;
 use crate::reading::{Site, containers, reads, shipped};
@@ -130,7 +131,7 @@ fn written_number(literal: Node<'_>) -> Option<(Node<'_>, f64)> {
     }
 }
 
-fn single(form: Form, node: Node, key: &str) -> Prior {
+pub(super) fn single(form: Form, node: Node, key: &str) -> Prior {
     let code = node.text().to_owned();
     Prior {
         site: Site::of(node),
@@ -145,7 +146,7 @@ fn single(form: Form, node: Node, key: &str) -> Prior {
 }
 
 /// Where a constant is read, unless something can replace it.
-fn fixed_reads<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<Vec<Node<'m>>> {
+pub(super) fn fixed_reads<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<Vec<Node<'m>>> {
     let name = definition.name_node().filter(|name| !file.words.within(&DEFAULTS, name.last_name()))?;
     if !name.is(Kind::Name) {
         return reads_of_field(name)
@@ -183,46 +184,6 @@ fn constant<'m>(file: &FileView<'m>, definition: Node<'m>, literal: Node<'m>, va
     let judges = |node| Operand { file, node, value, name: named.clone() }.judgment();
     let used = fixed_reads(file, definition)?.into_iter().find_map(judges)?;
     Some(Prior { others: vec![used.expression.span()], is_named: true, ..single(used.form, definition, name) })
-}
-
-/// `weights = {"title": 0.6, "body": 0.4}` beside the code that scores with it.
-fn weight_table<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<Prior> {
-    let name = definition.name().filter(|_| definition.value().is_some_and(holds_only_weights))?;
-    let last = words(name).pop()?;
-    let scores = |read: &Node| read.named_function().is_some_and(|f| file.words.within(&SCORES, f.text()));
-    let is_weights = matches!(last.as_str(), "weights" | "weight" | "multipliers" | "penalties")
-        && !file.words.within(&MECHANICS, name);
-    let is_applied =
-        |read: &Node| !read.parent_is(Kind::Spread) && read.role() != Role::Value || read.parent_is(Kind::Loop);
-    let is_fallback = |read: &Node| read.parent().is_some_and(|parent| parent.op() == Op::Or);
-    let reads =
-        fixed_reads(file, Some(definition).filter(|_| is_weights)?).filter(|all| !all.iter().any(is_fallback))?;
-    let used = reads.into_iter().filter(is_applied).find(scores)?;
-    Some(Prior { others: vec![used.span()], is_named: true, ..single(Form::Weight, definition, name) })
-}
-
-/// One for each table of cut-offs, however often it is consulted.
-fn band_tables(file: &FileView) -> Vec<Prior> {
-    let comparisons = shipped(file, Kind::Binary).filter(|comparison| comparison.op().is_ordering());
-    let mut tables: Vec<_> = comparisons.filter_map(|used| Some((bands::table(file, used)?, used))).collect();
-    tables.sort_by_key(|(table, _)| table.id());
-    tables.dedup_by_key(|(table, _)| *table);
-    tables.retain(|(table, _)| !containers(*table).chain(table.name()).any(|name| file.words.within(&MAKERS, name)));
-    let prior = |(table, used): (Node, Node)| Prior {
-        others: vec![used.span()],
-        is_named: true,
-        ..single(Form::CutOff, table, table.name().unwrap_or("bands"))
-    };
-    tables.into_iter().map(prior).collect()
-}
-
-fn holds_only_weights(table: Node) -> bool {
-    let is_share = |item: Node| item.number().is_some_and(|share| share > 0.0 && share < 1.0);
-    match table.kind() {
-        Kind::Record => table.entries().count() > 1 && table.entries().all(|(_, weight)| weight.number().is_some()),
-        Kind::List => table.children().count() > 2 && table.children().all(is_share),
-        _ => false,
-    }
 }
 
 pub(super) fn takes_judgment(words: &auditscan_engine::vocabulary::Vocabulary, parameter: &str) -> bool {

@@ -81,6 +81,7 @@ fn every_omission<'p>(project: &'p Project, quality: Quality) -> Vec<Omission<'p
             Adoption::Declared(_) => standings[project.file(output.file).layer?].status(project, output, quality),
             Adoption::Practised { .. } if output.hints_at(project, quality) => return None,
             Adoption::Practised { .. } if need::is_in_doubt(project, output, quality) => return None,
+            Adoption::Practised { ref by, .. } if need::is_step_of(project, output, by) => return None,
             Adoption::Practised { is_plain: true, .. } => Status::Violation,
             Adoption::Practised { .. } => Status::NeedsReview,
         };

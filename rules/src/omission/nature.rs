@@ -44,7 +44,10 @@ impl Nature {
         let is_input = vocabulary.ends(&INPUTS, &yielded) && !vocabulary.starts(&ANALYSES, name)
             || (vocabulary.starts(&CONVERSIONS, name) || named.contains(&"to".into()) && !computes) && !is_analysis
             || named.first().is_some_and(|verb| verb == "parse");
-        let is_command = vocabulary.starts(&COMMANDS, name) && !(output.is_writer && computes);
+        // `HandleLoad` only says that it answers a request, and a writer's record is no receipt.
+        let tells_result =
+            computes && (output.is_writer || output.is_sent && named.first().is_some_and(|verb| verb == "handle"));
+        let is_command = vocabulary.starts(&COMMANDS, name) && !tells_result;
         let is_self_report = vocabulary.ends(&SELF_REPORTS, name);
         // `get_report` names a stored thing; `get_churn_report` names a subject.
         let has_subject = named.len() > 2;

@@ -3,8 +3,8 @@
 use auditscan_engine::config::Quality;
 use auditscan_engine::outputs::words::{FORECASTS, STORAGE_VERBS};
 use auditscan_engine::outputs::{Answer, Output, Work};
-use auditscan_engine::{Project, Status};
-use auditscan_grammars::Family;
+use auditscan_engine::{FileView, Project, Status};
+use auditscan_grammars::{Family, Kind};
 
 use super::doubt::{FORMULA, SHORT_FORMULA};
 use super::excuse::{is_excused, tells_origin};
@@ -24,6 +24,15 @@ const LARGE_FILE: u32 = 300;
 pub(super) fn is_telling(project: &Project, output: &Output) -> bool {
     let (own, file) = output.sizes(project);
     own >= SHORT_FORMULA || file >= LARGE_FILE
+}
+
+/// A sibling in its file calls it, so the quality is that sibling's to add.
+pub(super) fn is_step_of(project: &Project, output: &Output, siblings: &[&Output]) -> bool {
+    let calls_it = |file: &FileView| {
+        let mut calls = file.model.nodes_of(Kind::Call).filter(|call| call.last_name() == output.name());
+        calls.any(|call| siblings.iter().any(|it| it.file == output.file && it.span.contains(call.span())))
+    };
+    is_telling(project, output) && project.revisit(project.file(output.file), calls_it).unwrap_or_default()
 }
 
 /// Its siblings' habit of stating a confidence or a source may not be meant for it.

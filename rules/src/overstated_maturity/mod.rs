@@ -36,7 +36,7 @@ static INFO: RuleInfo = RuleInfo {
 that does nothing and admits it.
 - A line of a Markdown page that ticks off, or calls done, a function that is such a stub, unless the page is archived.
 - A function that only logs, sleeps or builds a value, and reports success. It is named for an effect (`send`, `save`, \
-`deploy`), or a comment in it admits that the work is missing.
+`deploy`), or a comment in it admits that the work is missing. The call that would do the work, commented out, is such an admission.
 - A screen's handler that only waits, sets flags and shows a success. It needs review unless a comment admits it. So is \
 an admitted sleep after which a record is marked as sent or completed.
 - A success such as \"Invitation sent\" right below a to-do to send, sync, charge or publish, whatever else the function does.

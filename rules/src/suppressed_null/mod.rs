@@ -2,6 +2,7 @@
 
 mod all_clear;
 mod branch;
+mod chained;
 mod constant;
 mod earlier;
 mod granted;
@@ -34,16 +35,18 @@ static INFO: RuleInfo = RuleInfo {
     id: "suppressed-null",
     principle: Principle::Spine,
     summary: "A check cannot fail, or a failure is reported as success.",
-    explanation: "Seven things are reported.
+    explanation: "Nine things are reported.
 
 - A function named as a check (`validate`, `verify`, `has_permission`) that says yes on every path. A method counts only \
-when a comment admits that it is unfinished, since a default that always agrees is a common hook.
+when a comment admits that it is unfinished or its name speaks of a token, a signature or a proof, since a default that always agrees is a common hook.
+- A check that gathers errors, and answers `valid: true` whatever they are.
+- For review, a signature that is verified only when the request brings one.
 - A check that refuses malformed input, and admits that it skips the examination itself.
 - For review, a verdict such as `passed: true` or `database: \"ok\"`, or a guard that lets a request through, beside a comment that admits \
 that nothing is examined.
 - A health report that calls a database or a queue well without asking it.
-- An error, or a missing key or server, answered with `true`, a success record or a success notice. An all-clear such as `is_safe: true` or `flagged: false` needs review.
-- A function's only write, announced as done though its outcome is never read: a request by `fetch`, `requests`, `httpx`, \
+- An error, or a missing key or server, answered with `true`, a success record, a success notice or a flag such as `setSaved(true)`. An all-clear such as `is_safe: true` or `flagged: false` needs review.
+- A function's only write, announced as done (also by a mutation's `onSuccess`) though its outcome is never read: a request by `fetch`, `requests`, `httpx`, \
 `net/http` or `reqwest`, or a call of Supabase or Resend, none of which fails when refused. A swallowed `.catch`, Go's `_ =`, \
 Rust's `let _ =`, and a success after a loop or a `try` of such writes need review.
 - An output whose `accepted` or `valid` field is always true, where its layer declares `null` under `outputs` or most \
@@ -55,7 +58,7 @@ deny or handled, errors that mean the work is done already, a failed follow-up t
 acknowledged webhooks, the uniform reply to a forgotten password, a \
 comment that says \"fail open\" or \"best effort\", rate limiters, a logged failure with a comment on its `true` where no access depends on it, a notice that comes with a warning, and results that say that they were skipped or have a \
 field, such as `channel: \"log\"`, that tells them from a real success.",
-    limits: "Checks with names outside `check-verbs`, a check that computes something and still cannot fail, an error \
+    limits: "Checks with names outside `check-verbs`, another check that computes something and still cannot fail, an error \
 that is dropped with no word of success after it or beside writes that are checked, and one that is swallowed in one function and \
 announced as success in another.",
     fix: "Give the failure a result of its own, and pass it on.",
@@ -125,7 +128,7 @@ impl Rule for SuppressedNull {
                 Kind::If => branch::answered(file, node)
                     .or_else(|| unsigned::passage(file, node))
                     .or_else(|| all_clear::after_returned_error(file, node)),
-                Kind::Call => turned::call(file, node)
+                Kind::Call => chained::call(file, node)
                     .or_else(|| unread::write(file, node))
                     .or_else(|| granted::open_guard(file, node)),
                 Kind::Assign | Kind::Propagate => unread::write(file, node),
