@@ -64,6 +64,8 @@ impl Signs {
         let part_echoes = || parts.iter().any(|&part| Working::of(file, part).echoes_inputs());
         Self {
             inputs: written.inputs || working.echoes_inputs() || part_echoes(),
+            // The margin of a fitted model says how sure it is.
+            doubt: written.doubt || function.subtree().any(|call| call.last_name() == "decision_function"),
             rows: written.rows || working.keeps_rows(),
             argument: working.echoes_an_input(),
             in_helper: Self::written_by(file, used_helpers(file, function)).names_any(),

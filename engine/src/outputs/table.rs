@@ -104,12 +104,15 @@ fn row(
     let is_plainly_contracted = is_contracted && (versions_itself || public.contract.is_its_own);
 
     let can_refuse = public.can_fail || !refusals.is_empty() && !values.is_empty();
-    let verdict = verdict(&records, can_refuse || public.delegates, vocabulary);
+    // Only one of the answers of a function that it hands on was looked at.
+    let hands_on =
+        producer.shapes.iter().any(|shape| !shape.is_literal && !shape.constructs && !shape.includes.is_empty());
+    let verdict = verdict(&records, can_refuse || public.delegates || hands_on, vocabulary);
     let is_open = judged.iter().any(|record| record.is_open);
     let null = match verdict {
         _ if can_refuse => Answer::Yes,
-        Verdict::CanRefuse if !public.delegates => Answer::Yes,
-        _ if public.delegates || is_open => Answer::Unknown,
+        Verdict::CanRefuse if !public.delegates && !hands_on => Answer::Yes,
+        _ if public.delegates || is_open || hands_on && verdict != Verdict::Absent => Answer::Unknown,
         _ => Answer::No,
     };
     let is_pinned = pins.cover(file, &public.function);

@@ -57,7 +57,7 @@ pub static DOUBT_SIGNS: Table = Table::new(
     "samples sample_count sample_size lower upper percentile interval_low z_score se ci residual warning caveat data_quality coverage \
      completeness is_estimate estimated is_fallback insufficient sufficient has_enough has_data data_available \
      proxy_used is_proxy degraded significant significance partial best_case worst_case probability probabilities \
-     similarity converged observation missing incomplete response_quality quality_factor p_value variance robustness ambiguity confident proba model_metric \
+     similarity converged observation missing incomplete response_quality quality_factor p_value variance robustness ambiguity confident conf proba prob model_metric \
      agreement model_spread is_meaningful probabilidad available_metric calibrating lo hi confidence_interval prediction_interval confiabilidade confianza",
 );
 pub static INPUT_SIGNS: Table = Table::new(
@@ -142,7 +142,7 @@ pub static COMMANDS: Table = Table::new(
      process execute import export refresh authenticate lock unlock complete approve reject assign revoke invite \
      schedule trigger publish subscribe unsubscribe apply restore backup archive store record track log handle toggle \
      upsert insert bulk batch retry rotate install deploy migrate seed ensure accept confirm change move rename test \
-     resolve fork renew run_all ingest join patch put acknowledge dismiss",
+     resolve fork renew run_all ingest join patch put acknowledge dismiss tune",
 );
 pub static SELF_REPORTS: Table = Table::new(
     "self-reports",
@@ -227,7 +227,7 @@ pub static HOUSEKEEPING: Table = Table::new(
     "housekeeping",
     "Words of functions that describe the program or its input. Their siblings' habits are not asked of them.",
     "config configuration setting option state status stat statistic metric info health validate check load dict json \
-     error feature dashboard kpi schema input parse query upgrade downgrade",
+     error feature dashboard kpi schema input parse query upgrade downgrade default",
 );
 
 pub static TABLES: &[&Table] = &[

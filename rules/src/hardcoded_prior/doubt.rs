@@ -36,7 +36,8 @@ fn may_be_given(vocabulary: &Vocabulary, file: &SourceFile, prior: &Prior) -> bo
     // So does a ladder in `calculate_tax`.
     let names_tax = named.contains(&"tax".into()) && (named.len() > 2 || !prior.is_named && prior.others.len() > 2);
     let names_standard = [name, home, &prior.code].iter().any(|text| vocabulary.within(&STANDARDS, text));
-    prior.form != Form::Weight && (names_tax || names_standard || prior.is_cited)
+    let is_cvss = prior.site.function.as_ref().is_some_and(|path| path.to_lowercase().starts_with("cvss"));
+    prior.form != Form::Weight && (names_tax || names_standard || prior.is_cited) || is_cvss
 }
 
 /// A limit in code that watches or tunes the program itself, as a health probe does. A health score is a judgment.

@@ -19,8 +19,8 @@ const SMALLEST: f64 = 0.0011;
 /// Percentages, bytes, time and the trading year.
 const UNITS: [f64; 14] = [100., 1e3, 1e4, 1e6, 1e9, 255., 256., 1024., 60., 3600., 86400., 365., 252., 360.];
 /// Quantiles of the normal distribution, the degrees in a percent, and conversions of weight and length.
-pub(super) const MATHS: [f64; 12] =
-    [1.645, 1.96, 2.576, 3.6, 2.205, 2.2046, 2.20462, 0.453592, 2.54, 0.3048, 1.60934, 0.621371];
+pub(super) const MATHS: [f64; 14] =
+    [1.28, 1.282, 1.645, 1.96, 2.576, 3.6, 2.205, 2.2046, 2.20462, 0.453592, 2.54, 0.3048, 1.60934, 0.621371];
 const SECONDS_IN_A_MINUTE: f64 = 60.0;
 /// Up to this, a difference in an unjudged quantity is rounding.
 const CENT: f64 = 0.01;

@@ -105,7 +105,10 @@ fn status(is_plain: bool, is_likely: bool) -> Status {
 }
 
 fn is_forecast(project: &Project, output: &Output) -> bool {
-    project.config.vocabulary.within(&FORECASTS, output.name())
+    // `fetch_predictions` only reads them back.
+    let reads_back =
+        ["fetch", "load", "list", "read"].iter().any(|verb| output.name().to_lowercase().starts_with(verb));
+    project.config.vocabulary.within(&FORECASTS, output.name()) && !reads_back
 }
 
 fn is_weighed(project: &Project, output: &Output) -> bool {

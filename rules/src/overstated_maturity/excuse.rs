@@ -5,7 +5,7 @@ use auditscan_engine::vocabulary::{Table, words};
 use auditscan_grammars::{Family, Kind, Node, Role, Span};
 
 use crate::reading::admission;
-use crate::reading::calls::{LOGGERS, is_log, is_notice, is_print};
+use crate::reading::calls::{LOGGERS, is_log, is_notice, is_print, sets_ui_state};
 
 pub(super) static NO_OPS: Table = Table::new(
     "no-op-types",
@@ -36,7 +36,8 @@ pub(super) fn is_excused(file: &FileView, function: Node, name: &str) -> bool {
     let is_news = named.last().is_some_and(|last| last == "succeeded");
     is_wording
         || is_news
-        || name == "main"
+        // A Kubernetes predicate only says whether an event is of interest.
+        || matches!(name, "main" | "CreateFunc" | "UpdateFunc" | "DeleteFunc")
         || file.words.is(&HOOKS, name)
         || file.words.among(&LOGGERS, &named)
         || file.words.among(&TELEMETRY, &named) && function.subtree().any(|call| is_log(file, call))
@@ -78,6 +79,7 @@ fn owns_up(file: &FileView, body: Node) -> bool {
             .iter()
             .any(|phrase| said.contains(phrase))
     };
-    let is_heard = |call: Node| is_print(call) || is_notice(file, call) || call.is(Kind::Return);
+    let is_heard =
+        |call: Node| is_print(call) || is_notice(file, call) || sets_ui_state(file, call) || call.is(Kind::Return);
     body.subtree().any(|call| is_heard(call) && call.subtree().any(is_frank))
 }

@@ -161,8 +161,10 @@ pub(crate) fn is_random(call: Node) -> bool {
 pub(crate) fn is_notice(file: &FileView, call: Node) -> bool {
     let is_script = file.family() == auditscan_grammars::Family::Script;
     // `prisma.alert.delete(…)` works on a table of alerts.
-    let is_storage =
-        || (call.segments().len() > 2 || is_awaited(call)) && file.words.starts(&STORAGE_VERBS, call.last_name());
+    let is_storage = || {
+        (call.segments().len() > 2 || is_awaited(call)) && file.words.starts(&STORAGE_VERBS, call.last_name())
+            || is_awaited(call) && call.last_name() == "destroy"
+    };
     let is_djangos = || matches!(call.segments().as_slice(), ["messages", "success"]);
     call.is(Kind::Call)
         && (call.segments().iter().take(2).any(|part| file.words.is(&NOTICES, part) && (is_script || *part == "flash"))

@@ -54,7 +54,8 @@ pub(crate) fn has_caveat<'m>(file: &FileView<'m>, value: Node<'m>) -> bool {
     let is_said = |value: Node| {
         let is_blank = matches!(value.kind(), Kind::Null | Kind::List | Kind::Record) || value.number().is_some();
         value.boolean() != Some(false) && value.size() == 1 && !is_blank
-            || matches!(value.kind(), Kind::Call | Kind::Field) && !matches!(value.text(), "Vec::new()" | "vec![]")
+            || matches!(value.kind(), Kind::Call | Kind::Field | Kind::Text)
+                && !matches!(value.text(), "Vec::new()" | "vec![]")
     };
     let value = file.locals.resolved(value);
     let payload = value.entry("data").map(|data| file.locals.resolved(data)).filter(|data| data.is(Kind::Record));

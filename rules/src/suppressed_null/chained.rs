@@ -23,7 +23,7 @@ pub(super) fn call<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Suppressio
             let checked = links.find(|&link| !takes_verdict(file, link)).filter(|checked| checked.is(Kind::Call))?;
             let is_check =
                 file.words.starts(&CHECKS, checked.last_name()) && !file.words.within(&ALARMS, checked.last_name());
-            (answer.boolean() == Some(true) && is_check).then(|| Suppression {
+            (answer.boolean() == Some(true) && is_check && !is_tolerated(file, call.statement())).then(|| Suppression {
                 site: Site::of(call),
                 key: "error as success".into(),
                 message: format!(

@@ -40,7 +40,7 @@ pub(super) static BEACONS: Table = Table::new(
 pub(super) static UNIFORM_ANSWERS: Table = Table::new(
     "uniform-answers",
     "Words of functions that say yes after a failure by convention: to keep accounts secret, or as a protocol asks.",
-    "forgot_password request_password_reset password_reset_request resend_verification robots optional logout log_out sign_out",
+    "forgot_password request_password_reset password_reset_request send_reset resend_verification robots optional logout log_out sign_out",
 );
 
 pub(super) static LIMITERS: Table = Table::new(
