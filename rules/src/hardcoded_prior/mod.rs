@@ -40,7 +40,7 @@ These are no priors: units, protocol and format constants, maths, indices, layou
 range checks, rescaling and rounding to a step, defaults that a caller or a setting can replace, textbook formulas, running \
 averages, even odds, the making of mock or random data, and numbers that only choose a log line, a colour or an icon.",
     limits: "A judgment on a quantity whose name says nothing, such as `x > 7`, unless the branch hands out a grade, \
-advice or points, or is one of three rungs in a function named for sorting (`classify`, `tier`). A constant that only other files use. Names in other languages than English, until `[vocabulary]` has \
+advice or points, or is one of three rungs in a function named for sorting (`classify`, `tier`) outside a `.jsx` or `.tsx` view. A constant that only other files use. Names in other languages than English, until `[vocabulary]` has \
 them. Only a name or a comment tells it that a law or a vendor fixes a number.",
     fix: "Move the number to versioned configuration and pass it in.",
     bad: Example::tree(&[("fraud.py", "def blocks(fraud_score):\n    return fraud_score > 0.82\n")]),
