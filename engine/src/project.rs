@@ -207,20 +207,23 @@ impl Project {
         self.used_names.get_or_init(|| Mentions::union(production.map(|file| &file.facts().mentions))).contains(name)
     }
 
+    fn all_importers(&self) -> &Importers {
+        self.importers.get_or_init(|| Importers::new(self))
+    }
+
     /// The production files that import this one.
     pub fn importers(&self, file: &SourceFile) -> &[FileId] {
-        self.importers.get_or_init(|| Importers::new(self)).of(file)
+        self.all_importers().of(file)
     }
 
     /// Nothing imports it, though other files of its kind are imported.
     pub fn is_passed_over(&self, file: &SourceFile) -> bool {
-        self.importers.get_or_init(|| Importers::new(self)).passed_over.contains(&file.id)
+        self.all_importers().passed_over.contains(&file.id)
     }
 
     /// No program of the project loads it.
     pub fn is_stranded(&self, file: &SourceFile) -> bool {
-        let find = || crate::stranded::find(self, self.importers.get_or_init(|| Importers::new(self)));
-        self.stranded.get_or_init(find).contains(&file.id)
+        self.stranded.get_or_init(|| crate::stranded::find(self, self.all_importers())).contains(&file.id)
     }
 
     /// The rows of the omission table.

@@ -4,6 +4,7 @@ use auditscan_grammars::{Family, Kind, Model, Node};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::importers::Importers;
+use crate::vocabulary::is_listed;
 use crate::{FileId, Project, SourceFile, paths};
 
 /// Where fewer files are imported, one that is not is as likely the program itself.
@@ -51,10 +52,6 @@ pub(crate) fn find(project: &Project, importers: &Importers) -> FxHashSet<FileId
         }
     }
     stranded
-}
-
-fn is_listed(list: &str, name: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == name)
 }
 
 fn is_entry(file: &SourceFile) -> bool {

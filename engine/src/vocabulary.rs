@@ -70,6 +70,11 @@ impl Entries {
 
 pub type Words = SmallVec<[CompactString; 6]>;
 
+/// It is one of a fixed list of names, spelt exactly so.
+pub(crate) fn is_listed(list: &str, name: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed == name)
+}
+
 /// Splits an identifier or a sentence into lower-case words: `parseHTTPReply2` gives parse, http, reply.
 pub fn words(text: &str) -> Words {
     let mut words = Words::new();

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::words::{CONFIDENCE, ORIGIN, PROVENANCE, VERDICT};
 use crate::FileView;
 use crate::locals::Bound;
-use crate::vocabulary::Vocabulary;
+use crate::vocabulary::{Vocabulary, is_listed};
 
 /// Calls that hand their argument on unchanged, as far as its fields go.
 const WRAPPERS: &str = "Ok Some Json json jsonify JSONResponse JsonResponse Response ORJSONResponse resolve freeze dict \
@@ -26,10 +26,6 @@ const MOST_NESTED: usize = 200;
 /// A result whose parts each carry such a field carries it too.
 pub(super) fn is_trust_field(vocabulary: &Vocabulary, name: &str) -> bool {
     vocabulary.within(&PROVENANCE, name) || vocabulary.within(&CONFIDENCE, name)
-}
-
-fn listed(list: &str, name: &str) -> bool {
-    list.split_ascii_whitespace().any(|entry| entry == name)
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -75,7 +71,7 @@ pub(super) fn named_type(written: Node) -> Option<CompactString> {
     let parts = text.split(|character: char| !character.is_alphanumeric() && !"_.:{(".contains(character));
     let mut paths = parts.map(|part| part.trim_matches([':', '.', '('])).filter(|part| !part.is_empty());
     let is_own = |path: &&str| {
-        path.rsplit([':', '.']).next().is_some_and(|last| !listed(TYPE_WRAPPERS, last) && !last.ends_with("Error"))
+        path.rsplit([':', '.']).next().is_some_and(|last| !is_listed(TYPE_WRAPPERS, last) && !last.ends_with("Error"))
     };
     paths
         .find(is_own)
@@ -260,10 +256,10 @@ impl<'f, 'm> Reader<'f, 'm> {
             return vec![self.merged([model].into_iter())];
         }
         let name = call.last_name();
-        let is_boxing = name == "new" && call.segments().first().is_some_and(|first| listed(TYPE_WRAPPERS, first));
+        let is_boxing = name == "new" && call.segments().first().is_some_and(|first| is_listed(TYPE_WRAPPERS, first));
         let positional = call.arguments().filter(|argument| !argument.is(Kind::Pair));
         let mut shape = if let Some(receiver) =
-            call.receiver().filter(|_| listed(CONVERSIONS, name) && positional.clone().count() == 0)
+            call.receiver().filter(|_| is_listed(CONVERSIONS, name) && positional.clone().count() == 0)
         {
             self.merged([receiver].into_iter())
         } else if matches!(name, "assign" | "dict" | "jsonify" | "replace") {
@@ -275,7 +271,7 @@ impl<'f, 'm> Reader<'f, 'm> {
             )
         } else if name == "make" && call.text().starts_with("make(map[string]") {
             Shape { is_literal: true, ..Shape::default() }
-        } else if is_boxing || listed(WRAPPERS, name) || checks_record(call) {
+        } else if is_boxing || is_listed(WRAPPERS, name) || checks_record(call) {
             let content = call.entry("content").or(call.entry("data")).or(positional.clone().next());
             return content.map_or_else(|| vec![open()], |content| self.shapes(content));
         } else if matches!(name, "Err" | "Error") {

@@ -27,8 +27,8 @@ pub(super) fn naming(file: &FileView, name: &str) -> Option<Naming> {
             && !file.words.ends(&FAKE, name)
             && named.last().is_some_and(|last| last != "plans")
             || matches!(named[0].as_str(), "test" | "is" | "has" | "use" | "should" | "enable" | "allow")
+            || file.words.among(&HOMONYMS, &named)
     };
-    let is_machinery = || is_machinery() || file.words.among(&HOMONYMS, &named);
     if file.words.among(&FAKE, &named) {
         return (!is_machinery()).then_some(Naming::Fake);
     }
@@ -100,9 +100,9 @@ pub(super) fn value<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<See
     let is_copy = may_be_real && tally.facts == 0 && (tally.figures == 0 || is_fixed && tally.records == 0);
     let needs_setback =
         origin.needs_setback || is_token && !is_prose(value) || is_copy && (value.is(Kind::Record) || is_fixed);
-    let (needs_setback, needs_error) =
-        (needs_setback || holds_accounts(value), origin.needs_error || holds_accounts(value));
-    // So is a price list, whatever it is called.
+    let is_roster = holds_accounts(value);
+    let (needs_setback, needs_error) = (needs_setback || is_roster, origin.needs_error || is_roster);
+    // A price list may be the product's real one, whatever it is called.
     let is_catalogue = (may_be_real || file.words.ends(&CATALOGUES, name.last_name())) && tally.facts == 0;
     let is_ambiguous = (origin.is_ambiguous || is_catalogue && tally.observed < 2) && !has_caption;
     let origin = Origin { needs_setback, needs_error, is_ambiguous, is_plain: origin.is_plain && !is_copy, ..origin };

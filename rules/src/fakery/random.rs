@@ -69,9 +69,9 @@ pub(super) fn draw<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> 
 /// `between(70, 99)`: a helper of this file that only scales a draw to the range that it is given.
 pub(super) fn draws_for_caller<'m>(file: &FileView<'m>, call: Node<'m>) -> bool {
     const LARGEST_HELPER: u32 = 50;
-    let is_range = call.parent().and_then(Node::key).is_some_and(|field| !is_dealt(field))
-        && call.arguments().count() > 1
-        && call.arguments().all(|end| end.number().is_some());
+    let is_range = call.arguments().count() > 1
+        && call.arguments().all(|end| end.number().is_some())
+        && call.parent().and_then(Node::key).is_some_and(|field| !is_dealt(field));
     let helper = is_range.then(|| file.locals.callee(call)).flatten().filter(|it| it.size() < LARGEST_HELPER);
     helper.is_some_and(|helper| helper.results().iter().any(|result| result.subtree().any(is_random)))
 }

@@ -196,6 +196,10 @@ impl<'m> Operand<'_, 'm> {
             && self.is_fraction()
             && source.children().all(|side| subject(side).iter().any(|word| word.len() > 2))
             && !self.has(&MECHANICS, &subject(source));
+        let sorts_into_bands = || {
+            !UNITS.contains(&self.value) && is_rung(self.file, comparison, measured)
+                || hands_out_grade(self.file, comparison)
+        };
         let is_judged = is_score
             || self.is(&JUDGED, &about)
             || self.is(&MONEY, &about) && self.value.abs() > 1.0
@@ -203,10 +207,7 @@ impl<'m> Operand<'_, 'm> {
             || self.is_fraction() && self.value.abs() > CENT && self.has(&GAUGES, &about)
             || self.is_tuning()
             || self.is_fraction() && self.has(&LIMITS, &self.name) && self.value.abs() > CENT
-            || is_rung(self.file, comparison, measured)
-                && !UNITS.contains(&self.value)
-                && !is_status(self.value, &about)
-            || hands_out_grade(self.file, comparison) && !is_status(self.value, &about);
+            || !is_status(self.value, &about) && sorts_into_bands();
         (is_judged
             && !is_scale_check(self.file, comparison, self.node, self.value)
             && decides_something(self.file, comparison))
@@ -350,12 +351,13 @@ pub(super) fn is_judged(file: &FileView, about: &Words) -> bool {
 
 /// What a name such as `p` stands for: its value, or what its `match` examines.
 fn spelt_out<'m>(file: &FileView<'m>, measured: Node<'m>) -> Node<'m> {
-    let is_initial = measured.is(Kind::Name) && measured.text().len() == 1;
+    if !measured.is(Kind::Name) || measured.text().len() != 1 {
+        return measured;
+    }
     let is_guard = || measured.lineage().any(|link| link.role() == Role::Condition && link.parent_is(Kind::Case));
     match measured.enclosing(Kind::Switch).and_then(Node::value) {
-        Some(examined) if is_initial && is_guard() => examined,
-        _ if is_initial => file.locals.resolved(measured),
-        _ => measured,
+        Some(examined) if is_guard() => examined,
+        _ => file.locals.resolved(measured),
     }
 }
 

@@ -30,7 +30,7 @@ pub(super) fn is_excused(project: &Project, output: &Output, quality: Quality) -
         || output.hints_at(project, quality)
         || match quality {
             Quality::Provenance | Quality::Lineage => is_copy,
-            Quality::Confidence => is_copy || !is_estimate && tells_origin(project, output),
+            Quality::Confidence => is_copy || !is_estimate && tells(project, output, Quality::Provenance),
             Quality::Baseline => {
                 output.work <= Work::Reshapes
                     || asks_language_model(project, output)
@@ -40,8 +40,9 @@ pub(super) fn is_excused(project: &Project, output: &Output, quality: Quality) -
         }
 }
 
-pub(super) fn tells_origin(project: &Project, output: &Output) -> bool {
-    output.answer(Quality::Provenance) == Answer::Yes || output.hints_at(project, Quality::Provenance)
+/// It has the quality, or a field that hints at it.
+pub(super) fn tells(project: &Project, output: &Output, quality: Quality) -> bool {
+    output.answer(quality) == Answer::Yes || output.hints_at(project, quality)
 }
 
 /// Its answer differs from run to run.

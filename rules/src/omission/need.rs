@@ -7,7 +7,7 @@ use auditscan_engine::{FileView, Project, Status};
 use auditscan_grammars::{Family, Kind};
 
 use super::doubt::{FORMULA, SHORT_FORMULA};
-use super::excuse::{is_excused, tells_origin};
+use super::excuse::{is_excused, tells};
 use super::nature::has_quantity;
 
 /// With this many signs of judgment, a result is plainly no exact sum.
@@ -28,11 +28,14 @@ pub(super) fn is_telling(project: &Project, output: &Output) -> bool {
 
 /// A sibling in its file calls it, so the quality is that sibling's to add.
 pub(super) fn is_step_of(project: &Project, output: &Output, siblings: &[&Output]) -> bool {
+    let neighbours: Vec<_> = siblings.iter().filter(|it| it.file == output.file).collect();
     let calls_it = |file: &FileView| {
         let mut calls = file.model.nodes_of(Kind::Call).filter(|call| call.last_name() == output.name());
-        calls.any(|call| siblings.iter().any(|it| it.file == output.file && it.span.contains(call.span())))
+        calls.any(|call| neighbours.iter().any(|it| it.span.contains(call.span())))
     };
-    is_telling(project, output) && project.revisit(project.file(output.file), calls_it).unwrap_or_default()
+    !neighbours.is_empty()
+        && is_telling(project, output)
+        && project.revisit(project.file(output.file), calls_it).unwrap_or_default()
 }
 
 /// Its siblings' habit of stating a confidence or a source may not be meant for it.
@@ -54,16 +57,18 @@ pub(super) fn is_inference(project: &Project, output: &Output) -> bool {
 pub(super) fn is_explained(project: &Project, output: &Output, quality: Quality) -> bool {
     match quality {
         Quality::Null | Quality::Contract | Quality::Baseline => false,
-        Quality::Confidence if tells_origin(project, output) || output.handles_confidence(project) => true,
+        Quality::Confidence if tells(project, output, Quality::Provenance) || output.handles_confidence(project) => {
+            true
+        }
         // Its data is its caller's own, and it says how far to trust what it made of that.
-        Quality::Provenance if output.formula_size(project).is_some() && tells_doubt(project, output) => true,
+        Quality::Provenance
+            if output.formula_size(project).is_some() && tells(project, output, Quality::Confidence) =>
+        {
+            true
+        }
         _ if output.name().to_lowercase().ends_with("breakdown") => true,
         _ => output.may_show_working(project) || is_excused(project, output, quality),
     }
-}
-
-fn tells_doubt(project: &Project, output: &Output) -> bool {
-    output.answer(Quality::Confidence) == Answer::Yes || output.hints_at(project, Quality::Confidence)
 }
 
 /// A judgment that nothing in its record could help a reader to weigh or to repeat, whoever uses it.
@@ -145,7 +150,7 @@ fn need_of_baseline(project: &Project, output: &Output) -> Status {
 fn need_of_trust(project: &Project, output: &Output, quality: Quality) -> Status {
     let is_forecast = is_forecast(project, output);
     if is_explained(project, output, quality) {
-        let is_weighable = quality == Quality::Provenance && tells_doubt(project, output);
+        let is_weighable = quality == Quality::Provenance && tells(project, output, Quality::Confidence);
         return status(false, is_forecast && !is_weighable && !is_excused(project, output, quality));
     }
     let (judgment, guesswork) = (output.judgment(project), output.guesswork(project));

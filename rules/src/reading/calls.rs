@@ -165,12 +165,12 @@ pub(crate) fn is_notice(file: &FileView, call: Node) -> bool {
         (call.segments().len() > 2 || is_awaited(call)) && file.words.starts(&STORAGE_VERBS, call.last_name())
             || is_awaited(call) && call.last_name() == "destroy"
     };
-    let is_djangos = || matches!(call.segments().as_slice(), ["messages", "success"]);
-    call.is(Kind::Call)
-        && (call.segments().iter().take(2).any(|part| file.words.is(&NOTICES, part) && (is_script || *part == "flash"))
-            || is_djangos())
-        && !is_storage()
-        && call.last_name() != "unshift"
+    let is_named_so = || match call.segments().as_slice() {
+        // Django's.
+        ["messages", "success"] => true,
+        path => path.iter().take(2).any(|part| file.words.is(&NOTICES, part) && (is_script || *part == "flash")),
+    };
+    call.is(Kind::Call) && is_named_so() && !is_storage() && call.last_name() != "unshift"
 }
 
 /// React's `setRows(…)` and `this.setState(…)`.

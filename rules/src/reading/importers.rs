@@ -11,13 +11,20 @@ const PARTS: [&str; 5] = ["internal", "pkg", "modules", "features", "services"];
 
 /// Only a demo page or a showcase uses it.
 pub(crate) fn serves_only_a_demo(project: &Project, file: &SourceFile) -> bool {
-    let is_demo = |user: &SourceFile| {
-        let stem = paths::stem(&user.path);
-        let name = if matches!(stem, "page" | "index") { paths::file_name(paths::parent(&user.path)) } else { stem };
-        let vocabulary = &project.config.vocabulary;
-        vocabulary.within(&SHOWROOMS, name) && !vocabulary.within(&INVITATIONS, name)
-    };
-    file.family == Some(Family::Script) && is_used_only_by(project, file, MOST_LEVELS, &is_demo)
+    file.family == Some(Family::Script) && is_used_only_by_demos(project, file, MOST_LEVELS)
+}
+
+fn is_used_only_by_demos(project: &Project, file: &SourceFile, levels: usize) -> bool {
+    let passes = |user| is_demo(project, user) || levels > 1 && is_used_only_by_demos(project, user, levels - 1);
+    let users = project.importers(file);
+    !users.is_empty() && users.iter().all(|&id| passes(project.file(id)))
+}
+
+fn is_demo(project: &Project, file: &SourceFile) -> bool {
+    let stem = paths::stem(&file.path);
+    let name = if matches!(stem, "page" | "index") { paths::file_name(paths::parent(&file.path)) } else { stem };
+    let vocabulary = &project.config.vocabulary;
+    vocabulary.within(&SHOWROOMS, name) && !vocabulary.within(&INVITATIONS, name)
 }
 
 /// Its path calls it one.
@@ -36,10 +43,4 @@ pub(crate) fn is_old_copy(project: &Project, file: &SourceFile) -> bool {
 /// An old copy that nothing in use imports.
 pub(crate) fn is_retired(project: &Project, file: &SourceFile) -> bool {
     is_old_copy(project, file) && project.importers(file).iter().all(|&user| is_old_copy(project, project.file(user)))
-}
-
-fn is_used_only_by(project: &Project, file: &SourceFile, levels: usize, test: &dyn Fn(&SourceFile) -> bool) -> bool {
-    let passes = |user: &SourceFile| test(user) || levels > 1 && is_used_only_by(project, user, levels - 1, test);
-    let users = project.importers(file);
-    !users.is_empty() && users.iter().all(|&id| passes(project.file(id)))
 }

@@ -179,7 +179,7 @@ fn ignores_results<'m>(file: &FileView<'m>, body: Node<'m>) -> bool {
 /// A fixed text such as `"healthy"`, or a variant of that name.
 pub(super) fn says_well(value: Node) -> bool {
     let is_variant =
-        value.segments().len() > 1 && !value.is(Kind::Call) && value.text().starts_with(char::is_uppercase);
+        value.text().starts_with(char::is_uppercase) && !value.is(Kind::Call) && value.segments().len() > 1;
     let said = value.constant_string().or(Some(value.last_name()).filter(|_| is_variant));
     said.is_some_and(|said| WELL.iter().any(|well| said.eq_ignore_ascii_case(well)))
 }

@@ -30,8 +30,8 @@ pub(super) fn passage<'m>(file: &FileView<'m>, test: Node<'m>) -> Option<Suppres
             && other.lineage().any(|link| link.role() == Role::Condition)
     };
     let function = test.enclosing(Kind::Function).filter(|&function| !is_guarded(function))?;
-    let is_from_request = file.model.slice(function.span()).to_lowercase().contains("header");
-    (test.subtree().any(verifies) && refuses && is_from_request && !function.subtree().any(is_tested_elsewhere)).then(
+    let is_from_request = || file.model.slice(function.span()).to_lowercase().contains("header");
+    (test.subtree().any(verifies) && refuses && is_from_request() && !function.subtree().any(is_tested_elsewhere)).then(
         || Suppression {
             site: Site::new(test, condition.span()),
             key: "unsigned".into(),
