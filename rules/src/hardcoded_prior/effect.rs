@@ -160,7 +160,7 @@ pub(super) fn hands_out_grade(file: &FileView, comparison: Node) -> bool {
 }
 
 /// It asks whether there is enough of something to work with.
-fn is_about_size(comparison: Node) -> bool {
+pub(super) fn is_about_size(comparison: Node) -> bool {
     comparison.children().any(|side| matches!(side.last_name(), "len" | "length" | "size"))
 }
 

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::effect::{decides_something, hands_out_grade, is_only_shown, is_scale_check};
 use super::ladder::is_rung;
+use super::verdict;
 use super::words::{
-    BASELINES, CHANCES, DEFAULTS, DISPLAY, FORMULAS, GAUGES, GUESSES, JUDGED, LIMITS, MECHANICS, MONEY, SCORES, TUNING,
-    UPKEEP,
+    ADJUSTMENTS, BASELINES, CHANCES, DEFAULTS, DISPLAY, FORMULAS, GAUGES, GUESSES, JUDGED, LIMITS, MECHANICS, MONEY,
+    SCORES, TUNING, UPKEEP,
 };
 use crate::reading::calls::{is_clock, is_log};
 use crate::reading::subject::{destination, subject};
@@ -17,7 +18,7 @@ use crate::reading::subject::{destination, subject};
 /// Below this a number is a rounding tolerance.
 const SMALLEST: f64 = 0.0011;
 /// Percentages, bytes, time and the trading year.
-const UNITS: [f64; 14] = [100., 1e3, 1e4, 1e6, 1e9, 255., 256., 1024., 60., 3600., 86400., 365., 252., 360.];
+pub(super) const UNITS: [f64; 14] = [100., 1e3, 1e4, 1e6, 1e9, 255., 256., 1024., 60., 3600., 86400., 365., 252., 360.];
 /// Quantiles of the normal distribution, the degrees in a percent, and conversions of weight and length.
 pub(super) const MATHS: [f64; 14] =
     [1.28, 1.282, 1.645, 1.96, 2.576, 3.6, 2.205, 2.2046, 2.20462, 0.453592, 2.54, 0.3048, 1.60934, 0.621371];
@@ -26,8 +27,10 @@ const SECONDS_IN_A_MINUTE: f64 = 60.0;
 const CENT: f64 = 0.01;
 /// How many nodes a function may have and still be a mere table of cases.
 const LARGEST_LADDER: u32 = 400;
-/// How far from one the weights of a blend may total.
-const BLEND_SLACK: f64 = 0.011;
+/// How many significant digits a number that somebody picked has.
+const MOST_DIGITS: usize = 3;
+/// From here on, a factor shifts digits.
+const PACKING: f64 = 1e6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Form {
@@ -69,7 +72,7 @@ impl<'m> Operand<'_, 'm> {
             (Kind::Binary, Op::Less | Op::Greater) => self.cut_off(parent, self.node.other_operand()?),
             (Kind::Call, _) if compares(parent) => self.cut_off(parent, parent.receiver()?),
             (Kind::Call, _) if multiplies(parent) && self.value != CENT => self.factor(parent, parent.receiver()?),
-            (Kind::Binary, Op::Multiply) if MATHS.contains(&self.value) => None,
+            (Kind::Binary, Op::Multiply) if MATHS.contains(&self.value) || self.is_measured_or_packed() => None,
             (Kind::Binary, Op::Multiply) if self.is_published(parent) || self.is_mechanical(parent) => None,
             (Kind::Binary, Op::Multiply) => {
                 self.weight(parent).or_else(|| self.factor(parent, self.node.other_operand()?))
@@ -106,21 +109,32 @@ impl<'m> Operand<'_, 'm> {
         })
     }
 
-    fn has(&self, table: &Table, about: &Words) -> bool {
+    pub(super) fn has(&self, table: &Table, about: &Words) -> bool {
         self.file.words.among(table, about)
     }
 
-    fn is_fraction(&self) -> bool {
+    pub(super) fn is_fraction(&self) -> bool {
         self.value.fract() != 0.0
     }
 
-    fn is(&self, table: &Table, about: &Words) -> bool {
+    pub(super) fn is(&self, table: &Table, about: &Words) -> bool {
         is_quantity(self.file, table, about)
     }
 
-    fn is_tuning(&self) -> bool {
+    pub(super) fn is_tuning(&self) -> bool {
         self.has(&TUNING, &self.name)
             && (self.is_fraction() || self.is(&JUDGED, &self.name) || self.is(&MONEY, &self.name))
+    }
+
+    /// Nobody picks 0.5703, and `rank * 1e10 + time` packs two numbers into one key.
+    fn is_measured_or_packed(&self) -> bool {
+        let digits = self.value.abs().to_string().replace('.', "");
+        self.is_fraction() && digits.trim_start_matches('0').len() > MOST_DIGITS || self.value >= PACKING
+    }
+
+    /// `SPIKE_FACTOR`, whole number or not.
+    fn is_named_factor(&self) -> bool {
+        self.name.last().is_some_and(|last| last == "factor") && !UNITS.contains(&self.value)
     }
 
     /// A term of a formula that has a name, and coefficients too exact for anyone to have picked.
@@ -199,6 +213,7 @@ impl<'m> Operand<'_, 'm> {
         let sorts_into_bands = || {
             !UNITS.contains(&self.value) && is_rung(self.file, comparison, measured)
                 || hands_out_grade(self.file, comparison)
+                || !UNITS.contains(&self.value) && verdict::rests_on(self.file, comparison, &about, self.value)
         };
         let is_judged = is_score
             || self.is(&JUDGED, &about)
@@ -214,43 +229,7 @@ impl<'m> Operand<'_, 'm> {
         .then_some(Use { form: Form::CutOff, expression: comparison, about })
     }
 
-    fn weight(&self, product: Node<'m>) -> Option<Use<'m>> {
-        let sum = product.ancestors().take_while(|node| matches!(node.op(), Op::Add | Op::Subtract)).last()?;
-        // The range of a random number is the other rule's business.
-        if product.subtree().take(12).any(|part| crate::reading::calls::is_random(part) || part.text() == "random") {
-            return None;
-        }
-        let whole = if is_in_percent(sum) { UNITS[0] } else { 1.0 };
-        let target = words(destination(sum.child(Role::Value).unwrap_or(sum))?);
-        let factors: Vec<(f64, Words)> = terms(sum).into_iter().filter_map(|term| self.scaled(term)).collect();
-        let is_blend = factors.len() > 1
-            && (factors.iter().map(|(weight, _)| weight).sum::<f64>() / whole - 1.0).abs() < BLEND_SLACK
-            && factors.iter().any(|(weight, _)| *weight != factors[0].0)
-            && factors.iter().all(|(_, about)| about.iter().any(|word| word.len() > 3) && !self.has(&MECHANICS, about))
-            && !factors.iter().any(|(_, about)| about.iter().any(|word| word == "green"));
-        let is_scored = self.is(&SCORES, &target) && !UNITS.contains(&self.value);
-        // `mean = 0.9 * mean + 0.1 * sample` smooths a reading.
-        let is_smoothing =
-            is_blend && factors.len() == 2 && !is_scored && factors.iter().any(|(_, about)| *about == target);
-        // `1 + t * 9` stretches a share over the scale from 1 to 10.
-        let floor = product.other_operand().and_then(Node::number).filter(|_| product.parent() == Some(sum));
-        let is_rescaling = sum.op() == Op::Add
-            && floor.is_some_and(|floor| matches!((floor, floor + self.value), (1.0, 5.0 | 10.0) | (1.0 | 5.0, 100.0)));
-        ((is_scored || is_blend && !self.has(&MECHANICS, &target))
-            && !is_smoothing
-            && !is_rescaling
-            && !self.has(&DISPLAY, &target))
-        .then_some(Use { form: Form::Weight, expression: sum, about: target })
-    }
-
-    /// The number that a term is multiplied by, and what the rest of it is about.
-    fn scaled(&self, term: Node<'m>) -> Option<(f64, Words)> {
-        let operands = term.children().filter(|_| term.op() == Op::Multiply);
-        let mut numbers = operands.filter_map(|operand| Some((self.file.locals.resolved(operand).number()?, operand)));
-        numbers.next().and_then(|(weight, operand)| Some((weight, subject(operand.other_operand()?))))
-    }
-
-    fn factor(&self, product: Node<'m>, other: Node<'m>) -> Option<Use<'m>> {
+    pub(super) fn factor(&self, product: Node<'m>, other: Node<'m>) -> Option<Use<'m>> {
         let other = Some(other).filter(|other| other.number().is_none())?;
         let about = subject(other);
         let is_midpoint = self.value == 0.5 && other.op() == Op::Add;
@@ -274,7 +253,10 @@ impl<'m> Operand<'_, 'm> {
             || is_position
             || is_chance
             || self.has(&MECHANICS, &about)
-            || !(self.is_fraction() || self.is_tuning() || is_in_percent(product) && self.value < UNITS[0])
+            || !(self.is_fraction()
+                || self.is_tuning()
+                || self.is_named_factor()
+                || is_in_percent(product) && self.value < UNITS[0])
         {
             return None;
         }
@@ -294,6 +276,7 @@ impl<'m> Operand<'_, 'm> {
         let is_judged = self.is_tuning()
             || is_tuned
             || self.is_assumption(&target)
+            || self.file.words.ends(&ADJUSTMENTS, &target.join("_")) && self.value != 0.5
             || [&about, &target].iter().any(|named| self.is(&MONEY, named) || self.is(&SCORES, named));
         (is_judged
             && !self.has(&MECHANICS, &target)
@@ -309,40 +292,15 @@ impl<'m> Operand<'_, 'm> {
             && !self.has(&UPKEEP, target)
             && !UNITS.contains(&self.value.recip())
     }
-
-    /// `score = score + 10`, and `price * (1 - 0.12)`.
-    fn adjustment(&self, sum: Node<'m>) -> Option<Use<'m>> {
-        let other = self.node.other_operand()?;
-        if other.number() == Some(1.0) && sum.parent()?.op() == Op::Multiply && self.is_fraction() {
-            let as_factor = Operand { node: sum, name: self.name.clone(), ..*self };
-            return as_factor.factor(sum.parent()?, sum.other_operand()?);
-        }
-        let about = subject(other);
-        let is_running_total =
-            destination(sum).is_some_and(|target| words(target) == about) || self.has(&TUNING, &self.name);
-        (is_running_total && self.is(&SCORES, &about)).then_some(Use { form: Form::Points, expression: sum, about })
-    }
-
-    fn points(&self, update: Node<'m>) -> Option<Use<'m>> {
-        let total = update.child(Role::Target)?;
-        // `scores.governance += 4` is about the scores.
-        let table = total.child(Role::Object).filter(|table| self.file.words.ends(&SCORES, table.last_name()));
-        let about = subject(table.filter(|_| !self.is(&SCORES, &subject(total))).unwrap_or(total));
-        let scales = update.op() == Op::Multiply;
-        let is_judged = if scales {
-            self.is_fraction() && (self.is(&SCORES, &about) || self.is(&MONEY, &about) || self.is_tuning())
-        } else {
-            self.is(&SCORES, &about)
-        };
-        is_judged.then_some(Use { form: if scales { Form::Factor } else { Form::Points }, expression: update, about })
-    }
 }
 
 /// `risk_score` is a judged quantity; `score_count` and `scroll_ratio` are not.
 fn is_quantity(file: &FileView, table: &Table, about: &Words) -> bool {
     let counts = |word: &str| matches!(word, "count" | "len" | "length" | "size" | "id" | "num" | "str" | "text");
     let is_count = about.last().is_some_and(|word| counts(word)) && !file.words.ends(table, &about.join("_"));
-    file.words.among(table, about) && !is_count && !file.words.among(&MECHANICS, about)
+    // `page_score` and `score_chunk` are scores, whatever they are scores of.
+    let is_score = [about.first(), about.last()].into_iter().flatten().any(|word| word == "score");
+    file.words.among(table, about) && !is_count && (is_score || !file.words.among(&MECHANICS, about))
 }
 
 pub(super) fn is_judged(file: &FileView, about: &Words) -> bool {
@@ -375,19 +333,11 @@ pub(super) fn compares(call: Node) -> bool {
 }
 
 /// It is divided by a hundred, so a whole number in it is a percentage.
-fn is_in_percent(value: Node) -> bool {
+pub(super) fn is_in_percent(value: Node) -> bool {
     value.parent().is_some_and(|it| it.op() == Op::Divide)
         && value.next_sibling().and_then(Node::number) == Some(UNITS[0])
 }
 
 fn is_status(value: f64, about: &Words) -> bool {
     (200.0..=600.0).contains(&value) && about.iter().any(|word| word == "status" || word == "code")
-}
-
-fn terms(sum: Node<'_>) -> Vec<Node<'_>> {
-    let (mut pending, mut terms) = (vec![sum], Vec::new());
-    while let Some(node) = pending.pop() {
-        if matches!(node.op(), Op::Add | Op::Subtract) { pending.extend(node.children()) } else { terms.push(node) }
-    }
-    terms
 }

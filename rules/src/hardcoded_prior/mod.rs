@@ -6,7 +6,9 @@ mod effect;
 mod forms;
 mod ladder;
 mod search;
+mod sums;
 mod tables;
+mod verdict;
 mod words;
 
 use auditscan_engine::vocabulary;
@@ -30,17 +32,18 @@ the weights of a blend, points added to a score, a factor on a price or in an es
 case. Giving it a name beside the logic does not make it \
 a setting, so such a constant, or a field that nothing else sets, is reported too, at its definition. A ladder or a sum is one finding. \
 Cut-offs count too where they are data: in a table beside the logic, the ranges of a `match`, a query's filter \
-(`risk__gte=0.7`) or the bins of named grades.
+(`risk__gte=0.7`) or the bins of named grades. So does a constant table of points or weights that scoring code reads.
 
 It is a violation when the config declares `priors`, and needs review otherwise. A limit on processor or memory use is never \
 a violation, nor is a cut-off on a p-value, a number in a simulation or an example, or one in no layer that is in a script. Where layers are declared, the same holds for a cut-off in a view, and for a lone number in a view of no layer. Where a layer declares `outputs`, a number outside it is a violation only if it or its function is named for a score, a weight or a threshold. It is advisory where \
 a name speaks of a levy or a published method (`vat`, `elo`), or the comment above a factor or a constant cites a levy or a law, and in code that watches or tunes the program itself, such as a health probe, that draws a 3D scene or only holds colours, that lies unused under `backup` or `legacy`, or whose first line calls it generated. Files under `priors` and the composition root are exempt.
 
-These are no priors: units, protocol and format constants, maths, indices, layout, timeouts and retry counts, clamps and \
+These are no priors: units, protocol and format constants, maths, a factor of four or more digits, which somebody measured, indices, layout, timeouts and retry counts, clamps and \
 range checks, rescaling and rounding to a step, defaults that a caller or a setting can replace, textbook formulas, running \
 averages, even odds, the making of mock or random data, and numbers that only choose a log line, a colour or an icon.",
     limits: "A judgment on a quantity whose name says nothing, such as `x > 7`, unless the branch hands out a grade, \
-advice or points, or is one of three rungs in a function named for sorting (`classify`, `tier`) outside a `.jsx` or `.tsx` view. A constant that only other files use. Names in other languages than English, until `[vocabulary]` has \
+advice or points. Outside a `.jsx` or `.tsx` view it is also enough that the branch adds a reason or a warning, or names a band: \
+by a fraction, or in a function named for judging (`classify`, `tier`). A constant that only other files use. Names in other languages than English, until `[vocabulary]` has \
 them. Only a name or a comment tells it that a law or a vendor fixes a number.",
     fix: "Move the number to versioned configuration and pass it in.",
     bad: Example::tree(&[("fraud.py", "def blocks(fraud_score):\n    return fraud_score > 0.82\n")]),

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::bands;
 use super::forms::{Form, Operand, Use, compares, may_be_judgment, multiplies};
 use super::tables::{band_tables, weight_table};
+use super::verdict::is_in_judge;
 use super::words::{CITATIONS, DEFAULTS, DISPLAY, GENERATED, GRADES, JUDGED, MAKERS, MECHANICS, MONEY, SCORES, TUNING};
 use crate::reading::calls::is_random;
 use crate::reading::{Site, containers, reads, shipped};
@@ -175,14 +176,25 @@ fn reads_of_field(field: Node<'_>) -> Option<Vec<Node<'_>>> {
 fn constant<'m>(file: &FileView<'m>, definition: Node<'m>, literal: Node<'m>, value: f64) -> Option<Prior> {
     let name = definition.name().filter(|_| literal.role() == Role::Value)?;
     let named = words(name);
-    let could_judge =
-        value.fract() != 0.0 || [&TUNING, &JUDGED, &MONEY, &GRADES].iter().any(|table| file.words.among(table, &named));
+    let could_judge = value.fract() != 0.0
+        || [&TUNING, &JUDGED, &MONEY, &GRADES].iter().any(|table| file.words.among(table, &named))
+        || named.last().is_some_and(|last| last == "factor");
     let makes_up = || containers(definition).any(|name| file.words.within(&MAKERS, name));
     if !could_judge || file.words.among(&MECHANICS, &named) || makes_up() {
         return None;
     }
     let judges = |node| Operand { file, node, value, name: named.clone() }.judgment();
-    let used = fixed_reads(file, definition)?.into_iter().find_map(judges)?;
+    // A weight that scoring code puts into a row is applied further on.
+    let is_weight = value.fract() != 0.0 && value < 1.0 && named.contains(&"weight".into());
+    let handed_on = |&expression: &Node<'m>| {
+        (is_weight && is_in_judge(file, expression)).then(|| Use {
+            form: Form::Weight,
+            expression,
+            about: named.clone(),
+        })
+    };
+    let reads = fixed_reads(file, definition)?;
+    let used = reads.iter().copied().find_map(judges).or_else(|| reads.iter().find_map(handed_on))?;
     Some(Prior { others: vec![used.expression.span()], is_named: true, ..single(used.form, definition, name) })
 }
 
@@ -197,19 +209,32 @@ fn names_score(file: &FileView, pair: Node) -> bool {
     pair.key().is_some_and(|key| file.words.within(&SCORES, key))
 }
 
+/// What seeds a demo, or a check that no runner collects, passes examples.
+fn is_trial(file: &FileView, call: Node) -> bool {
+    containers(call).any(|name| file.words.within(&MAKERS, name) || name.starts_with("test_"))
+}
+
 fn keyword(file: &FileView, pair: Node) -> Option<Prior> {
     let (call, key) = (pair.parent()?, pair.key()?);
     // Building an object with a value is how that value is injected.
     let injects = crate::reading::calls::constructs(file, call) || file.words.within(&DEFAULTS, call.last_name());
-    (takes_judgment(file.words, key) && !injects && pair.enclosing(Kind::Function).is_some())
-        .then(|| single(Form::Argument, pair, key))
+    let is_even_odds = key == "threshold" && pair.value().and_then(Node::number) == Some(0.5);
+    (takes_judgment(file.words, key)
+        && !injects
+        && !is_even_odds
+        && pair.enclosing(Kind::Function).is_some()
+        && !is_trial(file, call))
+    .then(|| single(Form::Argument, pair, key))
 }
 
 fn argument<'m>(file: &FileView<'m>, call: Node<'m>, literal: Node<'m>, priors: &mut Priors) {
     let Some(position) = call.arguments().position(|argument| argument == literal) else { return };
     let name = call.last_name();
     if call.enclosing(Kind::Function).is_none()
+        || is_trial(file, call)
         || name.to_lowercase().starts_with("new")
+        // Between a yes and a no, any fraction will do.
+        || position == 1 && call.arguments().next().is_some_and(|measured| measured.boolean().is_some())
         || file.words.within(&DEFAULTS, name)
         || file.words.within(&DISPLAY, name)
     {

@@ -2,20 +2,27 @@
 
 use auditscan_engine::FileView;
 use auditscan_engine::vocabulary::words;
-use auditscan_grammars::{Kind, Node, Op, Role};
+use auditscan_grammars::{Flags, Kind, Node, Op, Role};
 
 use super::bands;
 use super::forms::Form;
 use super::search::{Prior, fixed_reads, single};
-use super::words::{MAKERS, MECHANICS, SCORES};
+use super::words::{MAKERS, MECHANICS, SCORES, TABLED};
 use crate::reading::{containers, shipped};
 
 /// `weights = {"title": 0.6, "body": 0.4}` beside the code that scores with it.
 pub(super) fn weight_table<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<Prior> {
-    let name = definition.name().filter(|_| definition.value().is_some_and(holds_only_weights))?;
-    let last = words(name).pop()?;
+    let table = definition
+        .value()
+        .map(|value| if value.is(Kind::Unary) { value.first_child().unwrap_or(value) } else { value })?;
+    let name = definition.name().filter(|_| holds_only_weights(table))?;
+    let named = words(name);
+    // `RISK_BY_LEVEL` holds risks.
+    let last = named.split(|word| word == "by").next()?.last()?;
     let scores = |read: &Node| read.named_function().is_some_and(|f| file.words.within(&SCORES, f.text()));
-    let is_weights = matches!(last.as_str(), "weights" | "weight" | "multipliers" | "penalties")
+    let is_constant = !name.contains(char::is_lowercase);
+    let is_weights = (matches!(last.as_str(), "weights" | "weight" | "multipliers" | "penalties")
+        || is_constant && file.words.is(&TABLED, last) && !only_ranks(table))
         && !file.words.within(&MECHANICS, name);
     let is_applied =
         |read: &Node| !read.parent_is(Kind::Spread) && read.role() != Role::Value || read.parent_is(Kind::Loop);
@@ -26,11 +33,19 @@ pub(super) fn weight_table<'m>(file: &FileView<'m>, definition: Node<'m>) -> Opt
     Some(Prior { others: vec![used.span()], is_named: true, ..single(Form::Weight, definition, name) })
 }
 
+/// `{ low: 1, medium: 2, high: 3 }` puts levels in order.
+fn only_ranks(table: Node) -> bool {
+    let ranks = table.subtree().filter_map(Node::number);
+    ranks.clone().all(|rank| rank.fract() == 0.0 && rank <= ranks.clone().count() as f64)
+}
+
 fn holds_only_weights(table: Node) -> bool {
     let is_share = |item: Node| item.number().is_some_and(|share| share > 0.0 && share < 1.0);
+    let is_flat = |record: Node| record.entries().count() > 1 && record.entries().all(|(_, it)| it.number().is_some());
+    let is_pair = |row: Node| row.has(Flags::TUPLE) && row.children().nth(1).is_some_and(|it| it.number().is_some());
     match table.kind() {
-        Kind::Record => table.entries().count() > 1 && table.entries().all(|(_, weight)| weight.number().is_some()),
-        Kind::List => table.children().count() > 2 && table.children().all(is_share),
+        Kind::Record => is_flat(table) || table.entries().count() > 1 && table.entries().all(|(_, row)| is_flat(row)),
+        Kind::List => table.children().count() > 2 && table.children().all(|it| is_share(it) || is_pair(it)),
         _ => false,
     }
 }

@@ -10,7 +10,7 @@ pub(super) static JUDGED: Table = Table::new(
      coverage quality severity strength momentum reliability trust rating p_value pvalue zscore deviation \
      uptime availability efficiency compliance completeness consistency profit_factor risk_reward roi growth churn \
      toxicity urgency certainty overlap jaccard jaro engagement gpa anomaly drift congestion effectiveness readability \
-     skewness",
+     skewness r_squared r2 iou sim corr auc f1",
 );
 pub(super) static GAUGES: Table = Table::new(
     "gauged-quantities",
@@ -28,7 +28,7 @@ pub(super) static OPERATIONS: Table = Table::new(
     "Names of files and functions that watch or tune the program itself, whose limits are settings and judge nothing.",
     "healthcheck health_check check_health system_health healthz liveness readiness_probe connection_pool \
      pool_health pool_status pool_stat query_plan preload prefetch \
-     image_compression compress_image check_memory memory_check check_disk disk_check password_strength circuit_breaker rate_limit \
+     image_compression compress_image performance_monitor health_monitor check_memory memory_check check_disk disk_check password_strength circuit_breaker rate_limit \
      thread_pool memory_monitor queue_health caching optimize_cache device_capabilities performance_mode \
      query_optimization",
 );
@@ -98,10 +98,44 @@ pub(super) static NEUTRAL: Table = Table::new(
     "hour hr h month minute min sec now diff date year weekday deg degree bearing direction azimuth phase size len length \
      status code level step stage tier percentile ago heading w t m i n num number abs lat lng lon latitude longitude pitch lightness wind temp temperature",
 );
+pub(super) static PHYSICAL: Table = Table::new(
+    "physical-quantities",
+    "Further quantities whose cut-offs are geometry, timing or chance, unless a word for a judgment is beside them.",
+    "distance dist duration elapsed remaining time seconds roll noise scale area freq value val delta bytes line char \
+     word token depth",
+);
+pub(super) static JUDGES: Table = Table::new(
+    "judging-functions",
+    "Words of functions that score, grade or advise, so that a number which decides their result is a judgment.",
+    "score scoring assess assessment evaluate classify classification categorize categorise grade rank rating risk \
+     recommend recommendation suggest suggestion insight anomaly anomalies analyze analyse predict forecast estimate \
+     severity tier eligibility eligible triage prioritize prioritise",
+);
+pub(super) static VERDICTS: Table = Table::new(
+    "verdict-holders",
+    "Words of the variables, fields and functions that hold the name of a band.",
+    "status level trend label category tier grade rating verdict assessment interpretation recommendation severity \
+     priority quality risk signal regime classification band outlook decision type",
+);
+pub(super) static ADJUSTMENTS: Table = Table::new(
+    "adjusted-values",
+    "Last words of values that correct or advise, so that a factor in them is somebody's choice.",
+    "adjustment adj impact uplift reserve allocation stop yield demand saved",
+);
+pub(super) static TABLED: Table = Table::new(
+    "tabled-judgments",
+    "Last words of constant tables that give each case a score.",
+    "score point risk multiplier penalty bonus boost prior",
+);
+pub(super) static SCREENINGS: Table = Table::new(
+    "screening-functions",
+    "Words of functions that test whether an input or a setting is well formed.",
+    "validate validation parse normalize normalise sanitize config",
+);
 pub(super) static GUESSES: Table = Table::new(
     "guessed-values",
     "First words of values that are guessed, so that a factor in them is an assumption.",
-    "estimated projected predicted forecasted potential assumed",
+    "estimated projected predicted forecasted potential assumed recommended suggested adjusted inferred expected",
 );
 pub(super) static UPKEEP: Table = Table::new(
     "running-costs",
@@ -118,13 +152,18 @@ pub(super) static GRADES: Table = Table::new(
     "Verdicts that a ladder of cut-offs hands out.",
     "high medium low critical severe moderate excellent good fair poor healthy unhealthy degraded gold silver bronze \
      platinum strong weak suspicious expert advanced intermediate beginner bullish bearish \
-     increasing decreasing improving declining minor major very_high very_low",
+     increasing decreasing improving declining minor major positive negative very_high very_low",
 );
 pub(super) static ADVICE: Table = Table::new(
     "advice-lists",
     "Lists of verdicts, so that a cut-off which adds to one is a judgment.",
     "recommendation suggestion insight alert anomaly anomalies flag red_flag risk risk_factor concern strength weakness \
      weaknesses opportunity opportunities advantage improvement bottleneck",
+);
+pub(super) static REMARKS: Table = Table::new(
+    "remark-lists",
+    "Further lists of verdicts, which may as well hold what is wrong with an input.",
+    "signal reason finding issue pattern factor warning tip",
 );
 pub(super) static MECHANICS: Table = Table::new(
     "mechanical-quantities",
@@ -135,14 +174,14 @@ pub(super) static MECHANICS: Table = Table::new(
      status_code version epsilon eps tolerance decimal digit intersection progress velocity swipe drag animation \
      gesture canvas vertex mesh texture shader learning_rate dropout x y z cursor column page chunk batch cvss \
      sampling compression load_factor fill_factor pad stroke circumference histogram bucket luma viewport tick month_num \
-     slider timer trial hover encoding shutdown dpi",
+     slider timer trial hover encoding shutdown dpi repetition_penalty repeat_penalty frequency_penalty presence_penalty",
 );
 pub(super) static DISPLAY: Table = Table::new(
     "display-words",
     "Names of functions and variables that only choose how something looks.",
     "color colour class class_name cls css style icon emoji variant badge format fmt render draw paint tone bg gradient \
      theme animate print display bar star symbol indicator_char chart gauge \
-     bucket abbreviate speedometer stroke svg arc crop in_view observer placeholder contrast tick classes pill",
+     bucket abbreviate speedometer stroke svg arc crop in_view tooltip observer placeholder contrast tick classes pill",
 );
 pub(super) static DEFAULTS: Table = Table::new(
     "default-words",
@@ -159,10 +198,10 @@ pub(super) static FORMULAS: Table = Table::new(
 pub(super) static STANDARDS: Table = Table::new(
     "outside-standards",
     "Names of levies and published methods, whose numbers are somebody else's to choose.",
-    "vat iva tva mwst ppn cess wcag gst cgst sgst igst stamp_duty social_security medicare fica national_insurance statutory tax_bracket tax_slab standard_deduction employment_deduction personal_allowance \
+    "vat iva tva mwst ppn cess wcag contrast fear_greed gst cgst sgst igst stamp_duty social_security medicare fica national_insurance statutory tax_bracket tax_slab standard_deduction employment_deduction personal_allowance \
      capital_gains spaced_repetition supermemo ease_factor fsrs glicko elo \
      prompt_token completion_token input_token output_token per_m per_k per_million per_image framingham aqi bmi black_scholes \
-     nps net_promoter cvss pm25 pm10 basel rwa frtb ifrs hedge_accounting tdsr taxable payroll_tax",
+     phq effect_size nps net_promoter cvss pm25 pm10 basel rwa frtb ifrs hedge_accounting tdsr taxable payroll_tax",
 );
 pub(super) static CITATIONS: Table = Table::new(
     "citations",
@@ -194,11 +233,18 @@ pub(super) static TABLES: &[&Table] = &[
     &LIMITS,
     &SORTINGS,
     &NEUTRAL,
+    &PHYSICAL,
+    &JUDGES,
+    &VERDICTS,
+    &ADJUSTMENTS,
+    &TABLED,
+    &SCREENINGS,
     &GUESSES,
     &UPKEEP,
     &BASELINES,
     &GRADES,
     &ADVICE,
+    &REMARKS,
     &MECHANICS,
     &DISPLAY,
     &DEFAULTS,
