@@ -29,7 +29,8 @@ a struct that is rebuilt with them left at zero.
 - In code that uses the plumb-line provenance library: a clean source beside `derivedFromMock: true` (PB1), `derive` \
 with `derivedFromMock: false` (PB2) or a clean source (PB3), `mark(unwrap(x))` (PB4), and an envelope written by hand.",
     limits: "Outputs whose fields come from a package or are computed at run time are `unknown` in the omission table \
-and are not reported. It does not judge whether a confidence figure is honest.",
+and are not reported. It does not judge whether a confidence figure is honest. A source or a confidence in a form of the \
+result's own is known only by its field's name.",
     fix: "Carry the provenance and confidence of the inputs through to the result.",
     bad: Example::tree(&[
         LAYER,
@@ -105,6 +106,10 @@ impl Rule for LaunderedUncertainty {
 fn omitted(project: &Project) -> Vec<Finding> {
     let [provenance, mut confidence] =
         [Quality::Provenance, Quality::Confidence].map(|quality| omissions(project, quality));
+    let alone = |omission: Omission, quality| {
+        let other = if quality == Quality::Confidence { Quality::Provenance } else { Quality::Confidence };
+        finding(project, &omission.doubted_beside(project, other), &[quality])
+    };
     let mut findings = Vec::new();
     for omission in provenance {
         let both = confidence.iter().position(|other| std::ptr::eq::<Output>(other.output, omission.output));
@@ -112,15 +117,15 @@ fn omitted(project: &Project) -> Vec<Finding> {
             // Of two gaps, one that the result may fill in its own way is left out.
             Some(other) => {
                 match [Quality::Provenance, Quality::Confidence].map(|it| omission.output.hints_at(project, it)) {
-                    [true, false] => finding(project, &other, &[Quality::Confidence]),
-                    [false, true] => finding(project, &omission, &[Quality::Provenance]),
+                    [true, false] => alone(other, Quality::Confidence),
+                    [false, true] => alone(omission, Quality::Provenance),
                     _ => finding(project, &omission, &[Quality::Provenance, Quality::Confidence]),
                 }
             }
-            None => finding(project, &omission, &[Quality::Provenance]),
+            None => alone(omission, Quality::Provenance),
         });
     }
-    findings.extend(confidence.iter().map(|omission| finding(project, omission, &[Quality::Confidence])));
+    findings.extend(confidence.into_iter().map(|omission| alone(omission, Quality::Confidence)));
     findings.extend(
         [Quality::Provenance, Quality::Confidence].into_iter().filter_map(|quality| set_aside(project, quality)),
     );

@@ -1,11 +1,11 @@
 //! What speaks against an omission in a declared layer: that the output is no result, or has the quality in its own way.
 
 use auditscan_engine::config::Quality;
-use auditscan_engine::outputs::words::ANALYSES;
+use auditscan_engine::outputs::words::{ANALYSES, FORECASTS};
 use auditscan_engine::outputs::{Output, Reach, Work};
 use auditscan_engine::{Project, Status};
 
-use super::excuse::is_excused;
+use super::excuse::{is_excused, tells};
 use super::nature::Nature;
 use super::need::is_inference;
 
@@ -26,6 +26,22 @@ pub(super) struct Company {
 
 pub(super) fn is_formula(project: &Project, output: &Output) -> bool {
     output.formula_size(project).is_some_and(|size| size < FORMULA)
+}
+
+/// Of the gaps that need review, readers dispute those in such a result more often than not, or nearly so.
+pub(super) fn is_disputable(project: &Project, output: &Output, quality: Quality) -> bool {
+    let vocabulary = &project.config.vocabulary;
+    match quality {
+        Quality::Provenance | Quality::Confidence => {
+            let guesswork = output.guesswork(project);
+            let is_exact = guesswork.chosen == 0 && !guesswork.asks_model;
+            let is_weighable = [Quality::Provenance, Quality::Confidence].iter().any(|&it| tells(project, output, it));
+            (is_exact || is_weighable) && !vocabulary.starts(&FORECASTS, output.name())
+        }
+        Quality::Lineage => !vocabulary.within(&ANALYSES, output.name()),
+        Quality::Contract => output.work != Work::Computes,
+        Quality::Null | Quality::Baseline => false,
+    }
 }
 
 /// The highest status that the doubts leave.

@@ -91,6 +91,17 @@ fn every_omission<'p>(project: &'p Project, quality: Quality) -> Vec<Omission<'p
 }
 
 impl Omission<'_> {
+    /// The result lacks `other` as well, but something in it excuses that, and may do this quality's job too.
+    pub(crate) fn doubted_beside(self, project: &Project, other: Quality) -> Self {
+        let is_ranked =
+            matches!(self.adoption, Adoption::Declared(layer) if !layer.every_output && layer.outputs.contains(&other));
+        let is_doubted = is_ranked
+            && self.output.answer(other) == Answer::No
+            && self.output.dropped.iter().all(Option::is_none)
+            && need::is_telling(project, self.output);
+        Self { status: if is_doubted { self.status.min(Status::NeedsReview) } else { self.status }, ..self }
+    }
+
     /// `lacks` continues a sentence that starts with the output's name; `harm` is a sentence of its own.
     pub(crate) fn finding(&self, project: &Project, key: &str, lacks: &str, harm: &str) -> Finding {
         let output = self.output;

@@ -37,6 +37,7 @@ impl Nature {
         let is_plumbing = [owner, stem, if is_analysis && !is_tally { "" } else { name }]
             .iter()
             .any(|named| vocabulary.within(&PLUMBING, named));
+        let is_plumbing = is_plumbing || words(name).contains(&"debug".into());
         let is_display = [owner, stem, name].iter().any(|named| vocabulary.within(&DISPLAYS, named));
         // `scoring_input_from_rows` yields an input.
         let named = words(name);

@@ -7,7 +7,7 @@ use auditscan_engine::{Project, Status};
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
-use super::doubt::{Company, ceiling, is_formula};
+use super::doubt::{Company, ceiling, is_disputable, is_formula};
 use super::excuse::is_excused;
 use super::nature::{Nature, has_quantity};
 use super::need::{is_bare_judgment, is_explained, is_telling, is_transparent, need};
@@ -82,6 +82,7 @@ impl<'p> Standing<'p> {
             status if self.is_plain(project, output, quality, status) && !output.caller_may_add(project, quality) => {
                 Status::Violation
             }
+            _ if !self.is_practised() && is_disputable(project, output, quality) => Status::Advisory,
             _ => Status::NeedsReview,
         }
     }
@@ -142,7 +143,7 @@ impl<'p> Standing<'p> {
     /// Whether a gap that has `status` so far leaves no doubt, by what the result is made of.
     fn is_plain(&self, project: &Project, output: &Output, quality: Quality, status: Status) -> bool {
         if !matches!(quality, Quality::Provenance | Quality::Confidence | Quality::Lineage) {
-            return status == Status::Violation;
+            return status == Status::Violation && !(output.reach == Reach::Nowhere && self.used > 0);
         }
         let is_slight = self.without > EXCEPTIONS && is_transparent(project, output);
         status == Status::Violation && !is_slight || is_bare_judgment(project, output, quality)
