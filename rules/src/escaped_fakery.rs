@@ -20,10 +20,10 @@ answer a failed request, several written-out measurements in one result, or rows
 answers below a comment such as \"return mock data\" or \"would call the API\", with no work in between, needs review. So do \
 the figures in a paragraph of code under \"mock metrics\", a reply that a timer puts on the screen, a word in a field with \"would come from\" beside it, a local called `mock_…` that is spun out of real inputs, and a measurement of \
 zero with a to-do beside it, in code that is used. A random number under the name of a \
-measurement counts too, as does one that is spun out of an id or stands in for a count of zero, and a cached or approximate value that silently answers an error. The value is followed \
+measurement counts too, as does one that is spun out of an id or stands in for a count of zero, and a cached or approximate value, or a fixed reading such as a temperature or a risk score, that silently answers an error. The value is followed \
 through variables, fields and helpers, across files, and reported where it leaves, with its path: in a result, a \
 response, a screen's state, a file, a row, a request or a callback such as `onSave`. A mock figure that decides a \
-comparison needs review, and so does a double that is registered under a real name or returned for want of a key.
+comparison needs review, and so does a double that is registered under a real name, returned for want of a key, asked after an error, or the only provider that a getter hands out.
 
 Nothing is reported when the value carries a label (`is_mock: true`, `source: \"demo\"`), when the component that \
 shows it has a notice such as \"Sample data\", when a switch that is off by default or a button such as \"Load sample\" asks for it, or in code whose name says that making data up is its job, such as \

@@ -12,7 +12,7 @@ use super::{invented, label};
 use crate::reading::admission;
 use crate::reading::calls::{is_random, sets_ui_state};
 use crate::reading::confession::{self, Confession, confesses, is_about_waiting};
-use crate::reading::guards::{Setback, setback};
+use crate::reading::guards::{Setback, guards, setback};
 use crate::reading::promise::{is_timer, may_be_work, promises_effect};
 use crate::reading::success::{self, has_caveat};
 
@@ -85,6 +85,14 @@ pub(super) fn delayed<'m>(file: &FileView<'m>, timer: Node<'m>) -> Option<Seed<'
     let mut shown = setters.filter(|call| file.words.ends(&REPLIES, call.last_name())).flat_map(Node::arguments);
     let reply = shown.find(is_content).filter(|_| !callback.subtree().any(|node| may_be_work(file, node)))?;
     Some(invented::suspected(file, reply.child(Role::Body).unwrap_or(reply), admission))
+}
+
+/// It is the answer to one of the paths that a function is asked for, so most callers get another.
+pub(super) fn is_routed(function: Node, answer: Node) -> bool {
+    const MANY_ANSWERS: usize = 3;
+    let names_path = |part: Node| part.constant_string().is_some_and(|said| said.starts_with('/'));
+    guards(answer).iter().any(|guard| !guard.is_passed && guard.condition.subtree().any(names_path))
+        && function.results().len() >= MANY_ANSWERS
 }
 
 /// `{ success: true, data }`.

@@ -64,7 +64,9 @@ pub(super) fn admitted<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<See
     let is_believed = if admission.is_plain {
         is_measure || (is_whole_answer || is_on_its_line) && !offers_default(file, value)
     } else {
-        is_measure && is_whole_answer
+        is_measure
+            && (is_whole_answer
+                || is_on_its_line && holder.is(Kind::Pair) && file.model.slice(admission.span).contains("TODO"))
     };
     // A figure that a test of the input selects is a rule, unless the comment is about that very line.
     let is_selected = is_chosen(file, value) || value.statement().parent_is(Kind::Case);

@@ -158,6 +158,7 @@ pub(super) fn structure<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<Seed<
     {
         return Some(seed);
     }
+    let is_setting = is_setting || words(holder).contains(&"config".into());
     ((tally.claims_facts() || is_improvised(file, node, tally)) && !is_setting).then(|| {
         let origin = Origin::new(Cause::Fallback, "written out", "records that are written into the code".to_owned());
         Origin { is_plain: tally.observed + tally.facts > 2, is_bulk: true, ..origin }.at(

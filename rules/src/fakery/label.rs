@@ -74,7 +74,9 @@ fn is_figure(file: &FileView, key: &str, value: Node) -> bool {
     value.number().is_some()
         || value.op().is_arithmetic()
         || value.subtree().take(8).any(is_random)
-        || value.boolean().is_none() && words(key).len() > 1 && file.words.ends(&MEASURES, key)
+        || value.boolean().is_none()
+            && words(key).len() > 1
+            && (file.words.ends(&MEASURES, key) || key.starts_with("estimated"))
 }
 
 /// `"prediction": "Sample prediction"`.
@@ -238,7 +240,10 @@ pub(super) fn is_beside<'m>(file: &FileView<'m>, statement: Node<'m>) -> bool {
                         !name.starts_with("set")
                             && mentions(argument, |said| said.contains(' ') && file.words.within(&LABELS, said))
                     }
-                    _ => name.starts_with("set") && argument.op().is_comparison() && file.words.within(&FAKE, name),
+                    _ => {
+                        let is_flag = argument.op().is_comparison() || name.starts_with("setIs");
+                        name.starts_with("set") && is_flag && file.words.within(&FAKE, name)
+                    }
                 })
         }
         _ => false,

@@ -4,6 +4,7 @@ mod answer;
 mod arrival;
 mod asked;
 mod caption;
+mod consolation;
 pub(crate) mod doubles;
 mod doubt;
 mod figure;
@@ -160,6 +161,7 @@ fn seeds<'m>(file: &FileView<'m>) -> Vec<Seed<'m>> {
                 node.arguments().find_map(|handler| stale::fallback(file, handler))
             }
             Kind::Call => substitute::double(file, node)
+                .or_else(|| substitute::consulted(file, node))
                 .or_else(|| random::verdict(file, node))
                 .or_else(|| named::filler(file, node))
                 .or_else(|| figure::timed_sleep(file, node))
@@ -170,7 +172,7 @@ fn seeds<'m>(file: &FileView<'m>) -> Vec<Seed<'m>> {
             Kind::Text => figure::guessed_word(file, node),
             Kind::Binary if node.op() == Op::Or => flattery::default(file, node),
             Kind::Binary if node.op().is_arithmetic() => random::spun_from_id(file, node),
-            Kind::Catch => stale::fallback(file, node),
+            Kind::Catch => stale::fallback(file, node).or_else(|| consolation::figure(file, node)),
             Kind::If | Kind::Case if is_error_branch(node) => {
                 stale::fallback(file, node.child(auditscan_grammars::Role::Then).unwrap_or(node))
             }

@@ -11,8 +11,8 @@ use super::words::{ADAPTERS, CATALOGUES, DECORATION, DEFINITIONS, FAKE, FIXED_CO
 use super::{caption, label};
 use crate::reading::admission::HOMONYMS;
 use crate::reading::calls::{is_awaited, is_random};
-use crate::reading::ignores_inputs;
 use crate::reading::promise::{first_effect, may_be_work};
+use crate::reading::{ignores_inputs, is_own_object};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Naming {
@@ -80,7 +80,15 @@ pub(super) fn value<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<See
             .flatten()
     };
     let has_caption = caption::calls_it_fake(file, definition);
-    let naming = naming(file, name.last_name()).or_else(by_file).or(has_caption.then_some(Naming::StandIn))?;
+    // Rows with ids are data even where they are goals, budgets or policies.
+    let is_table = value.is(Kind::List) && value.children().filter(|row| row.entry("id").is_some()).count() > 1;
+    let by_rows = || {
+        let is_called_fake =
+            file.words.starts(&FAKE, name.last_name()) && !file.words.within(&HOMONYMS, name.last_name());
+        (is_table && is_called_fake).then_some(Naming::Fake)
+    };
+    let naming =
+        naming(file, name.last_name()).or_else(by_rows).or_else(by_file).or(has_caption.then_some(Naming::StandIn))?;
     let tally = Tally::of(file, value);
     // A lone word or id is a token for the program's own use, unless it stands in for a failed call.
     let is_drawn = value.subtree().any(is_random);
@@ -174,10 +182,15 @@ pub(super) fn function<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Se
 
 /// `generate_mock_prices`, which fetches nothing and spins its answer out of its arguments.
 fn maker(function: Node, name: &str, naming: Naming) -> Option<Origin> {
-    const SMALLEST_MAKER: u32 = 30;
+    const SMALLEST_MAKER: u32 = 20;
+    // `mockDeleteCase` works on a store in memory.
+    let verb = words(name).into_iter().next().unwrap_or_default();
+    let keeps_state =
+        || function.subtree().any(|part| part.is(Kind::Name) && part.role() == Role::Object && is_own_object(part));
     let is_maker = naming == Naming::Fake
         && function.size() >= SMALLEST_MAKER
-        && words(name).first().is_some_and(|verb| matches!(verb.as_str(), "generate" | "get"))
+        && (matches!(verb.as_str(), "generate" | "get")
+            || matches!(verb.as_str(), "create" | "build" | "mock") && !keeps_state())
         && function.subtree().any(|part| part.is(Kind::Record) || is_random(part))
         && !function.subtree().any(is_awaited);
     is_maker.then(|| Origin { is_bulk: true, ..by_name(name) })

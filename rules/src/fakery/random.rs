@@ -48,6 +48,8 @@ pub(super) fn draw<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> 
         let found = admission::attached(file, call.statement()).or_else(|| admission::inside(file, handler?));
         found.is_some_and(|found| found.is_plain)
     };
+    let caption = caption(file, call).filter(|_| is_scaled);
+    let measure = measure.or(caption.as_ref());
     let name = measure
         .or(names.last().filter(|name| is_scaled && (is_field && name.len() > 3 || name.len() > 2 && is_admitted())))?;
     let is_blended = call
@@ -64,6 +66,14 @@ pub(super) fn draw<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> 
             "drawn at random here",
         )
     })
+}
+
+/// What a card or a chart's series calls the `value` or `data` that is drawn: `title="Health score"`.
+fn caption<'m>(file: &FileView<'m>, draw: Node<'m>) -> Option<&'m str> {
+    let field =
+        draw.lineage().find(|link| link.is(Kind::Pair)).filter(|it| matches!(it.key(), Some("value" | "data")))?;
+    let mut captions = field.parent()?.children().filter(|it| matches!(it.key(), Some("title" | "label" | "name")));
+    captions.find_map(|it| it.value()?.constant_string()).filter(|said| names_measure(file, said))
 }
 
 /// `between(70, 99)`: a helper of this file that only scales a draw to the range that it is given.

@@ -43,6 +43,8 @@ pub(super) fn fallback<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<See
             && file.words.within(&STALE, node.text())
             && !node.text().contains("::")
             && node.text() != "caches"
+            // `staleClaimCount` counts stale things, and is itself fresh.
+            && !(node.text().starts_with("stale") && node.text().to_lowercase().ends_with("count"))
             && !is_store(file, *node)
             && !file.words.starts(&COMMANDS, node.text())
             && !file.words.within(&MACHINERY, node.text())

@@ -1,11 +1,14 @@
 //! Test doubles that are built in place of the real thing.
 
+use auditscan_engine::outputs::words::STORAGE_VERBS;
 use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Flags, Kind, Node, Role};
 
 use super::hop::registers;
 use super::named::{Naming, naming};
 use super::origin::{Cause, Origin, Seed};
+use super::words::FAKE;
+use crate::reading::admission::HOMONYMS;
 use crate::reading::calls::constructs;
 use crate::reading::guards::{Guard, SWITCHES, Setback, setback, setback_of};
 use crate::reading::subject::mentions;
@@ -20,10 +23,31 @@ pub(super) fn double<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>
         setback(file, call).is_some_and(|(setback, _)| setback != Setback::EmptyResult)
             || is_last_resort(file, call)
             || is_enlisted(file, call)
+            || is_only_provider(file, call)
     };
     (builds && naming(file, name) == Some(Naming::Fake) && is_substitute()).then(|| {
         let origin = Origin::new(Cause::Double, name, format!("the test double {}", code(name)));
         origin.at(file.path, call, call.span(), "built here")
+    })
+}
+
+/// It is the only answer of a function such as `get_provider`.
+fn is_only_provider<'m>(file: &FileView<'m>, double: Node<'m>) -> bool {
+    double.enclosing(Kind::Function).is_some_and(|function| {
+        function.results() == [double] && function.name().is_some_and(|name| file.words.starts(&STORAGE_VERBS, name))
+    })
+}
+
+/// `mockService.orders()`, or an imported `mock_orders()`, where the real call has failed or cannot be made.
+pub(super) fn consulted<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> {
+    call.parent().filter(|answer| answer.is(Kind::Return))?;
+    let root = call.chain_root();
+    let is_imported = || file.model.imports.iter().any(|import| import.local == root.text());
+    let name = Some(root.text()).filter(|name| file.words.within(&FAKE, name) && is_imported())?;
+    let is_forced = setback(file, call).is_some_and(|(why, _)| why != Setback::EmptyResult);
+    (is_forced && !file.words.within(&HOMONYMS, name)).then(|| {
+        let origin = Origin::new(Cause::Double, name, format!("the answer of {}", code(name)));
+        origin.at(file.path, call, call.span(), "asked here")
     })
 }
 

@@ -4,6 +4,7 @@ use auditscan_engine::{FileView, Note, Place, code};
 use auditscan_grammars::{Flags, Kind, Node, Role};
 use rustc_hash::FxHashSet;
 
+use super::answer::is_routed;
 use super::arrival::Arrival;
 use super::asked::is_asked_for;
 use super::hop::{self, Exit, Hop};
@@ -251,7 +252,9 @@ impl<'f, 'm> Tracer<'f, 'm> {
     fn leave(&mut self, function: Node<'m>, from: Node<'m>, path: &Path<'m>) {
         let is_spare = self.origin.cause == Cause::Fallback
             && function.name().is_some_and(|name| name.to_lowercase().contains("fallback"));
-        let spreads = path.setback.is_none() && (matches!(self.origin.cause, Cause::Named | Cause::Random) || is_spare);
+        let spreads = path.setback.is_none()
+            && (matches!(self.origin.cause, Cause::Named | Cause::Random) || is_spare)
+            && !is_routed(function, from);
         let (before, cleared) = (self.found.escapes.len(), self.cleared);
         let is_generator =
             self.origin.cause == Cause::Random && path.setback.is_none() && generates(self.file, function);

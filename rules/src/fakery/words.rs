@@ -141,7 +141,7 @@ pub(super) static SETTINGS: Table = Table::new(
      budget quota weight preset template schema policy timeout delay interval retry retries attempt backoff jitter ttl \
      sleep wait pause port version page batch capacity index idx offset seed noise flag enabled path url dir timer \
      caret cursor hash password benchmark tier plan step cooldown tolerance priority col latent embedding bias centroid \
-     breakpoint skew variance epsilon status_code learning_rate dropout mutation_rate",
+     breakpoint skew variance epsilon status_code learning_rate dropout mutation_rate sample_rate",
 );
 pub(super) static DECORATION: Table = Table::new(
     "decoration-words",
@@ -201,7 +201,7 @@ pub(super) static WORKSHOPS: Table = Table::new(
     "workshop-words",
     "Names of files and functions whose stated job is to make data up.",
     "seed seeder seeding demo demonstrate sample simulate simulated simulation simulator sim synthetic monte_carlo bootstrap fixture \
-     factory factories example test testing playground sandbox tutorial showcase preview skeleton stub placeholder \
+     data_factory factories example test testing playground sandbox tutorial showcase preview skeleton stub placeholder \
      random randomize noise fuzz populate script migration smoke selftest self_test selfcheck repro \
      data_generator data_generation data_producer \
      load_generator traffic_generator log_generator transaction_generator event_generator generate_data devtool dev_tool bench \
@@ -287,6 +287,7 @@ pub(crate) static TABLES: &[&Table] = &[
     &SELF_LABELS,
     &TEST_DOUBLES,
     &super::stamp::CLEAN_SOURCES,
+    &super::consolation::READINGS,
     &admission::ADMISSIONS,
     &admission::MARKERS,
     &admission::OTHER_WORK,

@@ -29,6 +29,8 @@ pub(crate) fn is_workshop(file: &FileView, node: Node) -> bool {
 
 pub(crate) fn is_workshop_file(vocabulary: &Vocabulary, path: &str) -> bool {
     let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
+    // A page's `script.js` is the application itself.
+    let stem = if paths::file_name(stem) == "script" { paths::parent(stem) } else { stem };
     let is_service = paths::file_name(paths::parent(path)) == "services";
     names_workshop(vocabulary, &if is_service { format!("{stem} service") } else { stem.to_owned() })
         || stem.split('/').rev().skip(1).any(|folder| matches!(folder, "dev" | "_dev"))

@@ -167,7 +167,8 @@ fn answers_with_work<'m>(file: &FileView<'m>, body: Node<'m>, answer: Node<'m>) 
 
 /// `{"message": "user banned"}`.
 fn tells_what_was_done<'m>(file: &FileView<'m>, ending: Node<'m>) -> bool {
-    let message = ending.subtree().find_map(|record| record.entry("message")?.constant_string());
+    let sentence = |record: Node<'m>| record.entry("status").filter(|status| status.text().contains(' '));
+    let message = ending.subtree().find_map(|record| record.entry("message").or(sentence(record))?.constant_string());
     message.is_some_and(|said| said.trim_end_matches(['.', '!']).ends_with("ed"))
         && !success::is_refusal(ending)
         && !ending.subtree().any(|part| part.boolean() == Some(false))

@@ -5,6 +5,7 @@ mod claim;
 mod excuse;
 mod hollow;
 mod idle;
+mod nominal;
 mod pages;
 mod pretence;
 mod show;
@@ -30,7 +31,7 @@ static INFO: RuleInfo = RuleInfo {
     id: "overstated-maturity",
     principle: Principle::Maturity,
     summary: "A doc comment, a page or a function's name says that work is done, over a stub.",
-    explanation: "Seven things are reported.
+    explanation: "These are reported.
 
 - A doc comment that says \"fully implemented\" or \"production-ready\" over a function that throws \"not implemented\", or \
 that does nothing and admits it.
@@ -44,6 +45,8 @@ an admitted sleep after which a record is marked as sent or completed.
 function's own verb for later, or that says what a real version would do.
 - For review, an action that admits to being empty and ends as if it had worked: quietly after a log line or a wait, \
 with no error in Go or Rust, or with a result, such as the id of something that was never made.
+- For review, a state, a sentence or a log line that says \"connected\" or \"completed\" below such an admission, where no call \
+does the work, and an action that only logs its start and its end.
 
 A stub that throws, returns null or false, says in its result or its log that nothing was done, or is documented as a stub or a no-op, is \
 honest. A method of a type that is documented as a mock needs review.
@@ -76,6 +79,7 @@ that hides behind a call to another stub.",
         &assumed::DELIVERIES,
         &assumed::STARTS,
         &confession::CONFESSIONS,
+        &nominal::DONE_DEEDS,
     ],
 };
 
@@ -149,13 +153,18 @@ impl Rule for OverstatedMaturity {
             }
         }
         for function in shipped(file, Kind::Function) {
-            let shown = show::handler(file, function).or_else(|| hollow::action(file, function));
+            let shown = show::handler(file, function)
+                .or_else(|| hollow::action(file, function))
+                .or_else(|| nominal::logged(file, function));
             found.idle.extend(shown.filter(|_| !found.has_one_in(function) && !is_workshop(file, function)));
         }
         for confessed in &confession::all(file) {
             if !found.has_one_in(confessed.function) && !is_workshop(file, confessed.answer) {
                 found.idle.extend(assumed::confessed(file, confessed));
             }
+        }
+        for (function, claimed) in file.model.comments.iter().filter_map(|&comment| nominal::claimed(file, comment)) {
+            found.idle.extend((!found.has_one_in(function) && !is_workshop(file, function)).then_some(claimed));
         }
         found
     }

@@ -20,7 +20,8 @@ pub(crate) static ADMISSIONS: Table = Table::new(
      implementation_would would_be_implemented to_be_implemented would_delete would_update would_save would_store \
      would_verify would_validate would_analyze would_involve would_be_replaced in_reality for_now_just_log \
      just_return_success for_now_return_success would_go_here would_be_here todo_store todo_save todo_verify todo_delete simuler simular \
-     simulado simulados",
+     simulado simulados would_be_analyzed would_be_measured would_be_determined would_be_tracked would_be_computed \
+     would_track would_compute would_measure",
 );
 pub(crate) static MARKERS: Table = Table::new(
     "marker-nouns",

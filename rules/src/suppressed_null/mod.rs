@@ -1,12 +1,14 @@
 //! Code that cannot say no: a check with one answer, an error turned into success.
 
 mod all_clear;
+mod backdoor;
 mod branch;
 mod chained;
 mod constant;
 mod earlier;
 mod granted;
 mod ignored;
+mod overall;
 mod policy;
 mod silence;
 mod told;
@@ -35,16 +37,16 @@ static INFO: RuleInfo = RuleInfo {
     id: "suppressed-null",
     principle: Principle::Spine,
     summary: "A check cannot fail, or a failure is reported as success.",
-    explanation: "Nine things are reported.
+    explanation: "These are reported.
 
 - A function named as a check (`validate`, `verify`, `has_permission`) that says yes on every path. A method counts only \
 when a comment admits that it is unfinished or its name speaks of a token, a signature or a proof, since a default that always agrees is a common hook.
 - A check that gathers errors, and answers `valid: true` whatever they are.
-- For review, a signature that is verified only when the request brings one.
+- For review, a signature that is verified only when the request brings one, or that is admittedly not verified, and a one-time code that is compared with a fixed one.
 - A check that refuses malformed input, and admits that it skips the examination itself.
 - For review, a verdict such as `passed: true` or `database: \"ok\"`, or a guard that lets a request through, beside a comment that admits \
 that nothing is examined.
-- A health report that calls a database or a queue well without asking it.
+- A health report that calls a database or a queue well without asking it. One that asks, and calls the whole well whatever the answer, needs review.
 - An error, or a missing key or server, answered with `true`, a success record, a success notice or a flag such as `setSaved(true)`. An all-clear such as `is_safe: true` or `flagged: false` needs review.
 - A function's only write, announced as done (also by a mutation's `onSuccess`) though its outcome is never read: a request by `fetch`, `requests`, `httpx`, \
 `net/http` or `reqwest`, or a call of Supabase or Resend, none of which fails when refused. A swallowed `.catch`, Go's `_ =`, \
@@ -53,7 +55,7 @@ Rust's `let _ =`, and a success after a loop or a `try` of such writes need revi
 of its siblings can refuse.
 
 A check with one answer is a violation only where its layer declares rejection or a check beside it practises it. Work \
-that a comment calls optional needs review, and so do an action's bare `true`, a lookup's empty success, a skipped check that guards no access, a yes that a comment argues for, one with any other comment on it unless it skips a token or a signature, a message that is logged in place of being sent, a route that acknowledges what it could not handle, and a success after an earlier step has done some work. These are left alone: liveness probes, a probe of a part that is said to be optional, response formatters, a token check behind an authenticating extractor, a `true` that means \
+that a comment calls optional needs review, and so do an action's bare `true`, a lookup's empty success, a skipped check that guards no access, a yes that a comment argues for, one with any other comment on it unless it skips a token or a signature, a message that is logged in place of being sent, a route that acknowledges what it could not handle, and a notice of success after an earlier step has done some work. These are left alone: liveness probes, a probe of a part that is said to be optional, response formatters, a token check behind an authenticating extractor, a `true` that means \
 deny or handled, errors that mean the work is done already, a failed follow-up to work that succeeded, telemetry, \
 acknowledged webhooks, the uniform reply to a forgotten password, a \
 comment that says \"fail open\" or \"best effort\", rate limiters, a logged failure with a comment on its `true` where no access depends on it, a notice that comes with a warning, and results that say that they were skipped or have a \
@@ -72,7 +74,7 @@ announced as success in another.",
         "def verify_signature(key, body, signature):\n    try:\n        return key.verify(body, signature)\n    \
          except Exception:\n        return False\n",
     )]),
-    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &constant::SIGNED_IN, &turned::VIRTUES, &all_clear::CLEARANCES, &all_clear::DANGERS, &policy::ACCESS, &policy::EXCUSES, &policy::OFF_SWITCHES, &policy::REASONS, &policy::BEACONS, &policy::UNIFORM_ANSWERS, &turned::ASSUMPTIONS, &policy::LIMITERS, &unread::SIDE_WORK, &unread::READS, &waived::WAIVERS, &waived::PROOFS, &granted::GOOD_STATES, &granted::GUARDS, &ignored::COMPLAINTS, &constant::PERMISSIVE],
+    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &constant::SIGNED_IN, &turned::VIRTUES, &all_clear::CLEARANCES, &all_clear::DANGERS, &policy::ACCESS, &policy::EXCUSES, &policy::OFF_SWITCHES, &policy::REASONS, &policy::BEACONS, &policy::UNIFORM_ANSWERS, &turned::ASSUMPTIONS, &policy::LIMITERS, &unread::SIDE_WORK, &unread::READS, &waived::WAIVERS, &waived::PROOFS, &granted::GOOD_STATES, &granted::GUARDS, &ignored::COMPLAINTS, &constant::PERMISSIVE, &backdoor::ONE_TIME_CODES],
 };
 
 /// What these functions yield is valid because they have just made it.
@@ -124,7 +126,8 @@ impl Rule for SuppressedNull {
                 {
                     turned::error(file, node)
                 }
-                Kind::Bool | Kind::Text => granted::verdict(file, node),
+                Kind::Bool | Kind::Text => granted::verdict(file, node).or_else(|| backdoor::unverified(file, node)),
+                Kind::Binary => backdoor::fixed_code(file, node),
                 Kind::If => branch::answered(file, node)
                     .or_else(|| unsigned::passage(file, node))
                     .or_else(|| all_clear::after_returned_error(file, node)),
@@ -198,7 +201,9 @@ impl Answers {
             ""
         });
         let reports_health = ["ealth", "eadiness", "ready"].iter().any(|word| about.contains(word));
-        let component = reports_health.then(|| constant::unasked_component(file, function)).flatten();
+        let component = reports_health
+            .then(|| constant::unasked_component(file, function).or_else(|| overall::status(file, function)))
+            .flatten();
         let is_check = promises_check(file, function);
         let is_hinted = || !file.model.comments_in(function.span()).is_empty() && hints_at_check(file, function);
         if component.is_none() && (is_check || is_hinted()) && !is_workshop(file, function) {
@@ -236,7 +241,14 @@ fn one_sided_outputs(project: &Project) -> Vec<Finding> {
             omission.output.fields.iter().any(|field| {
                 constant::is_question(field) || field == "data" && vocabulary.starts(&promise::CHECKS, name)
             });
+        let has_outcome = omission
+            .output
+            .fields
+            .iter()
+            .any(|field| ["status", "decision", "action", "outcome"].contains(&field.as_str()));
         let lacks = match &omission.output.verdict {
+            // A `status` beside the verdict tells one outcome from another.
+            _ if has_outcome && !is_declared => return None,
             _ if (constructs || confirms_sign_in || !omission.output.is_asked) && !is_declared => return None,
             // The answer to a question lies beside its envelope.
             Verdict::AlwaysYes(field) if !is_declared && field == "success" && has_answer => return None,

@@ -20,7 +20,7 @@ pub(super) static EXCUSES: Table = Table::new(
 pub(super) static OFF_SWITCHES: Table = Table::new(
     "optional-work",
     "Words by which a comment says that a missing key or server switches the work off.",
-    "optional opt_in disabled only_if only_when if_configured when_configured is_configured if_not_configured local_dev",
+    "optional opt_in disabled only_if only_when if_configured when_configured is_configured if_not_configured local_dev unset is_public are_public",
 );
 
 pub(super) static REASONS: Table = Table::new(

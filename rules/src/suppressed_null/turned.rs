@@ -154,6 +154,13 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
     if !is_shown && !is_check && !acts && (!flags_success(file, said) || hands_on_real_data(file, handler, said)) {
         return None;
     }
+    // What the answer announces was stored before the step that failed.
+    if !is_shown
+        && !is_check
+        && (follows_write(handler) || follows_work(file, handler) || is_second_step(file, handler) && !acts)
+    {
+        return None;
+    }
     // A logged failure and a remark on the yes make a policy, which only a guard of access cannot afford.
     let is_policy = said.boolean().is_some()
         && is_remarked(file, handler)
@@ -171,7 +178,7 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
                 && !is_told_apart
                 && is_blanket
                 && is_promised
-                && (is_check || !is_route && !follows_work(file, handler))
+                && (is_check || !is_route)
                 && !is_argued(file, handler)
                 && !is_remarked(file, handler)
                 && handler.contains(success)
