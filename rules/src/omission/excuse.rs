@@ -3,12 +3,14 @@
 use auditscan_engine::config::Quality;
 use auditscan_engine::outputs::words::{COMMANDS, ESTIMATES, LANGUAGE_MODELS};
 use auditscan_engine::outputs::{Answer, Output, Work};
-use auditscan_engine::{Project, SourceFile, paths};
+use auditscan_engine::{Project, SourceFile, is_baseline, paths};
 
 use crate::test_changed_to_pass::exact_figures;
 
 /// With this many figures asserted exactly, a result can hardly drift unseen.
 const MANY_FIGURES: usize = 3;
+/// Parts of the paths of recorded inputs and results.
+const RECORDINGS: [&str; 5] = ["fixture", "testdata", "golden", "expected", "test-cases"];
 /// What code that asks a language model mentions, with the common client libraries.
 const MODEL_CALLS: [&str; 9] = [
     "prompt",
@@ -38,6 +40,12 @@ pub(super) fn is_excused(project: &Project, output: &Output, quality: Quality) -
             }
             Quality::Contract | Quality::Null => false,
         }
+}
+
+/// It has golden files, or JSON that tests may compare a whole result with.
+pub(super) fn keeps_recordings(project: &Project) -> bool {
+    let is_recorded = |path: &str| path.ends_with(".json") && RECORDINGS.iter().any(|word| path.contains(word));
+    project.paths().any(|path| is_baseline(path, &project.config) || is_recorded(path))
 }
 
 /// It has the quality, or a field that hints at it.

@@ -22,8 +22,11 @@ const FEW_FIELDS: usize = 3;
 const LARGE_FILE: u32 = 300;
 
 pub(super) fn is_telling(project: &Project, output: &Output) -> bool {
-    let (own, file) = output.sizes(project);
-    own >= SHORT_FORMULA || file >= LARGE_FILE
+    output.sizes(project).0 >= SHORT_FORMULA || is_in_large_file(project, output)
+}
+
+pub(super) fn is_in_large_file(project: &Project, output: &Output) -> bool {
+    output.sizes(project).1 >= LARGE_FILE
 }
 
 /// A sibling in its file calls it, so the quality is that sibling's to add.

@@ -8,9 +8,9 @@ use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
 use super::doubt::{Company, ceiling, is_disputable, is_formula};
-use super::excuse::is_excused;
+use super::excuse::{is_excused, keeps_recordings};
 use super::nature::{Nature, has_quantity};
-use super::need::{is_bare_judgment, is_explained, is_telling, is_transparent, need};
+use super::need::{is_bare_judgment, is_explained, is_in_large_file, is_telling, is_transparent, need};
 
 /// With this many results in a layer, its declaration is taken to be about them.
 const MANY_RESULTS: usize = 3;
@@ -33,6 +33,8 @@ pub(super) struct Standing<'p> {
     /// Outputs that other layers use, and outputs that nothing does.
     used: usize,
     unused: usize,
+    /// For `baseline`: the project keeps recorded results, which may pin an output through its caller.
+    has_recordings: bool,
     stages: FxHashMap<&'p str, usize>,
     /// The outputs that lack the quality, by their name and fields: the first, and how many there are.
     namesakes: FxHashMap<(&'p str, &'p [CompactString]), (&'p Output, usize)>,
@@ -42,7 +44,9 @@ impl<'p> Standing<'p> {
     /// One for each layer.
     pub(super) fn of_layers(project: &'p Project, quality: Quality) -> Vec<Self> {
         let layers = &project.config.layers;
-        let mut all: Vec<Self> = layers.iter().map(|_| Self::default()).collect();
+        let is_declared = || layers.iter().any(|layer| layer.outputs.contains(&quality));
+        let has_recordings = quality == Quality::Baseline && is_declared() && keeps_recordings(project);
+        let mut all: Vec<Self> = layers.iter().map(|_| Self { has_recordings, ..Self::default() }).collect();
         for output in project.outputs() {
             let declaring = project.file(output.file).layer.filter(|&at| layers[at].outputs.contains(&quality));
             let Some(layer) = declaring.map(|at| &mut all[at]) else { continue };
@@ -62,6 +66,15 @@ impl<'p> Standing<'p> {
 
     /// The status of an omission. Advisory ones are summed up in one finding.
     pub(super) fn status(&self, project: &Project, output: &Output, quality: Quality) -> Status {
+        let may_be_pinned =
+            || self.has_recordings && output.reach != Reach::Nowhere && is_in_large_file(project, output);
+        match self.ranked(project, output, quality) {
+            Status::Violation if may_be_pinned() => Status::NeedsReview,
+            status => status,
+        }
+    }
+
+    fn ranked(&self, project: &Project, output: &Output, quality: Quality) -> Status {
         // What a stage lacks, the output that it feeds may add. What it drops, or cannot refuse, is lost for good.
         let drops = output.dropped.get(quality as usize).is_some_and(Option::is_some);
         let is_exception = self.has_only_exceptions(project, drops);
