@@ -81,6 +81,13 @@ pub(super) fn replaces_dependency(words: &Vocabulary, double: &Double) -> bool {
     words.within(&DEPENDENCIES, &double.target) || words.within(&FAKE_SERVERS, &double.target)
 }
 
+/// Any part of a program may be called a service or a provider.
+pub(super) fn replaces_network(vocabulary: &Vocabulary, double: &Double) -> bool {
+    let mut named = auditscan_engine::vocabulary::words(&double.target);
+    named.retain(|word| !matches!(word.as_str(), "service" | "services" | "provider" | "providers"));
+    vocabulary.among(&DEPENDENCIES, &named) || vocabulary.among(&FAKE_SERVERS, &named)
+}
+
 /// A stand-in that a change puts into a test which states a requirement.
 pub(super) fn introduced<'p>(
     project: &Project,

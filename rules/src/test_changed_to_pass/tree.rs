@@ -250,7 +250,8 @@ fn stand_in<'p>(
     // A test of how a failure is handled needs a stand-in that fails.
     let injects_failure = |double: &suite::Double| {
         let written = suite.slice(double.span);
-        written.contains("side_effect") && written.contains("Error") || written.contains("mockRejected")
+        written.contains("side_effect") && written.contains("Error")
+            || ["mockRejected", "Promise.reject"].iter().any(|it| written.contains(it))
     };
     if test.doubles.iter().any(injects_failure)
         || billing != Billing::Requirement && vocabulary.within(&FAILURES, &test.name)
@@ -265,9 +266,13 @@ fn stand_in<'p>(
     // A unit test's file is named for its unit, which is not the dependency.
     let file_name = if billing == Billing::Unit { "" } else { paths::stem(&suite.file.path) };
     let topic = Topic::of(vocabulary, &format!("{file_name} {}", double.target));
+    let target = Topic::of(vocabulary, &double.target);
     let is_about_double = |outage: &&&Outage| {
-        let covers_it = outage.is_total && billing == Billing::Requirement && outward.is_some();
-        !outage.is_local && (outage.topic.meets(&topic) || covers_it)
+        let covers_it =
+            outage.is_total && billing == Billing::Requirement && stand_ins::replaces_network(vocabulary, double);
+        // Another test's reason for skipping is about what that test needs, however alike their files are named.
+        let is_borrowed = outage.place.span.is_some() && outage.place.path != suite.file.path;
+        !outage.is_local && (outage.topic.meets(if is_borrowed { &target } else { &topic }) || covers_it)
     };
     let beside = outages
         .iter()

@@ -120,7 +120,7 @@ pub(super) static SAFEGUARDS: Table = Table::new(
     "safeguards",
     "Words after which \"no network\" or \"no access\" reports no outage.",
     "control isolation restriction policy policies rule filter filtering limit check log logging error failure issue \
-     problem overhead latency monitoring",
+     problem overhead latency monitoring call request test",
 );
 pub(super) static OUTAGES: Table = Table::new(
     "outages",
