@@ -1,7 +1,7 @@
 //! How much a result needs a quality, going by what it is made of. A judgment needs each more than an exact sum does.
 
 use auditscan_engine::config::Quality;
-use auditscan_engine::outputs::words::{FORECASTS, STORAGE_VERBS};
+use auditscan_engine::outputs::words::{FINDINGS, FORECASTS, STORAGE_VERBS};
 use auditscan_engine::outputs::{Answer, Output, Work};
 use auditscan_engine::{FileView, Project, Status};
 use auditscan_grammars::{Family, Kind};
@@ -92,6 +92,14 @@ pub(super) fn is_bare_judgment(project: &Project, output: &Output, quality: Qual
 pub(super) fn is_transparent(project: &Project, output: &Output) -> bool {
     let guesswork = output.guesswork(project);
     guesswork.chosen < MANY_CHOICES && !guesswork.asks_model && output.formula_size(project).is_some()
+}
+
+/// It lists what it found, only hands on what another function built, or is a forecast by a fixed formula on its arguments.
+pub(super) fn may_be_retraced(project: &Project, output: &Output) -> bool {
+    let lists_findings =
+        output.fields.iter().any(|field| field.ends_with('s') && project.config.vocabulary.ends(&FINDINGS, field));
+    let is_formula = output.formula_size(project).is_some() && !output.guesswork(project).asks_model;
+    lists_findings || !output.is_built || is_formula && is_forecast(project, output)
 }
 
 /// The highest status that an omission can have.

@@ -10,7 +10,9 @@ use rustc_hash::FxHashMap;
 use super::doubt::{Company, ceiling, is_disputable, is_formula};
 use super::excuse::{is_excused, keeps_recordings};
 use super::nature::{Nature, has_quantity};
-use super::need::{is_bare_judgment, is_explained, is_in_large_file, is_telling, is_transparent, need};
+use super::need::{
+    is_bare_judgment, is_explained, is_in_large_file, is_telling, is_transparent, may_be_retraced, need,
+};
 
 /// With this many results in a layer, its declaration is taken to be about them.
 const MANY_RESULTS: usize = 3;
@@ -95,6 +97,7 @@ impl<'p> Standing<'p> {
             status if self.is_plain(project, output, quality, status) && !output.caller_may_add(project, quality) => {
                 Status::Violation
             }
+            _ if quality == Quality::Contract && self.leaves_unused(output) => Status::Advisory,
             _ if !self.is_practised() && is_disputable(project, output, quality) => Status::Advisory,
             _ => Status::NeedsReview,
         }
@@ -148,7 +151,7 @@ impl<'p> Standing<'p> {
         Company {
             // A golden file of a whole result pins the functions behind it as well.
             may_cover_it: quality == Quality::Baseline && self.with > 0,
-            leaves_it_unused: output.reach == Reach::Nowhere && self.used > 0 && self.without > FEW_GAPS,
+            leaves_it_unused: self.leaves_unused(output) && self.without > FEW_GAPS,
             has_larger_results: self.without > MANY_RESULTS && self.has_more_than_formulas,
         }
     }
@@ -156,10 +159,18 @@ impl<'p> Standing<'p> {
     /// Whether a gap that has `status` so far leaves no doubt, by what the result is made of.
     fn is_plain(&self, project: &Project, output: &Output, quality: Quality, status: Status) -> bool {
         if !matches!(quality, Quality::Provenance | Quality::Confidence | Quality::Lineage) {
-            return status == Status::Violation && !(output.reach == Reach::Nowhere && self.used > 0);
+            return status == Status::Violation && !self.leaves_unused(output);
+        }
+        if quality == Quality::Lineage && may_be_retraced(project, output) {
+            return false;
         }
         let is_slight = self.without > EXCEPTIONS && is_transparent(project, output);
         status == Status::Violation && !is_slight || is_bare_judgment(project, output, quality)
+    }
+
+    /// Other layers use some of its outputs, and nothing uses this one.
+    fn leaves_unused(&self, output: &Output) -> bool {
+        output.reach == Reach::Nowhere && self.used > 0
     }
 
     /// Plug-ins that yield one record under one name are mended together, so the first speaks for all.
