@@ -95,7 +95,9 @@ pub(crate) fn is_pure(file: &FileView, call: Node) -> bool {
 
 pub(crate) fn constructs(file: &FileView, call: Node) -> bool {
     call.has(Flags::CONSTRUCTS)
-        || file.family() != auditscan_grammars::Family::Go && call.last_name().starts_with(char::is_uppercase)
+        || file.family() != auditscan_grammars::Family::Go
+            && call.last_name().starts_with(char::is_uppercase)
+            && !is_awaited(call)
 }
 
 /// It reads the clock, or makes a span of time or a fresh id.

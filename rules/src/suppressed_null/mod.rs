@@ -235,7 +235,9 @@ fn one_sided_outputs(project: &Project) -> Vec<Finding> {
         let decides = [&promise::CHECKS, &promise::EFFECTS].iter().any(|verbs| vocabulary.starts(verbs, name));
         let is_declared = matches!(omission.adoption, Adoption::Declared(_));
         let explains = omission.output.fields.iter().any(|field| vocabulary.is(&REFUSAL, field));
-        let constructs = words(name).first().is_some_and(|verb| CONSTRUCTORS.contains(&verb.as_str()));
+        // `sendSuccessResponse` words a yes that its caller has decided on.
+        let constructs = words(name).first().is_some_and(|verb| CONSTRUCTORS.contains(&verb.as_str()))
+            || words(name).contains(&"success".into());
         let confirms_sign_in = vocabulary.starts(&promise::CHECKS, name) && constant::is_about_sign_in(name);
         let has_answer =
             omission.output.fields.iter().any(|field| {

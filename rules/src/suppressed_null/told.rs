@@ -28,7 +28,11 @@ pub(super) fn is_told<'m>(file: &FileView<'m>, branch: &[Node<'m>], success: Nod
         |part: Node| part.is(Kind::Text) && ["失败", "失敗", "실패"].iter().any(|it| part.text().contains(it));
     // A returned aside in English says what it means, and the caveat words judge that.
     let is_aside = |part: Node| has_aside(part) && (is_notice(file, success) || !part.text().is_ascii());
-    success.subtree().any(|part| is_aside(part) || says_failed(part))
+    // `{ success: true, data: { valid: false } }` only says that the question could be put.
+    let refuses = |(key, said): (&str, Node)| {
+        said.boolean() == Some(false) && (file.words.ends(&VERDICT, key) || key == "authenticated")
+    };
+    success.subtree().any(|part| is_aside(part) || says_failed(part) || part.entries().any(refuses))
         || prints_failure()
         || success::says_needless(success)
         || if is_notice(file, success) {
