@@ -18,7 +18,7 @@ static INFO: RuleInfo = RuleInfo {
 answer a failed request, several written-out measurements in one result, or rows on a screen with a time such as \
 \"5 mins ago\" or with an id, a status and a date or address). Whatever a function \
 answers below a comment such as \"return mock data\" or \"would call the API\", with no work in between, needs review. So do \
-the figures in a paragraph of code under \"mock metrics\", a reply that a timer puts on the screen, a word in a field with \"would come from\" beside it, a local called `mock_…` that is spun out of real inputs, and a measurement of \
+the figures in a paragraph of code under \"mock metrics\", a reply that a timer puts on the screen, a word in a field with \"would come from\" beside it, a local called `mock_…` that is spun out of real inputs, an argument or a constant that is called a placeholder, and a measurement of \
 zero with a to-do beside it, in code that is used. A random number under the name of a \
 measurement counts too, as does one that is spun out of an id or stands in for a count of zero, and a cached or approximate value, or a fixed reading such as a temperature or a risk score, that silently answers an error. The value is followed \
 through variables, fields and helpers, across files, and reported where it leaves, with its path: in a result, a \

@@ -173,7 +173,7 @@ pub(super) fn registers(call: Node) -> bool {
 /// `calculate_health(online, uptime)`, whose result depends on the measurement that it is given.
 pub(super) fn works_with(file: &FileView, call: Node, argument: Node) -> bool {
     file.words.within(&ANALYSES, call.last_name())
-        && names_measure(file, argument.key().unwrap_or(argument.last_name()))
+        && (argument.is(Kind::Number) || names_measure(file, argument.key().unwrap_or(argument.last_name())))
 }
 
 /// A nameless function that a framework is given to call: a route, a procedure or a thunk.

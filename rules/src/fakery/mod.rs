@@ -9,6 +9,7 @@ pub(crate) mod doubles;
 mod doubt;
 mod figure;
 mod flattery;
+mod given;
 mod hop;
 mod invented;
 mod label;
@@ -162,12 +163,15 @@ fn seeds<'m>(file: &FileView<'m>) -> Vec<Seed<'m>> {
             }
             Kind::Call => substitute::double(file, node)
                 .or_else(|| substitute::consulted(file, node))
+                .or_else(|| substitute::simulated(file, node))
                 .or_else(|| random::verdict(file, node))
                 .or_else(|| named::filler(file, node))
                 .or_else(|| figure::timed_sleep(file, node))
                 .or_else(|| answer::delayed(file, node)),
             Kind::Number => figure::admitted(file, node)
                 .or_else(|| figure::shown(file, node))
+                .or_else(|| given::figure(file, node))
+                .or_else(|| given::zero(file, node))
                 .or_else(|| figure::unmeasured(file, node)),
             Kind::Text => figure::guessed_word(file, node),
             Kind::Binary if node.op() == Op::Or => flattery::default(file, node),

@@ -104,8 +104,10 @@ pub(super) fn spun_from_id<'m>(file: &FileView<'m>, remainder: Node<'m>) -> Opti
     range.number().filter(|&range| range > 2.0)?;
     file.model.text.get(source.span().end as usize..range.span().start as usize).filter(|sign| sign.contains('%'))?;
     let is_arbitrary = |part: Node| {
-        let last = words(part.last_name()).pop();
-        last.is_some_and(|last| matches!(last.as_str(), "id" | "hash" | "seed")) || part.last_name() == "charCodeAt"
+        let named = words(part.last_name());
+        named.last().is_some_and(|last| last == "id" || last == "seed")
+            || named.contains(&"hash".into())
+            || part.last_name() == "charCodeAt"
     };
     let has_floor = remainder.other_operand().is_some_and(|floor| floor.number().is_some_and(|floor| floor > 1.0))
         && remainder.parent()?.op() == Op::Add;

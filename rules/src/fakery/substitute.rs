@@ -5,12 +5,13 @@ use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Flags, Kind, Node, Role};
 
 use super::hop::registers;
+use super::label;
 use super::named::{Naming, naming};
 use super::origin::{Cause, Origin, Seed};
 use super::words::FAKE;
 use crate::reading::admission::HOMONYMS;
 use crate::reading::calls::constructs;
-use crate::reading::guards::{Guard, SWITCHES, Setback, setback, setback_of};
+use crate::reading::guards::{Guard, SWITCHES, Setback, setback, setback_of, swallows};
 use crate::reading::subject::mentions;
 
 /// `client = MockClient()` where the real one could not be had.
@@ -22,6 +23,7 @@ pub(super) fn double<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>
     let is_substitute = || {
         setback(file, call).is_some_and(|(setback, _)| setback != Setback::EmptyResult)
             || is_last_resort(file, call)
+            || follows_failed_attempt(call)
             || is_enlisted(file, call)
             || is_only_provider(file, call)
     };
@@ -29,6 +31,12 @@ pub(super) fn double<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>
         let origin = Origin::new(Cause::Double, name, format!("the test double {}", code(name)));
         origin.at(file.path, call, call.span(), "built here")
     })
+}
+
+/// A branch above it tries the real thing, returns if that works, and goes on if it fails.
+fn follows_failed_attempt(double: Node) -> bool {
+    let mut branches = double.statement().earlier_siblings().filter(|earlier| earlier.is(Kind::If));
+    branches.any(|branch| branch.child(Role::Then).and_then(|then| then.statements().pop()).is_some_and(swallows))
 }
 
 /// It is the only answer of a function such as `get_provider`.
@@ -49,6 +57,15 @@ pub(super) fn consulted<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<
         let origin = Origin::new(Cause::Double, name, format!("the answer of {}", code(name)));
         origin.at(file.path, call, call.span(), "asked here")
     })
+}
+
+/// `simulateSoil(place)`, a function of this file, where the real call has failed.
+pub(super) fn simulated<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<'m>> {
+    let name = Some(call.last_name()).filter(|name| name.trim_start_matches('_').starts_with("simulate"))?;
+    let simulator = file.locals.callee(call).filter(|&it| !it.results().is_empty() && !label::is_within(file, it))?;
+    setback(file, call).filter(|(why, _)| *why == Setback::Error)?;
+    let origin = Origin::new(Cause::Named, name, format!("made-up data from {}", code(name)));
+    Some(origin.at(file.path, call, simulator.name_node()?.span(), "made up here"))
 }
 
 /// `registry.register("prices", MockPrices())`. Under the name "mock", or its own, it would be for whoever asks for one.

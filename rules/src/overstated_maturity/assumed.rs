@@ -75,7 +75,10 @@ pub(super) fn confessed<'m>(file: &FileView<'m>, found: &Confession<'m>) -> Opti
 /// `{"status": "queued"}`, or `{"connected": true}`.
 fn tells_of_start<'m>(file: &FileView<'m>, answer: Node<'m>) -> bool {
     let tells = |(key, said): (&str, Node)| match said.constant_string() {
-        Some(text) => ["status", "message"].contains(&key.to_lowercase().as_str()) && file.words.ends(&STARTS, text),
+        Some(text) => {
+            ["status", "message"].contains(&key.to_lowercase().as_str())
+                && (file.words.ends(&STARTS, text) || file.words.starts(&STARTS, text))
+        }
         None => said.boolean() == Some(true) && file.words.is(&STARTS, key),
     };
     let values = answer.subtree().map(|part| file.locals.resolved(part));

@@ -143,6 +143,13 @@ impl Setback {
     }
 }
 
+/// A `try` that returns when it works, and goes on when it fails.
+pub(crate) fn swallows(attempt: Node) -> bool {
+    attempt.is(Kind::Try)
+        && attempt.child(Role::Body).is_some_and(|body| body.own_subtree().any(|node| node.is(Kind::Return)))
+        && attempt.children().any(|handler| handler.is(Kind::Catch) && !exits(handler))
+}
+
 /// What must have gone wrong for this node to run, and the code that shows it.
 pub(crate) fn setback<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<(Setback, Node<'m>)> {
     let links = std::iter::once(node).chain(node.ancestors());
@@ -158,14 +165,11 @@ pub(crate) fn setback<'m>(file: &FileView<'m>, node: Node<'m>) -> Option<(Setbac
             Kind::Binary if parent.op() == Op::Or && link.next_sibling().is_none() => {
                 Some((Setback::EmptyResult, parent))
             }
-            Kind::Block => {
-                let swallows = |attempt: &Node| {
-                    attempt.is(Kind::Try)
-                        && attempt.child(Role::Body).is_some_and(|body| body.own_subtree().any(|n| n.is(Kind::Return)))
-                        && attempt.children().any(|handler| handler.is(Kind::Catch) && !exits(handler))
-                };
-                link.earlier_siblings().take(MOST_EARLIER).find(swallows).map(|attempt| (Setback::Error, attempt))
-            }
+            Kind::Block => link
+                .earlier_siblings()
+                .take(MOST_EARLIER)
+                .find(|&it| swallows(it))
+                .map(|attempt| (Setback::Error, attempt)),
             _ => None,
         }
     });
