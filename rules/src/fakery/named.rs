@@ -37,7 +37,7 @@ pub(super) fn naming(file: &FileView, name: &str) -> Option<Naming> {
     (at + 1 < named.len() && !named[at].ends_with('s') && !is_machinery()).then_some(Naming::StandIn)
 }
 
-fn by_name(name: &str) -> Origin {
+pub(super) fn by_name(name: &str) -> Origin {
     Origin::new(Cause::Named, name, format!("made-up data from {}", code(name)))
 }
 
@@ -81,11 +81,10 @@ pub(super) fn value<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<See
     };
     let has_caption = caption::calls_it_fake(file, definition);
     // Rows with ids are data even where they are goals, budgets or policies.
-    let is_table = value.is(Kind::List) && value.children().filter(|row| row.entry("id").is_some()).count() > 1;
+    let is_table = || value.is(Kind::List) && value.children().filter(|row| row.entry("id").is_some()).count() > 1;
     let by_rows = || {
-        let is_called_fake =
-            file.words.starts(&FAKE, name.last_name()) && !file.words.within(&HOMONYMS, name.last_name());
-        (is_table && is_called_fake).then_some(Naming::Fake)
+        (is_table() && file.words.starts(&FAKE, name.last_name()) && !file.words.within(&HOMONYMS, name.last_name()))
+            .then_some(Naming::Fake)
     };
     let naming =
         naming(file, name.last_name()).or_else(by_rows).or_else(by_file).or(has_caption.then_some(Naming::StandIn))?;

@@ -6,7 +6,7 @@ use auditscan_grammars::{Flags, Kind, Node, Role};
 
 use super::hop::registers;
 use super::label;
-use super::named::{Naming, naming};
+use super::named::{Naming, by_name, naming};
 use super::origin::{Cause, Origin, Seed};
 use super::words::FAKE;
 use crate::reading::admission::HOMONYMS;
@@ -64,8 +64,7 @@ pub(super) fn simulated<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Seed<
     let name = Some(call.last_name()).filter(|name| name.trim_start_matches('_').starts_with("simulate"))?;
     let simulator = file.locals.callee(call).filter(|&it| !it.results().is_empty() && !label::is_within(file, it))?;
     setback(file, call).filter(|(why, _)| *why == Setback::Error)?;
-    let origin = Origin::new(Cause::Named, name, format!("made-up data from {}", code(name)));
-    Some(origin.at(file.path, call, simulator.name_node()?.span(), "made up here"))
+    Some(by_name(name).at(file.path, call, simulator.name_node()?.span(), "made up here"))
 }
 
 /// `registry.register("prices", MockPrices())`. Under the name "mock", or its own, it would be for whoever asks for one.

@@ -1,6 +1,7 @@
 //! What hangs on a comparison: a result, or only a log line, a look or a range check.
 
 use auditscan_engine::FileView;
+use auditscan_engine::vocabulary::Table;
 use auditscan_grammars::{Flags, Kind, Node, Op, Role};
 
 use super::words::{ADVICE, DISPLAY, GRADES, MECHANICS, SCORES, TUNING};
@@ -137,10 +138,7 @@ pub(super) fn hands_out_grade(file: &FileView, comparison: Node) -> bool {
                 || choice.is_some_and(|it| it.parent_is(Kind::Return) || it.parent_is(Kind::Function))
         };
         match value.kind() {
-            Kind::Call if matches!(value.last_name(), "push" | "append") => {
-                let list = value.receiver().or(value.arguments().next());
-                list.is_some_and(|list| file.words.ends(&ADVICE, list.last_name())) && !is_about_size(comparison)
-            }
+            Kind::Call => adds_to(file, value, &ADVICE) && !is_about_size(comparison),
             Kind::Number if is_given() => {
                 let name = statement.named_function().and_then(Node::name);
                 let is_figure = |name: &str| [&SCORES, &TUNING].iter().any(|table| file.words.ends(table, name));
@@ -157,6 +155,12 @@ pub(super) fn hands_out_grade(file: &FileView, comparison: Node) -> bool {
         }
     };
     consequence(comparison).is_some_and(|branch| branch.statements().into_iter().any(grades))
+}
+
+/// `reasons.push(…)`, or Go's `append(reasons, …)`.
+pub(super) fn adds_to(file: &FileView, call: Node, lists: &Table) -> bool {
+    matches!(call.last_name(), "push" | "append")
+        && call.receiver().or(call.arguments().next()).is_some_and(|list| file.words.ends(lists, list.last_name()))
 }
 
 /// It asks whether there is enough of something to work with.

@@ -128,8 +128,8 @@ impl<'m> Operand<'_, 'm> {
 
     /// Nobody picks 0.5703, and `rank * 1e10 + time` packs two numbers into one key.
     fn is_measured_or_packed(&self) -> bool {
-        let digits = self.value.abs().to_string().replace('.', "");
-        self.is_fraction() && digits.trim_start_matches('0').len() > MOST_DIGITS || self.value >= PACKING
+        let digits = || self.value.abs().to_string().replace('.', "").trim_start_matches('0').len();
+        self.is_fraction() && digits() > MOST_DIGITS || self.value >= PACKING
     }
 
     /// `SPIKE_FACTOR`, whole number or not.
@@ -211,9 +211,10 @@ impl<'m> Operand<'_, 'm> {
             && source.children().all(|side| subject(side).iter().any(|word| word.len() > 2))
             && !self.has(&MECHANICS, &subject(source));
         let sorts_into_bands = || {
-            !UNITS.contains(&self.value) && is_rung(self.file, comparison, measured)
-                || hands_out_grade(self.file, comparison)
-                || !UNITS.contains(&self.value) && verdict::rests_on(self.file, comparison, &about, self.value)
+            hands_out_grade(self.file, comparison)
+                || !UNITS.contains(&self.value)
+                    && (is_rung(self.file, comparison, measured)
+                        || verdict::rests_on(self.file, comparison, &about, self.value))
         };
         let is_judged = is_score
             || self.is(&JUDGED, &about)

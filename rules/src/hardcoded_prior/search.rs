@@ -75,7 +75,7 @@ pub(crate) fn search(file: &FileView) -> Priors {
     }
     priors.found.extend(shipped(file, Kind::Assign).filter_map(|definition| weight_table(file, definition)));
     priors.found.extend(band_tables(file));
-    uses.retain(|used| !containers(used.expression).any(|name| file.words.within(&MAKERS, name)));
+    uses.retain(|used| !makes_up(file, used.expression));
     uses.retain(|used| !shapes_random_data(file, used.expression));
     priors.found.extend(gather(uses));
     let heading = file.model.comments.first().filter(|comment| file.model.line_of(comment.start) == 1);
@@ -84,6 +84,11 @@ pub(crate) fn search(file: &FileView) -> Priors {
         (prior.is_cited, prior.is_generated) = (is_cited(file, prior), is_generated);
     }
     priors
+}
+
+/// It lies in a function or a type that is named for making data up.
+fn makes_up(file: &FileView, code: Node) -> bool {
+    containers(code).any(|name| file.words.within(&MAKERS, name))
 }
 
 /// Its statement draws a random number, or scales one that was just drawn.
@@ -179,8 +184,7 @@ fn constant<'m>(file: &FileView<'m>, definition: Node<'m>, literal: Node<'m>, va
     let could_judge = value.fract() != 0.0
         || [&TUNING, &JUDGED, &MONEY, &GRADES].iter().any(|table| file.words.among(table, &named))
         || named.last().is_some_and(|last| last == "factor");
-    let makes_up = || containers(definition).any(|name| file.words.within(&MAKERS, name));
-    if !could_judge || file.words.among(&MECHANICS, &named) || makes_up() {
+    if !could_judge || file.words.among(&MECHANICS, &named) || makes_up(file, definition) {
         return None;
     }
     let judges = |node| Operand { file, node, value, name: named.clone() }.judgment();
@@ -211,7 +215,7 @@ fn names_score(file: &FileView, pair: Node) -> bool {
 
 /// What seeds a demo, or a check that no runner collects, passes examples.
 fn is_trial(file: &FileView, call: Node) -> bool {
-    containers(call).any(|name| file.words.within(&MAKERS, name) || name.starts_with("test_"))
+    makes_up(file, call) || containers(call).any(|name| name.starts_with("test_"))
 }
 
 fn keyword(file: &FileView, pair: Node) -> Option<Prior> {

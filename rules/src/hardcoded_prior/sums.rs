@@ -24,17 +24,15 @@ impl<'m> Operand<'_, 'm> {
         let target = words(destination(sum.child(Role::Value).unwrap_or(sum))?);
         let factors: Vec<(f64, Words)> = terms(sum).into_iter().filter_map(|term| self.scaled(term)).collect();
         let is_colour = factors.iter().any(|(_, about)| about.iter().any(|word| word == "green"));
-        let is_blend = factors.len() > 1
+        let is_named = |about: &Words| about.iter().any(|word| word.len() > 3) && !self.has(&MECHANICS, about);
+        let totals_one = factors.len() > 1
             && (factors.iter().map(|(weight, _)| weight).sum::<f64>() / whole - 1.0).abs() < BLEND_SLACK
             && factors.iter().any(|(weight, _)| *weight != factors[0].0)
-            && factors.iter().all(|(_, about)| about.iter().any(|word| word.len() > 3) && !self.has(&MECHANICS, about))
-            && !is_colour;
-        let is_named = |(weight, about): &&(f64, Words)| {
-            weight.abs() < 1.0 && about.iter().any(|word| word.len() > 3) && !self.has(&MECHANICS, about)
-        };
+            && factors.iter().all(|(_, about)| is_named(about));
         // Weights that total something else are a judgment too, where there are many or their function scores.
-        let fewest = if verdict::is_in_judge(self.file, sum) { 2 } else { MANY_TERMS };
-        let is_blend = is_blend || factors.iter().filter(is_named).count() >= fewest && !is_colour;
+        let shares = factors.iter().filter(|(weight, about)| weight.abs() < 1.0 && is_named(about)).count();
+        let has_many = shares >= MANY_TERMS || shares > 1 && verdict::is_in_judge(self.file, sum);
+        let is_blend = (totals_one || has_many) && !is_colour;
         let is_scored = self.is(&SCORES, &target) && !UNITS.contains(&self.value);
         // `mean = 0.9 * mean + 0.1 * sample` smooths a reading.
         let is_smoothing =

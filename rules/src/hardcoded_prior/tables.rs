@@ -35,8 +35,9 @@ pub(super) fn weight_table<'m>(file: &FileView<'m>, definition: Node<'m>) -> Opt
 
 /// `{ low: 1, medium: 2, high: 3 }` puts levels in order.
 fn only_ranks(table: Node) -> bool {
-    let ranks = table.subtree().filter_map(Node::number);
-    ranks.clone().all(|rank| rank.fract() == 0.0 && rank <= ranks.clone().count() as f64)
+    let mut ranks = table.subtree().filter_map(Node::number);
+    let highest = ranks.clone().count() as f64;
+    ranks.all(|rank| rank.fract() == 0.0 && rank <= highest)
 }
 
 fn holds_only_weights(table: Node) -> bool {

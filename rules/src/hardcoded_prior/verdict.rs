@@ -4,8 +4,8 @@ use auditscan_engine::FileView;
 use auditscan_engine::vocabulary::Words;
 use auditscan_grammars::{Flags, Kind, Node};
 
-use super::effect::{consequence, is_about_size};
-use super::words::{ADVICE, JUDGES, NEUTRAL, PHYSICAL, REMARKS, SCREENINGS, VERDICTS};
+use super::effect::{adds_to, consequence, is_about_size};
+use super::words::{JUDGES, NEUTRAL, PHYSICAL, REMARKS, SCREENINGS, VERDICTS};
 use crate::reading::containers;
 use crate::reading::subject::destination;
 
@@ -26,7 +26,8 @@ pub(super) fn rests_on<'m>(file: &FileView<'m>, comparison: Node<'m>, about: &Wo
         return false;
     }
     let is_verdict = |statement: Node<'m>| {
-        adds_remark(file, statement) || (is_fraction || is_in_judge(file, comparison)) && names_band(file, statement)
+        adds_to(file, statement.value().unwrap_or(statement), &REMARKS)
+            || (is_fraction || is_in_judge(file, comparison)) && names_band(file, statement)
     };
     consequence(comparison).is_some_and(|branch| branch.statements().into_iter().any(is_verdict))
 }
@@ -34,13 +35,6 @@ pub(super) fn rests_on<'m>(file: &FileView<'m>, comparison: Node<'m>, about: &Wo
 /// The function around it is named for scoring, grading or advising.
 pub(super) fn is_in_judge(file: &FileView, code: Node) -> bool {
     containers(code).next().is_some_and(|name| file.words.within(&JUDGES, name))
-}
-
-/// `reasons.push(…)`, or Go's `reasons = append(reasons, …)`.
-fn adds_remark(file: &FileView, statement: Node) -> bool {
-    let call = statement.value().unwrap_or(statement);
-    let list = call.receiver().or(call.arguments().next()).filter(|_| matches!(call.last_name(), "push" | "append"));
-    list.is_some_and(|list| [&ADVICE, &REMARKS].iter().any(|table| file.words.ends(table, list.last_name())))
 }
 
 fn names_band<'m>(file: &FileView<'m>, statement: Node<'m>) -> bool {

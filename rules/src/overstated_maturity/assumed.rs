@@ -5,12 +5,12 @@ use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Kind, Node, Span};
 
 use super::Overstatement;
-use super::excuse::{is_excused, is_logout};
+use super::excuse::may_do_nothing;
+use crate::reading::admission;
 use crate::reading::confession::{Confession, confesses, statement_below};
 use crate::reading::guards::is_opted_in;
 use crate::reading::promise::{EFFECTS, LESSER_EFFECTS, is_effect, may_be_work, names_action, promises_check};
 use crate::reading::success::{self, Success, endings, says_success};
-use crate::reading::{Site, admission};
 
 pub(super) static ASSUMED: Table = Table::new(
     "assumed-successes",
@@ -64,11 +64,10 @@ pub(super) fn confessed<'m>(file: &FileView<'m>, found: &Confession<'m>) -> Opti
     // The success of a getter, or around mock data, is an envelope.
     let verb = function.name().and_then(|name| words(name).into_iter().next()).unwrap_or_default();
     let reads = verb == "get" || names_answer && !file.words.is(&EFFECTS, &verb);
-    let is_excused = function.name().is_some_and(|name| is_excused(file, function, name)) || is_logout(function);
     // Only an action's bare `true` says that something was done.
     let is_verdict = answer.first_child().is_some_and(|said| said.boolean().is_some())
         && (promises_check(file, function) || !names_action(file, function));
-    (is_said && !is_verdict && !reads && !is_excused && !function.subtree().any(acts))
+    (is_said && !is_verdict && !reads && !may_do_nothing(file, function) && !function.subtree().any(acts))
         .then(|| overstatement(admission.span, answer))
 }
 
@@ -88,16 +87,11 @@ fn tells_of_start<'m>(file: &FileView<'m>, answer: Node<'m>) -> bool {
 
 fn overstatement(comment: Span, success: Node) -> Overstatement {
     let said = success::answer_of(success).unwrap_or(success);
-    Overstatement {
-        site: Site::new(success, comment.union(success.span())),
-        key: "does nothing".into(),
-        message: format!(
-            "{} reports success, but a comment admits that the work behind it is missing. Its reader believes that it was done.",
-            code(said.text())
-        ),
-        is_plain: false,
-        evidence: Some(comment),
-    }
+    let message = format!(
+        "{} reports success, but a comment admits that the work behind it is missing. Its reader believes that it was done.",
+        code(said.text())
+    );
+    Overstatement::below(comment, success, message)
 }
 
 fn states_success<'m>(file: &FileView<'m>, statement: Node<'m>) -> bool {

@@ -47,6 +47,11 @@ pub(super) fn is_excused(file: &FileView, function: Node, name: &str) -> bool {
         || is_redefined(function)
 }
 
+/// It is excused, or is a logout.
+pub(super) fn may_do_nothing(file: &FileView, function: Node) -> bool {
+    function.name().is_some_and(|name| is_excused(file, function, name)) || is_logout(function)
+}
+
 /// With stateless tokens, a logout has nothing to do on the server.
 pub(super) fn is_logout(function: Node) -> bool {
     ["logged out", "signed out"].iter().any(|said| function.text().to_lowercase().contains(said))

@@ -5,7 +5,7 @@ use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Kind, Node, Role, Span};
 
 use super::Overstatement;
-use super::excuse::{is_excused, is_logout};
+use super::excuse::may_do_nothing;
 use crate::reading::admission::{self, MARKERS};
 use crate::reading::calls::{is_log, is_notice, is_print, is_sleep};
 use crate::reading::confession::confesses;
@@ -24,8 +24,7 @@ pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Over
     let name = function.name().filter(|_| !promises_check(file, function) && !hints_at_check(file, function))?;
     let is_hollow = !body.statements().last().is_some_and(|last| last.is(Kind::Throw))
         && !body.subtree().any(|node| may_be_work(file, node) && !is_bookkeeping(node))
-        && !is_excused(file, function, name)
-        && !is_logout(function);
+        && !may_do_nothing(file, function);
     (is_hollow && ends_well(file, function, name, admitted.span)).then(|| Overstatement {
         site: Site::new(function, extent(function)),
         key: "does nothing".into(),

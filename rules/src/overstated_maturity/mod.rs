@@ -93,6 +93,14 @@ struct Overstatement {
     evidence: Option<Span>,
 }
 
+impl Overstatement {
+    /// A claim of success below a comment which admits that the work is missing.
+    fn below(comment: Span, claim: Node, message: String) -> Self {
+        let site = Site::new(claim, comment.union(claim.span()));
+        Self { site, key: "does nothing".into(), message, is_plain: false, evidence: Some(comment) }
+    }
+}
+
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Maturity {
     idle: Vec<Overstatement>,

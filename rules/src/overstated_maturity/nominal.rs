@@ -5,7 +5,7 @@ use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Flags, Kind, Node, Role, Span};
 
 use super::Overstatement;
-use super::excuse::{is_excused, is_logout};
+use super::excuse::{is_excused, may_do_nothing};
 use crate::reading::admission::{self, REFINEMENTS};
 use crate::reading::calls::{is_log, is_notice, is_print};
 use crate::reading::confession::{confesses, statement_below};
@@ -65,26 +65,22 @@ pub(super) fn claimed<'m>(file: &FileView<'m>, comment: Span) -> Option<(Node<'m
     let claim = idle.find(|&step| claims(file, step))?;
     // The claim may be about work that was done above the comment, or is done further down.
     let is_alone = !first.earlier_siblings().chain(claim.later_siblings()).any(works);
-    let is_excused = function.name().is_some_and(|name| is_excused(file, function, name)) || is_logout(function);
-    let found = Overstatement {
-        site: Site::new(claim, comment.union(claim.span())),
-        key: "does nothing".into(),
-        message: format!(
+    (is_alone && !may_do_nothing(file, function) && !is_opted_in(file, claim)).then(|| {
+        let message = format!(
             "{} says that the work was done, but a comment admits that it is missing. Its reader believes it.",
             code(claim.text())
-        ),
-        is_plain: false,
-        evidence: Some(comment),
-    };
-    (is_alone && !is_excused && !is_opted_in(file, claim)).then_some((function, found))
+        );
+        (function, Overstatement::below(comment, claim, message))
+    })
 }
 
 /// `def backup(): log("Backing up"); log("Backup completed")`, with no comment at all.
 pub(super) fn logged<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Overstatement> {
     let body = function.child(Role::Body).filter(|body| body.size() < LARGEST_STATEMENT)?;
-    let steps = match body.statements()[..] {
+    let steps = body.statements();
+    let steps = match steps[..] {
         [attempt] if attempt.is(Kind::Try) => attempt.child(Role::Body)?.statements(),
-        _ => body.statements(),
+        _ => steps,
     };
     let is_line = |step: &Node| (is_log(file, *step) || is_print(*step)) && step.size() < 8;
     let [opening, closing] = steps[..] else { return None };

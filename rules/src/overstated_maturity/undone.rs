@@ -8,8 +8,8 @@ use super::Overstatement;
 use crate::reading::calls::{is_log, is_print};
 use crate::reading::guards::is_opted_in;
 use crate::reading::promise::is_effect;
+use crate::reading::routes;
 use crate::reading::success::{self, Success, last_ending};
-use crate::reading::{Site, routes};
 
 /// Work that leaves the program, so that no write to its own tables does it; and the word for having done it.
 const OUTWARD: [(&str, &str); 8] = [
@@ -48,15 +48,12 @@ pub(super) fn action<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<Over
     };
     objects.iter().find(|object| is_announced(object)).filter(|_| !objects.contains(&"instead".into()))?;
     let is_overstated = success::of_statement(file, last) == Some(Success::Stated) && (is_claimed || is_promised);
-    (is_overstated && !is_done && !is_opted_in(file, last)).then(|| Overstatement {
-        site: Site::new(last, comment.union(last.span())),
-        key: "does nothing".into(),
-        message: format!(
+    (is_overstated && !is_done && !is_opted_in(file, last)).then(|| {
+        let message = format!(
             "{} reports success, but a comment leaves it to later to {verb} anything. Its reader believes that it was done.",
             code(last.text())
-        ),
-        is_plain: is_claimed,
-        evidence: Some(comment),
+        );
+        Overstatement { is_plain: is_claimed, ..Overstatement::below(comment, last, message) }
     })
 }
 

@@ -243,15 +243,16 @@ fn one_sided_outputs(project: &Project) -> Vec<Finding> {
             omission.output.fields.iter().any(|field| {
                 constant::is_question(field) || field == "data" && vocabulary.starts(&promise::CHECKS, name)
             });
+        // A `status` beside the verdict tells one outcome from another.
         let has_outcome = omission
             .output
             .fields
             .iter()
             .any(|field| ["status", "decision", "action", "outcome"].contains(&field.as_str()));
         let lacks = match &omission.output.verdict {
-            // A `status` beside the verdict tells one outcome from another.
-            _ if has_outcome && !is_declared => return None,
-            _ if (constructs || confirms_sign_in || !omission.output.is_asked) && !is_declared => return None,
+            _ if (has_outcome || constructs || confirms_sign_in || !omission.output.is_asked) && !is_declared => {
+                return None;
+            }
             // The answer to a question lies beside its envelope.
             Verdict::AlwaysYes(field) if !is_declared && field == "success" && has_answer => return None,
             // `success: true` around data that was merely asked for is an envelope, not a verdict.
