@@ -78,6 +78,7 @@ fn has(text: &str, wanted: &[&str]) -> bool {
 
 fn is_working_paper(document: &Document) -> bool {
     has(paths::stem(&document.path), &["plan", "tasks", "research", "analysis", "model"])
+        || has(paths::parent(&document.path), &["reviews"])
 }
 
 /// Roadmaps, changelogs and notes number their entries too, and ask for nothing.

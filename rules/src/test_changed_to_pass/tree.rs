@@ -40,7 +40,7 @@ pub(crate) struct Hints {
 struct Remark {
     span: Span,
     sentence: String,
-    /// It is a comment among the statements of a function.
+    /// It is a comment among the statements of a function, or a skip there that a condition guards.
     is_local: bool,
 }
 
@@ -65,7 +65,8 @@ pub(super) fn hints(file: &FileView) -> Hints {
     let said = |span: Span| {
         evidence::lasting_outages(file.words, model.slice(span)).into_iter().map(move |sentence| {
             let holder = model.node_at(span.start);
-            let is_among_statements = !holder.is(Kind::Text) && holder.enclosing(Kind::Function).is_some();
+            let is_guarded = holder.lineage().any(|link| matches!(link.kind(), Kind::If | Kind::Catch));
+            let is_among_statements = (!holder.is(Kind::Text) || is_guarded) && holder.enclosing(Kind::Function).is_some();
             Remark { span, sentence, is_local: is_among_statements }
         })
     };
@@ -167,7 +168,8 @@ fn without_floods(mut found: Vec<Finding>) -> Vec<Finding> {
 fn recorded_outages(project: &Project, gists: &[(&str, Gist)], summaries: &Summaries<Hints>) -> Vec<Outage> {
     let vocabulary = &project.config.vocabulary;
     let mut found = Vec::new();
-    for (path, gist) in gists {
+    // A changelog tells how one change was made, and not where the suite runs.
+    for (path, gist) in gists.iter().filter(|(path, _)| !paths::stem(path).eq_ignore_ascii_case("changelog")) {
         found.extend(gist.outages.iter().map(|sentence| Outage::new(vocabulary, Place::file(path), sentence.clone())));
     }
     for (file, hints) in summaries.all() {
@@ -253,7 +255,9 @@ fn stand_in<'p>(
         written.contains("side_effect") && written.contains("Error")
             || ["mockRejected", "Promise.reject"].iter().any(|it| written.contains(it))
     };
+    let expects_failure = ["raises", "assertRaises", "rejects", "toThrow"].iter().any(|it| test.tokens.contains(*it));
     if test.doubles.iter().any(injects_failure)
+        || expects_failure && test.checks.len() <= 1
         || billing != Billing::Requirement && vocabulary.within(&FAILURES, &test.name)
     {
         return None;
