@@ -5,9 +5,12 @@ use auditscan_engine::{Example, FileView, Finding, Principle, Project, Rule, Rul
 use auditscan_grammars::{Flags, Kind, Node, Op};
 use serde::{Deserialize, Serialize};
 
-use crate::omission::{omissions, set_aside};
+use crate::omission::{AUTHORS, CONTROLS, KEEPING, Omission, omissions};
 use crate::reading::provenance_library::{Library, is_package};
 use crate::reading::{Site, shipped};
+
+/// How many of the inputs that a result leaves out are named.
+const MOST_NAMED: usize = 3;
 
 const LAYER: (&str, &str) =
     ("auditscan.toml", "[[layer]]\nname = \"reports\"\npaths = [\"reports\"]\noutputs = [\"lineage\"]\n");
@@ -21,12 +24,15 @@ static INFO: RuleInfo = RuleInfo {
 or a hash) and the fields or config used. A provenance sentence or a version is not lineage. An output without it is \
 reported where its layer declares `lineage` under `outputs`, or where most of its siblings record it. A function that \
 only filters or reorders the records that it is given is no output. In a declared layer, outputs that hold no worked-out \
-result, such as commands and plumbing, are summed up in one advisory; the same holds for every quality.
+result, such as commands and plumbing, are summed up in one advisory; the same holds for every quality. While few outputs \
+of the layer have lineage, a result is followed through its callers, and those that cannot be repeated come first: a \
+model's answer that leaves with no name of the model, and a weighed rating that leaves without its inputs.
 
 In a file that imports the plumb-line provenance library, a public function that returns bare arithmetic is reported \
 too: a violation when it computes on unwrapped values, and needs review otherwise.",
-    limits: "Lineage that is stored apart from the result, such as in a run log. It does not check that the recorded \
-inputs are the ones that were used.",
+    limits: "Lineage that is stored apart from the result, such as in a run log, and inputs that can be worked back from \
+its figures. A result is not followed through an object's state, a queue or a call by a computed name. It does not check \
+that the recorded inputs are the ones that were used.",
     fix: "Record the source, the number of records, the fields and the config version with the result.",
     bad: Example::tree(&[
         LAYER,
@@ -40,7 +46,7 @@ inputs are the ones that were used.",
              return {\"total\": sum(rows), \"lineage\": lineage}\n",
         ),
     ]),
-    tables: &[],
+    tables: &[&AUTHORS, &CONTROLS, &KEEPING],
 };
 
 /// A computed result that leaves a public function with no envelope.
@@ -75,11 +81,8 @@ impl Rule for MissingLineage {
     }
 
     fn judge(&self, project: &Project, summaries: Summaries<Vec<Unmarked>>) -> Vec<Finding> {
-        let harm = "Nobody can reproduce a result from what it records.";
-        let lacking = omissions(project, Quality::Lineage);
-        let mut findings: Vec<Finding> =
-            lacking.iter().map(|omission| omission.finding(project, "lineage", "records no lineage", harm)).collect();
-        findings.extend(set_aside(project, Quality::Lineage));
+        let (lacking, aside) = omissions(project, Quality::Lineage);
+        let mut findings: Vec<Finding> = lacking.iter().map(|it| untraceable(project, it)).chain(aside).collect();
         for (file, all) in summaries.production() {
             findings.extend(all.iter().map(|found| {
                 let status = if found.is_stripped { Status::Violation } else { Status::NeedsReview };
@@ -91,6 +94,25 @@ impl Rule for MissingLineage {
         }
         findings
     }
+}
+
+fn untraceable(project: &Project, omission: &Omission) -> Finding {
+    let lost = &omission.evidence.lost;
+    let named: Vec<String> = lost.iter().take(MOST_NAMED).map(|input| code(input)).collect();
+    let inputs = match lost.len().saturating_sub(MOST_NAMED) {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    };
+    let lacks = match (omission.evidence.hides_model, lost.is_empty()) {
+        (true, _) => "records no lineage: a model gives its result, and nothing says which model or version".to_owned(),
+        (false, false) => format!("records no lineage: its result rests on {inputs}, which it leaves out"),
+        (false, true) => "records no lineage".to_owned(),
+    };
+    let harm = match omission.evidence.fate() {
+        Some(fate) => format!("{fate}, and nobody can reproduce it from what it records."),
+        None => "Nobody can reproduce a result from what it records.".to_owned(),
+    };
+    omission.finding(project, "lineage", &lacks, &harm)
 }
 
 fn unmarked<'m>(file: &FileView<'m>, library: &Library, result: Node<'m>) -> Option<Unmarked> {

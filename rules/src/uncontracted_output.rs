@@ -3,7 +3,7 @@
 use auditscan_engine::config::Quality;
 use auditscan_engine::{Example, FileView, Finding, Principle, Project, Rule, RuleInfo, Summaries};
 
-use crate::omission::{omissions, set_aside};
+use crate::omission::omissions;
 
 const LAYER: (&str, &str) =
     ("auditscan.toml", "[[layer]]\nname = \"exports\"\npaths = [\"exports\"]\noutputs = [\"contract\"]\n");
@@ -16,9 +16,12 @@ static INFO: RuleInfo = RuleInfo {
 is a function named for the output, a schema that the function parses with, or a model or dataclass that checks itself. The key list \
 is a constant or a declared type. An output that lacks a part is reported where its layer declares `contract` under \
 `outputs`, or where most of its siblings have all three. A Pydantic model with exactly the output's keys counts as its \
-validator and key list, and so does a `response_model` in the file of a route that calls it.",
-    limits: "Contracts kept outside the code, such as an OpenAPI or JSON Schema file, and other validation done by a \
-framework or by the caller.",
+validator and key list, and so does a `response_model` in the file of a route that calls it. While few outputs of a \
+declared layer have a contract, a record is followed through its callers and ranked by who relies on it: a client, a \
+store or another layer. A version on its envelope or its route counts as its own.",
+    limits: "What an OpenAPI or JSON Schema file says, and other validation done by a framework or by the caller. One \
+versioned route is taken to version all. A record is not followed through an object's state, a queue or a call by a \
+computed name.",
     fix: "Give the shape a version constant, a list of its keys, and a validator that runs before it is returned.",
     bad: Example::tree(&[LAYER, ("exports/receipt.py", "def receipt(paid):\n    return {\"paid\": paid}\n")]),
     good: Example::tree(&[
@@ -49,19 +52,24 @@ impl Rule for UncontractedOutput {
     fn summarise(&self, _: &FileView) {}
 
     fn judge(&self, project: &Project, _: Summaries<()>) -> Vec<Finding> {
-        let harm = "Its shape can change and its readers will not know.";
-        let lacking = omissions(project, Quality::Contract).into_iter();
+        let (lacking, aside) = omissions(project, Quality::Contract);
         lacking
+            .into_iter()
             .filter_map(|omission| {
                 let mut contract = omission.output.contract;
                 if omission.output.has_model(project) || omission.output.is_served_with_model(project) {
                     (contract.validator, contract.keys) = (true, true);
                 }
+                contract.version |= omission.evidence.is_versioned;
                 let missing = Some(contract.missing()).filter(|missing| !missing.is_empty())?;
                 let lacks = format!("yields a record whose contract lacks a {}", missing.join(", a "));
-                Some(omission.finding(project, "contract", &lacks, harm))
+                let harm = match omission.evidence.fate() {
+                    Some(fate) => format!("{fate}, and its shape can change without its readers knowing."),
+                    None => "Its shape can change and its readers will not know.".to_owned(),
+                };
+                Some(omission.finding(project, "contract", &lacks, &harm))
             })
-            .chain(set_aside(project, Quality::Contract))
+            .chain(aside)
             .collect()
     }
 }

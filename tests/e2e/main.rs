@@ -24,6 +24,7 @@ mod graph;
 mod html;
 mod init;
 mod integration;
+mod journeys;
 mod json;
 mod lsp;
 mod parity;

@@ -7,7 +7,6 @@ use super::signs::name_of;
 use super::words::{GROUNDS, ORIGIN_SIGNS, PROVENANCE};
 use super::working::is_record;
 use crate::config::Quality;
-use crate::vocabulary::words;
 use crate::{FileView, Project, SourceFile};
 
 /// How many files are parsed again for one output.
@@ -16,11 +15,9 @@ const MOST_FILES: usize = 12;
 impl Output {
     /// A function that calls it handles something like the quality, and may put that beside its result.
     pub fn caller_may_add(&self, project: &Project, quality: Quality) -> bool {
-        let is_sign = match quality {
-            Quality::Provenance | Quality::Confidence | Quality::Lineage => names_grounds,
-            Quality::Contract => names_version,
-            Quality::Null | Quality::Baseline => return false,
-        };
+        if !matches!(quality, Quality::Provenance | Quality::Confidence) {
+            return false;
+        }
         let home = project.file(self.file);
         let may_call = |file: &&SourceFile| {
             file.is_production() && file.family == home.family && file.facts().mentions.contains(self.name())
@@ -33,8 +30,7 @@ impl Output {
             let search = |view: &FileView| {
                 let calls = view.model.nodes_of(Kind::Call).filter(is_use);
                 let mut callers = calls.filter_map(|call| call.named_function().or(call.enclosing(Kind::Function)));
-                let is_versioned = quality == Quality::Contract && is_in_versioned_folder(file);
-                callers.any(|caller| is_versioned || caller.subtree().any(|part| is_sign(view, part)))
+                callers.any(|caller| caller.subtree().any(|part| names_grounds(view, part)))
             };
             project.revisit(file, search).unwrap_or(false)
         })
@@ -44,13 +40,4 @@ impl Output {
 fn names_grounds(file: &FileView, part: Node) -> bool {
     [&PROVENANCE, &GROUNDS].iter().any(|table| file.words.within(table, name_of(part)))
         || is_record(part) && part.entries().any(|(key, _)| file.words.within(&ORIGIN_SIGNS, key))
-}
-
-/// `api/v1/reports.py`.
-fn is_in_versioned_folder(file: &SourceFile) -> bool {
-    file.path.split('/').any(|folder| folder.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok()))
-}
-
-fn names_version(_: &FileView, part: Node) -> bool {
-    words(name_of(part)).last().is_some_and(|last| last == "version")
 }

@@ -64,6 +64,8 @@ pub enum Verdict {
 pub struct Output {
     pub file: FileId,
     pub function: String,
+    /// Its id in the model of its file.
+    pub node: u32,
     pub line: u32,
     /// From the function's name to the end of its body.
     pub span: Span,

@@ -78,11 +78,6 @@ pub static ROWS: Table = Table::new(
     "Fields in which a result may keep the records that it sums up.",
     "row item point series entries record article",
 );
-pub static FINDINGS: Table = Table::new(
-    "finding-fields",
-    "Last words of lists in which a result may keep each thing that counted towards it.",
-    "flag finding anomaly anomalies issue check indicator violation trigger",
-);
 pub static OPERANDS: Table = Table::new(
     "operand-fields",
     "Words of fields in which a result may keep the figures that it compares.",
@@ -267,7 +262,6 @@ pub static TABLES: &[&Table] = &[
     &INPUT_SIGNS,
     &STAMPS,
     &ROWS,
-    &FINDINGS,
     &OPERANDS,
     &RATINGS,
     &VERDICT,

@@ -30,7 +30,7 @@ pub(crate) enum Exit {
     Registered,
 }
 
-pub(super) enum Hop<'m> {
+pub(crate) enum Hop<'m> {
     /// It is part of this larger value.
     Into(Node<'m>),
     /// Everything that reads this variable gets it.
@@ -49,7 +49,7 @@ const ADDING: [&str; 9] = ["append", "push", "add", "insert", "extend", "update"
 const PAGE_CONTENT: [&str; 3] = ["innerHTML", "innerText", "textContent"];
 pub(super) const REQUESTS: [&str; 6] = ["fetch", "post", "put", "patch", "Post", "send"];
 
-pub(super) fn next<'m>(file: &FileView<'m>, node: Node<'m>) -> Hop<'m> {
+pub(crate) fn next<'m>(file: &FileView<'m>, node: Node<'m>) -> Hop<'m> {
     let Some(parent) = node.parent() else { return Hop::Ends };
     let result_of = |function: Option<Node<'m>>| function.map_or(Hop::Ends, Hop::Result);
     match (parent.kind(), node.role()) {
@@ -177,7 +177,7 @@ pub(super) fn works_with(file: &FileView, call: Node, argument: Node) -> bool {
 }
 
 /// A nameless function that a framework is given to call: a route, a procedure or a thunk.
-pub(super) fn is_registered<'m>(file: &FileView<'m>, function: Node<'m>) -> bool {
+pub(crate) fn is_registered<'m>(file: &FileView<'m>, function: Node<'m>) -> bool {
     let wrapper = function.parent().filter(|call| call.is(Kind::Call) && function.role() == Role::Argument);
     let has_path =
         |call: Node| call.arguments().next().and_then(Node::constant_string).is_some_and(|it| it.starts_with('/'));

@@ -10,7 +10,7 @@ mod doubt;
 mod figure;
 mod flattery;
 mod given;
-mod hop;
+pub(crate) mod hop;
 mod invented;
 mod label;
 mod named;

@@ -9,7 +9,7 @@ use auditscan_grammars::Kind;
 use serde::{Deserialize, Serialize};
 
 use crate::fakery;
-use crate::omission::{Omission, omissions, set_aside};
+use crate::omission::{Omission, omissions};
 use crate::reading::{Site, shipped};
 use bypass::Bypass;
 
@@ -104,7 +104,7 @@ impl Rule for LaunderedUncertainty {
 
 /// One finding an output, whether it lacks one quality or both.
 fn omitted(project: &Project) -> Vec<Finding> {
-    let [provenance, mut confidence] =
+    let [(provenance, unsourced), (mut confidence, unrated)] =
         [Quality::Provenance, Quality::Confidence].map(|quality| omissions(project, quality));
     let alone = |omission: Omission, quality| {
         let other = if quality == Quality::Confidence { Quality::Provenance } else { Quality::Confidence };
@@ -126,9 +126,7 @@ fn omitted(project: &Project) -> Vec<Finding> {
         });
     }
     findings.extend(confidence.into_iter().map(|omission| alone(omission, Quality::Confidence)));
-    findings.extend(
-        [Quality::Provenance, Quality::Confidence].into_iter().filter_map(|quality| set_aside(project, quality)),
-    );
+    findings.extend(unsourced.into_iter().chain(unrated));
     findings
 }
 

@@ -7,7 +7,6 @@ use auditscan_engine::{Project, Status};
 
 use super::excuse::{is_excused, tells};
 use super::nature::Nature;
-use super::need::is_inference;
 
 /// Below this many nodes, some fifteen lines, a function that fetches nothing is a formula on its caller's data.
 pub(super) const FORMULA: u32 = 100;
@@ -38,9 +37,7 @@ pub(super) fn is_disputable(project: &Project, output: &Output, quality: Quality
             let is_weighable = [Quality::Provenance, Quality::Confidence].iter().any(|&it| tells(project, output, it));
             (is_exact || is_weighable) && !vocabulary.starts(&FORECASTS, output.name())
         }
-        Quality::Lineage => !vocabulary.within(&ANALYSES, output.name()),
-        Quality::Contract => output.work != Work::Computes,
-        Quality::Null | Quality::Baseline => false,
+        Quality::Null | Quality::Lineage | Quality::Contract | Quality::Baseline => false,
     }
 }
 
@@ -55,12 +52,7 @@ pub(super) fn ceiling(project: &Project, output: &Output, quality: Quality, comp
         _ => (FORMULA, FORMULA * 3 / 2),
     };
     let size = output.formula_size(project).filter(|_| company.has_larger_results).unwrap_or(u32::MAX);
-    // Nobody relies on the shape of what nothing uses, and any version tells a reader when it may have changed.
-    let is_moot = quality == Quality::Contract
-        && company.has_larger_results
-        && (company.leaves_it_unused || output.traces(project, quality) > 0);
-    if is_moot || size < helper || Nature::of(project, output) < Nature::Likely || is_excused(project, output, quality)
-    {
+    if size < helper || Nature::of(project, output) < Nature::Likely || is_excused(project, output, quality) {
         return Status::Advisory;
     }
     let doubts = [
@@ -74,10 +66,7 @@ pub(super) fn ceiling(project: &Project, output: &Output, quality: Quality, comp
         company.leaves_it_unused && matches!(quality, Quality::Contract | Quality::Baseline),
         size < slight,
     ];
-    // An id or a time does not say which model answered.
-    let traces = output.traces(project, quality);
-    let traces = if quality == Quality::Lineage && traces == 1 && is_inference(project, output) { 0 } else { traces };
-    match doubts.into_iter().filter(|&applies| applies).count() + traces {
+    match doubts.into_iter().filter(|&applies| applies).count() + output.traces(project, quality) {
         0 => Status::Violation,
         1 => Status::NeedsReview,
         // Few of the signs of an origin also say how sure a result is.

@@ -1,11 +1,20 @@
 //! The omission pass: which outputs lack a quality that their project has adopted.
 
 mod adoption;
+mod authorship;
 mod doubt;
+mod evidence;
 mod excuse;
+mod inputs;
+mod journey;
 mod nature;
 mod need;
+mod reliance;
+mod retracing;
 mod standing;
+mod versions;
+
+use std::cell::LazyCell;
 
 use auditscan_engine::config::Quality;
 use auditscan_engine::outputs::words::RECEIPT;
@@ -16,7 +25,13 @@ use auditscan_engine::{Finding, Project, Status, code, paths};
 use crate::fakery::words::FAKE;
 
 pub(crate) use adoption::{Adoption, Calibration};
+pub(crate) use authorship::AUTHORS;
+use evidence::{Evidence, Footing};
+pub(crate) use inputs::CONTROLS;
+pub(crate) use journey::KEEPING;
+use journey::{Files, Models};
 use standing::Standing;
+use versions::Versioning;
 
 /// How many practising siblings a finding points at.
 const MOST_SIBLINGS: usize = 2;
@@ -25,22 +40,20 @@ const MOST_SIBLINGS: usize = 2;
 pub(crate) struct Omission<'p> {
     pub(crate) output: &'p Output,
     pub(crate) adoption: Adoption<'p>,
+    pub(crate) evidence: Evidence,
     quality: Quality,
     status: Status,
 }
 
-/// Those that are reported one by one.
-pub(crate) fn omissions(project: &Project, quality: Quality) -> Vec<Omission<'_>> {
-    let mut all = every_omission(project, quality);
-    all.retain(|omission| omission.status != Status::Advisory);
-    all
+/// Those that are reported one by one, and an advisory for the rest.
+pub(crate) fn omissions(project: &Project, quality: Quality) -> (Vec<Omission<'_>>, Option<Finding>) {
+    let all = every_omission(project, quality).into_iter();
+    let (aside, reported): (Vec<_>, Vec<_>) = all.partition(|omission| omission.status == Status::Advisory);
+    (reported, set_aside(&aside, quality))
 }
 
 /// One advisory for the outputs that lack a declared quality, but hold no result that it would serve.
-pub(crate) fn set_aside(project: &Project, quality: Quality) -> Option<Finding> {
-    project.config.layers.iter().find(|layer| layer.outputs.contains(&quality))?;
-    let mut aside = every_omission(project, quality);
-    aside.retain(|omission| omission.status == Status::Advisory);
+fn set_aside(aside: &[Omission], quality: Quality) -> Option<Finding> {
     let message = format!(
         "The declared {} is also missing from commands, stored records, plumbing, exact sums, repeats, parts of larger results or \
          results that have something like it ({} in all, such as {}). Only the omission table lists them.",
@@ -74,18 +87,41 @@ fn every_omission<'p>(project: &'p Project, quality: Quality) -> Vec<Omission<'p
     };
     let lacking = project.outputs().iter().filter(|output| output.answer(quality) == Answer::No);
     let standings = Standing::of_layers(project, quality);
+    let models = LazyCell::new(|| Models::of(project));
+    let files = LazyCell::new(|| Files::new(project, &models));
+    let versioning = LazyCell::new(|| Versioning::of(&files));
+    let follow = |output: &Output, footing: Footing| {
+        let open = || files.open(project.file(output.file), output.node);
+        match quality {
+            Quality::Lineage => Some(retracing::weigh(&files, output, open()?, footing)),
+            Quality::Contract if footing.status != Status::Advisory => {
+                Some(reliance::weigh(&files, &versioning, output, open()?, footing))
+            }
+            _ => None,
+        }
+    };
     let omission = |output: &'p Output| {
         let adoption = calibration.adoption(output).filter(|_| !is_exempt(output))?;
+        let mut evidence = None;
         let status = match adoption {
             Adoption::Declared(layer) if layer.every_output => Status::Violation,
-            Adoption::Declared(_) => standings[project.file(output.file).layer?].status(project, output, quality),
+            Adoption::Declared(_) => {
+                standings[project.file(output.file).layer?].status(project, output, quality, |footing| {
+                    let (status, found) = follow(output, footing)?;
+                    evidence = Some(found);
+                    Some(status)
+                })
+            }
             Adoption::Practised { .. } if output.hints_at(project, quality) => return None,
             Adoption::Practised { .. } if need::is_in_doubt(project, output, quality) => return None,
             Adoption::Practised { ref by, .. } if need::is_step_of(project, output, by) => return None,
             Adoption::Practised { is_plain: true, .. } => Status::Violation,
             Adoption::Practised { .. } => Status::NeedsReview,
         };
-        Some(Omission { output, adoption, quality, status })
+        // Where each result is meant to carry a version, that of a route is no substitute.
+        let for_message = || Some(Evidence { is_versioned: false, ..follow(output, Footing::PLAIN)?.1 });
+        let evidence = evidence.or_else(|| (status != Status::Advisory).then(for_message)?).unwrap_or_default();
+        Some(Omission { output, adoption, evidence, quality, status })
     };
     lacking.filter_map(omission).collect()
 }
@@ -121,7 +157,7 @@ impl Omission<'_> {
         let message = format!("{} {lacks}. {harm} {because}.", code(&output.function));
         let finding = Finding::new(self.status, project.file(output.file).place(output.span), key, message)
             .in_function(Some(output.function.clone()));
-        match &self.adoption {
+        let finding = match &self.adoption {
             Adoption::Declared(layer) => match project.declaration(&format!("\"{}\"", layer.name())) {
                 Some(place) => finding.note(place, "declared for this layer"),
                 None => finding,
@@ -129,19 +165,20 @@ impl Omission<'_> {
             Adoption::Practised { by, .. } => by.iter().take(MOST_SIBLINGS).fold(finding, |finding, sibling| {
                 finding.note(project.file(sibling.file).place(sibling.name_span()), "this sibling does")
             }),
-        }
+        };
+        self.evidence.steps.iter().fold(finding, |finding, step| finding.note(step.place.clone(), &step.text))
     }
 }
 
 /// Outputs of a layer that declares `baseline`, which no golden file or snapshot pins.
 pub(crate) fn unpinned(project: &Project) -> Vec<Finding> {
-    let declared = omissions(project, Quality::Baseline).into_iter();
-    let declared = declared.filter(|omission| matches!(omission.adoption, Adoption::Declared(_)));
+    let (lacking, aside) = omissions(project, Quality::Baseline);
+    let declared = lacking.into_iter().filter(|omission| matches!(omission.adoption, Adoption::Declared(_)));
     let harm = "No golden file or snapshot will show it when its results drift.";
     let fix = "Pin a result in a golden file named after the function, or in a snapshot test that calls it.";
     let findings =
         declared.map(|omission| omission.finding(project, "unpinned", "has no golden baseline", harm).fix(fix));
-    findings.chain(set_aside(project, Quality::Baseline)).collect()
+    findings.chain(aside).collect()
 }
 
 /// The one advisory for the principles that no layer declares and no group of outputs practises.

@@ -1,23 +1,20 @@
 //! How much a result needs a quality, going by what it is made of. A judgment needs each more than an exact sum does.
 
 use auditscan_engine::config::Quality;
-use auditscan_engine::outputs::words::{FINDINGS, FORECASTS, STORAGE_VERBS};
+use auditscan_engine::outputs::words::{FORECASTS, STORAGE_VERBS};
 use auditscan_engine::outputs::{Answer, Output, Work};
 use auditscan_engine::{FileView, Project, Status};
-use auditscan_grammars::{Family, Kind};
+use auditscan_grammars::Kind;
 
 use super::doubt::{FORMULA, SHORT_FORMULA};
 use super::excuse::{is_excused, tells};
-use super::nature::has_quantity;
 
 /// With this many signs of judgment, a result is plainly no exact sum.
-const PLAIN_JUDGMENT: usize = 2;
+pub(super) const PLAIN_JUDGMENT: usize = 2;
 /// With this many weights and cut-offs, its figures owe more to its author than to its data.
 const MANY_CHOICES: usize = 5;
 /// The same with this many, where nothing in it can be retraced.
 const SOME_CHOICES: usize = 3;
-/// With this many fields at most, a result is a helper's.
-const FEW_FIELDS: usize = 3;
 /// In a file of this many nodes, some fifty lines, a short function is a helper or a wrapper of the real work.
 const LARGE_FILE: u32 = 300;
 
@@ -51,15 +48,10 @@ pub(super) fn is_in_doubt(project: &Project, output: &Output, quality: Quality) 
     is_telling(project, output) && need(project, output, quality) < least
 }
 
-/// Its name promises a prediction, and a fitted model gives it.
-pub(super) fn is_inference(project: &Project, output: &Output) -> bool {
-    is_forecast(project, output) && output.guesswork(project).asks_model
-}
-
 /// Its reader is shown enough of the working to weigh it without the quality.
 pub(super) fn is_explained(project: &Project, output: &Output, quality: Quality) -> bool {
     match quality {
-        Quality::Null | Quality::Contract | Quality::Baseline => false,
+        Quality::Null | Quality::Lineage | Quality::Contract | Quality::Baseline => false,
         Quality::Confidence if tells(project, output, Quality::Provenance) || output.handles_confidence(project) => {
             true
         }
@@ -74,18 +66,12 @@ pub(super) fn is_explained(project: &Project, output: &Output, quality: Quality)
     }
 }
 
-/// A judgment that nothing in its record could help a reader to weigh or to repeat, whoever uses it.
+/// A judgment that nothing in its record could help a reader to weigh, whoever uses it.
 pub(super) fn is_bare_judgment(project: &Project, output: &Output, quality: Quality) -> bool {
     let lacks = |quality| output.answer(quality) == Answer::No && !output.hints_at(project, quality);
     let chosen = if output.holds_rating(project) { output.guesswork(project).chosen } else { 0 };
-    let is_bare = if quality == Quality::Lineage {
-        // Not even its caller knows which rows it weighed.
-        chosen > 0 && output.formula_size(project).is_none() || is_forecast(project, output)
-    } else {
-        let is_weighty = chosen >= MANY_CHOICES || chosen >= SOME_CHOICES && output.traces(project, quality) == 0;
-        is_weighty && lacks(Quality::Provenance) && lacks(Quality::Confidence)
-    };
-    is_bare && !is_explained(project, output, quality)
+    let is_weighty = chosen >= MANY_CHOICES || chosen >= SOME_CHOICES && output.traces(project, quality) == 0;
+    is_weighty && lacks(Quality::Provenance) && lacks(Quality::Confidence) && !is_explained(project, output, quality)
 }
 
 /// With few weights on its caller's own data, the figures in its record mostly show how it came about.
@@ -94,21 +80,13 @@ pub(super) fn is_transparent(project: &Project, output: &Output) -> bool {
     guesswork.chosen < MANY_CHOICES && !guesswork.asks_model && output.formula_size(project).is_some()
 }
 
-/// It lists what it found, only hands on what another function built, or is a forecast by a fixed formula on its arguments.
-pub(super) fn may_be_retraced(project: &Project, output: &Output) -> bool {
-    let lists_findings =
-        output.fields.iter().any(|field| field.ends_with('s') && project.config.vocabulary.ends(&FINDINGS, field));
-    let is_formula = output.formula_size(project).is_some() && !output.guesswork(project).asks_model;
-    lists_findings || !output.is_built || is_formula && is_forecast(project, output)
-}
-
 /// The highest status that an omission can have.
 pub(super) fn need(project: &Project, output: &Output, quality: Quality) -> Status {
     match quality {
-        Quality::Null => Status::Violation,
-        Quality::Contract => need_of_contract(project, output),
+        // Lineage and contracts are weighed by following the result.
+        Quality::Null | Quality::Lineage | Quality::Contract => Status::Violation,
         Quality::Baseline => need_of_baseline(project, output),
-        Quality::Provenance | Quality::Confidence | Quality::Lineage => need_of_trust(project, output, quality),
+        Quality::Provenance | Quality::Confidence => need_of_trust(project, output, quality),
     }
 }
 
@@ -135,20 +113,6 @@ fn is_short(project: &Project, output: &Output) -> bool {
     output.sizes(project).0 < FORMULA
 }
 
-fn need_of_contract(project: &Project, output: &Output) -> Status {
-    let (is_rating, is_short) = (output.holds_rating(project), is_short(project, output));
-    // The compiler tells the few callers of a small typed function when its shape changes.
-    let is_checked = project.file(output.file).family == Some(Family::Script) && output.contract.keys;
-    if is_checked && output.formula_size(project).is_some_and(|size| size < 2 * FORMULA) {
-        return Status::Advisory;
-    }
-    let is_slight = is_short || output.fields.len() <= FEW_FIELDS;
-    status(
-        is_rating && has_quantity(project, output) && !is_short,
-        is_rating || output.guesswork(project).chosen > 0 || !is_slight,
-    )
-}
-
 fn need_of_baseline(project: &Project, output: &Output) -> Status {
     // Live figures that are only gathered or counted cannot be pinned, and have no formula to drift.
     let is_live = output.formula_size(project).is_none()
@@ -169,10 +133,5 @@ fn need_of_trust(project: &Project, output: &Output, quality: Quality) -> Status
     let has_many_choices = guesswork.chosen >= MANY_CHOICES;
     let is_weighty = is_weighed && is_rating && (has_many_choices || judgment > PLAIN_JUDGMENT);
     let is_guess = is_forecast || guesswork.asks_model && judgment > 0 || is_weighed && (is_rating || has_many_choices);
-    // Not even its caller knows which rows it fetched.
-    let is_untraceable = quality == Quality::Lineage
-        && is_rating
-        && output.formula_size(project).is_none()
-        && output.traces(project, quality) == 0;
-    status((is_forecast || is_weighty) && output.is_built, is_guess || is_untraceable)
+    status((is_forecast || is_weighty) && output.is_built, is_guess)
 }

@@ -8,11 +8,10 @@ use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
 use super::doubt::{Company, ceiling, is_disputable, is_formula};
+use super::evidence::Footing;
 use super::excuse::{is_excused, keeps_recordings};
 use super::nature::{Nature, has_quantity};
-use super::need::{
-    is_bare_judgment, is_explained, is_in_large_file, is_telling, is_transparent, may_be_retraced, need,
-};
+use super::need::{is_bare_judgment, is_explained, is_in_large_file, is_telling, is_transparent, need};
 
 /// With this many results in a layer, its declaration is taken to be about them.
 const MANY_RESULTS: usize = 3;
@@ -66,17 +65,30 @@ impl<'p> Standing<'p> {
         all
     }
 
-    /// The status of an omission. Advisory ones are summed up in one finding.
-    pub(super) fn status(&self, project: &Project, output: &Output, quality: Quality) -> Status {
+    /// The status of an omission. Advisory ones are summed up in one finding. For the qualities whose results are
+    /// followed through the program, `followed` gives the status that this supports.
+    pub(super) fn status(
+        &self,
+        project: &Project,
+        output: &Output,
+        quality: Quality,
+        followed: impl FnOnce(Footing) -> Option<Status>,
+    ) -> Status {
         let may_be_pinned =
             || self.has_recordings && output.reach != Reach::Nowhere && is_in_large_file(project, output);
-        match self.ranked(project, output, quality) {
+        match self.ranked(project, output, quality, followed) {
             Status::Violation if may_be_pinned() => Status::NeedsReview,
             status => status,
         }
     }
 
-    fn ranked(&self, project: &Project, output: &Output, quality: Quality) -> Status {
+    fn ranked(
+        &self,
+        project: &Project,
+        output: &Output,
+        quality: Quality,
+        followed: impl FnOnce(Footing) -> Option<Status>,
+    ) -> Status {
         // What a stage lacks, the output that it feeds may add. What it drops, or cannot refuse, is lost for good.
         let drops = output.dropped.get(quality as usize).is_some_and(Option::is_some);
         let is_exception = self.has_only_exceptions(project, drops);
@@ -85,7 +97,12 @@ impl<'p> Standing<'p> {
         }
         let status = self.by_its_place(project, output, quality);
         let has_many_gaps = self.without > FEW_GAPS && self.has_more_than_formulas;
-        let is_ranked = status != Status::Advisory && (has_many_gaps && !is_exception || is_telling(project, output));
+        let is_ranked = || has_many_gaps && !is_exception || is_telling(project, output);
+        let may_matter = || status != Status::Advisory || Nature::of(project, output) >= Nature::Record;
+        if matches!(quality, Quality::Lineage | Quality::Contract) && may_matter() && is_ranked() {
+            return self.by_its_journey(project, output, status, followed);
+        }
+        let is_ranked = status != Status::Advisory && is_ranked();
         let status = if is_ranked { status.min(self.by_its_need(project, output, quality)) } else { status };
         if is_exception || status == Status::Advisory {
             return status;
@@ -97,10 +114,33 @@ impl<'p> Standing<'p> {
             status if self.is_plain(project, output, quality, status) && !output.caller_may_add(project, quality) => {
                 Status::Violation
             }
-            _ if quality == Quality::Contract && self.leaves_unused(output) => Status::Advisory,
             _ if !self.is_practised() && is_disputable(project, output, quality) => Status::Advisory,
             _ => Status::NeedsReview,
         }
+    }
+
+    fn by_its_journey(
+        &self,
+        project: &Project,
+        output: &Output,
+        status: Status,
+        followed: impl FnOnce(Footing) -> Option<Status>,
+    ) -> Status {
+        if self.is_practised() {
+            return status;
+        }
+        let (is_short, is_exception) = (!is_in_large_file(project, output), self.has_only_exceptions(project, false));
+        let least = match () {
+            // A library's users are out of sight.
+            () if is_short && is_exception => status,
+            () if is_short && self.without <= FEW_GAPS || is_exception && self.without == 1 => {
+                status.min(Status::NeedsReview)
+            }
+            // Once one output sets an example, the layer's other results are worth a look.
+            () if self.with > 0 && status == Status::Violation && output.reach == Reach::Beyond => Status::NeedsReview,
+            () => Status::Advisory,
+        };
+        followed(Footing { status, least }).unwrap_or(status)
     }
 
     /// The layer is a library, or its gaps are few, so that no doubt counts against one.
@@ -158,11 +198,8 @@ impl<'p> Standing<'p> {
 
     /// Whether a gap that has `status` so far leaves no doubt, by what the result is made of.
     fn is_plain(&self, project: &Project, output: &Output, quality: Quality, status: Status) -> bool {
-        if !matches!(quality, Quality::Provenance | Quality::Confidence | Quality::Lineage) {
+        if !matches!(quality, Quality::Provenance | Quality::Confidence) {
             return status == Status::Violation && !self.leaves_unused(output);
-        }
-        if quality == Quality::Lineage && may_be_retraced(project, output) {
-            return false;
         }
         let is_slight = self.without > EXCEPTIONS && is_transparent(project, output);
         status == Status::Violation && !is_slight || is_bare_judgment(project, output, quality)

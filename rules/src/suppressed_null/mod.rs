@@ -230,7 +230,7 @@ fn finding(project: &Project, file: &SourceFile, found: &Suppression, is_adopted
 fn one_sided_outputs(project: &Project) -> Vec<Finding> {
     let vocabulary = &project.config.vocabulary;
     let harm = "Its caller gets the same answer for good input and bad.";
-    let findings = omissions(project, Quality::Null).into_iter().filter_map(|omission| {
+    let findings = omissions(project, Quality::Null).0.into_iter().filter_map(|omission| {
         let name = omission.output.name();
         let decides = [&promise::CHECKS, &promise::EFFECTS].iter().any(|verbs| vocabulary.starts(verbs, name));
         let is_declared = matches!(omission.adoption, Adoption::Declared(_));

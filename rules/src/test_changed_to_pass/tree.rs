@@ -66,7 +66,8 @@ pub(super) fn hints(file: &FileView) -> Hints {
         evidence::lasting_outages(file.words, model.slice(span)).into_iter().map(move |sentence| {
             let holder = model.node_at(span.start);
             let is_guarded = holder.lineage().any(|link| matches!(link.kind(), Kind::If | Kind::Catch));
-            let is_among_statements = (!holder.is(Kind::Text) || is_guarded) && holder.enclosing(Kind::Function).is_some();
+            let is_among_statements =
+                (!holder.is(Kind::Text) || is_guarded) && holder.enclosing(Kind::Function).is_some();
             Remark { span, sentence, is_local: is_among_statements }
         })
     };

@@ -1,0 +1,69 @@
+//! A finding on lineage or a contract says where the result goes, and shows the way there.
+
+use serde_json::Value;
+
+use crate::support::{Repo, items};
+
+const CONFIG: &str = "layer = [{ name = \"web\", paths = \"web\" }, \
+                      { name = \"sums\", paths = \"sums\", outputs = [\"lineage\", \"contract\"] }]\n";
+const RATING: &str = "def assess_NAME(db, field):\n    rows = db.harvests(field)\n    low, high = min(rows), max(rows)\n    \
+                      mean = sum(rows) / len(rows)\n    \
+                      return {\"risk\": 0.6 * (high - low) / mean, \"mean\": mean, \"low\": low, \"high\": high}\n\n\n";
+const ROUTE: &str = "from sums.crops import assess_rye\n\n\ndef overview(db, field):\n    return {\"rye\": assess_rye(db, field)}\n\n\n\
+                     @router.get(\"/rye\")\ndef page(db, field):\n    return overview(db, field)\n";
+
+fn finding(rule: &str, more: &[(&str, &str)]) -> Value {
+    let ratings = ["rye", "oats", "maize", "wheat", "spelt"].map(|crop| RATING.replace("NAME", crop)).concat();
+    let repo = Repo::new(&[("auditscan.toml", CONFIG), ("sums/crops.py", &ratings), ("web/pages.py", ROUTE)]);
+    repo.write_all(more);
+    let report = repo.json(&["scan", "--rule", rule]);
+    let reported: Vec<_> = items(&report["findings"]).iter().filter(|found| found["status"] != "advisory").collect();
+    assert_eq!(reported.len(), 1, "{more:?}: {reported:?}");
+    reported[0].clone()
+}
+
+#[test]
+fn missing_lineage_names_the_input_and_the_way_to_the_client() {
+    let found = finding("missing-lineage", &[]);
+    let message = found["message"].as_str().unwrap();
+    assert!(message.contains("rests on `rows`, `field`, which it leaves out. It is sent to a client"), "{message}");
+    let places = items(&found["related"]).iter().map(|it| format!("{}:{}", it["path"].as_str().unwrap(), it["line"]));
+    assert_eq!(Vec::from_iter(places), ["auditscan.toml:1", "web/pages.py:5", "web/pages.py:10", "web/pages.py:9"]);
+}
+
+#[test]
+fn a_version_of_the_routes_is_one_of_the_record() {
+    let versioned = [
+        ("web/app.py", "app.include_router(router, prefix=\"/api/v1\")\n"),
+        ("web/app.py", "router = build(url_prefix=\"/v2\")\n"),
+        ("web/app.py", "API_VERSION = \"v1\"\n"),
+        ("web/app.py", "response.headers[\"X-API-Version\"] = \"3\"\n"),
+        ("web/api/v1/other.py", ""),
+        ("web/main.ts", "app.enableVersioning();\n"),
+    ];
+    for file in versioned {
+        let found = finding("uncontracted-output", &[file]);
+        assert!(found["message"].as_str().unwrap().contains("lacks a validator, a key list."), "{file:?}: {found}");
+        assert_eq!(found["status"], "needs-review");
+    }
+}
+
+#[test]
+fn a_version_that_may_cover_the_record_leaves_it_for_review() {
+    for file in [("web/export.py", "stamp(SCHEMA_VERSION)\n"), ("openapi.yaml", "openapi: 3.1.0\n")] {
+        let found = finding("uncontracted-output", &[file]);
+        assert!(found["message"].as_str().unwrap().contains("lacks a version"), "{file:?}: {found}");
+        assert_eq!(found["status"], "needs-review", "{file:?}");
+    }
+}
+
+#[test]
+fn the_versions_of_other_services_and_outputs_cover_nothing() {
+    let others = [
+        ("web/client.py", "URL = \"https://rates.invalid/v1/eur\"\nclient.get(\"/v1/eur\")\n"),
+        ("sums/other.py", "stamp(SCHEMA_VERSION)\n"),
+    ];
+    for file in others {
+        assert_eq!(finding("uncontracted-output", &[file])["status"], "violation", "{file:?}");
+    }
+}
