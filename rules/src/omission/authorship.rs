@@ -1,7 +1,7 @@
 //! Whether a model gives a result, and whether anything says which.
 
 use auditscan_engine::vocabulary::Table;
-use auditscan_grammars::{Kind, Node, Role};
+use auditscan_grammars::{Flags, Kind, Node, Role};
 
 use super::journey::{At, Files};
 use super::versions::names_version;
@@ -23,16 +23,44 @@ const PROMPTING: [&str; 8] = [
     "acompletion",
 ];
 
-/// It, or a function that it calls, sends a prompt.
-pub(super) fn asks_language_model<'m>(files: &Files<'m>, function: At<'_, 'm>) -> bool {
-    let calls = function.node.subtree().filter(|node| node.is(Kind::Call) && !node.parent_is(Kind::Block));
-    let helpers = calls.filter_map(|call| files.callee(function.to(call)));
-    helpers.chain([function]).any(|code| code.node.subtree().any(sends_prompt))
+/// A function, and those whose results it uses.
+pub(super) struct Authors<'v, 'm>(Vec<At<'v, 'm>>);
+
+impl<'v, 'm> Authors<'v, 'm> {
+    pub(super) fn of(files: &'v Files<'m>, function: At<'v, 'm>) -> Self {
+        let is_used = |call: &Node| call.is(Kind::Call) && (!call.parent_is(Kind::Block) || call.has(Flags::TAIL));
+        let helpers = function.node.subtree().filter(is_used).filter_map(|call| files.callee(function.to(call)));
+        Self(helpers.chain([function]).collect())
+    }
+
+    fn any(&self, test: impl Fn(Node<'m>) -> bool) -> bool {
+        self.0.iter().any(|code| code.node.subtree().any(&test))
+    }
+
+    pub(super) fn ask_language_model(&self) -> bool {
+        self.any(sends_prompt)
+    }
+
+    /// A model that is fitted on the spot has no version.
+    pub(super) fn fit_model(&self) -> bool {
+        self.any(|call| call.is(Kind::Call) && matches!(call.last_name(), "fit" | "fit_predict"))
+    }
+
+    /// One of them hands back the name of its model, which the result may hold.
+    pub(super) fn name_model(&self) -> bool {
+        self.0.iter().any(|code| {
+            let answers = code.node.results().into_iter().map(|result| code.view.locals.resolved(result));
+            answers
+                .filter(|it| !is_request(*it))
+                .flat_map(Node::entries)
+                .any(|(key, _)| code.view.words.within(&AUTHORS, key))
+        })
+    }
 }
 
-/// A model that is fitted on the spot has no version.
-pub(super) fn fits_model(function: At) -> bool {
-    function.node.subtree().any(|call| call.is(Kind::Call) && matches!(call.last_name(), "fit" | "fit_predict"))
+fn is_request(record: Node) -> bool {
+    record.lineage().any(|link| sends_prompt(link) || link.is(Kind::Decorator))
+        || ["messages", "headers"].iter().any(|key| record.entry(key).is_some())
 }
 
 fn sends_prompt(call: Node) -> bool {
@@ -47,10 +75,6 @@ fn sends_prompt(call: Node) -> bool {
 /// It puts the name or the version of a model into a record, and not only into the request to that model.
 pub(super) fn records_model(code: At) -> bool {
     let names_model = |field: &str| code.view.words.within(&AUTHORS, field);
-    let is_request = |record: Node| {
-        record.lineage().any(|link| sends_prompt(link) || link.is(Kind::Decorator))
-            || ["messages", "headers"].iter().any(|key| record.entry(key).is_some())
-    };
     code.node.subtree().any(|part| {
         names_version(part)
             || part.is(Kind::Member) && part.name().is_some_and(names_model)

@@ -6,7 +6,7 @@ use auditscan_engine::outputs::words::HANDLES;
 use auditscan_engine::vocabulary::words;
 use auditscan_grammars::{Kind, Node, Role};
 
-use super::authorship::{AUTHORS, asks_language_model, fits_model, records_model};
+use super::authorship::{AUTHORS, Authors, records_model};
 use super::evidence::{Evidence, Footing};
 use super::inputs::{Input, inputs, is_logged, is_recorded};
 use super::journey::{At, Exit, Files, Journey, keeps};
@@ -24,7 +24,8 @@ pub(super) fn weigh<'m>(
 ) -> (Status, Evidence) {
     let project = files.project;
     let guesswork = output.guesswork(project);
-    let asks_model = guesswork.asks_model && !fits_model(function) || asks_language_model(files, function);
+    let authors = Authors::of(files, function);
+    let asks_model = guesswork.asks_model && !authors.fit_model() || authors.ask_language_model();
     if footing.status == Status::Advisory && !asks_model {
         return (Status::Advisory, Evidence::default());
     }
@@ -32,6 +33,7 @@ pub(super) fn weigh<'m>(
     let delivery = journey.deliveries.iter().min_by_key(|it| (it.exit == Exit::Shown, it.steps.len(), !it.is_whole));
     let is_taken = journey.taker(function).is_some();
     let hides_model = asks_model
+        && !authors.name_model()
         && !output.fields.iter().any(|field| project.config.vocabulary.within(&AUTHORS, field))
         && !journey.handlers(files).into_iter().chain([function]).any(records_model);
 

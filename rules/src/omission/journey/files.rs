@@ -7,6 +7,8 @@ use auditscan_engine::{FileId, FileView, Project, SourceFile};
 use auditscan_grammars::{Flags, Item, Kind, Model, Node, Role};
 use rustc_hash::FxHashMap;
 
+use crate::fakery::is_workshop;
+
 /// How many files are searched for the calls of one function.
 const MOST_FILES: usize = 16;
 
@@ -22,7 +24,11 @@ pub(crate) struct Files<'m> {
     pub(crate) project: &'m Project,
     models: &'m Models,
     views: FxHashMap<FileId, OnceCell<FileView<'m>>>,
+    methods: OnceCell<FxHashMap<&'m str, Vec<Method<'m>>>>,
 }
+
+/// Its file, and its id in that file's model.
+type Method<'m> = (&'m SourceFile, u32);
 
 /// A node, with the file that holds it.
 #[derive(Clone, Copy)]
@@ -40,7 +46,12 @@ impl<'m> At<'_, 'm> {
 
 impl<'m> Files<'m> {
     pub(crate) fn new(project: &'m Project, models: &'m Models) -> Self {
-        Self { project, models, views: models.0.keys().map(|&id| (id, OnceCell::new())).collect() }
+        Self {
+            project,
+            models,
+            views: models.0.keys().map(|&id| (id, OnceCell::new())).collect(),
+            methods: OnceCell::new(),
+        }
     }
 
     pub(crate) fn open(&self, file: &'m SourceFile, node: u32) -> Option<At<'_, 'm>> {
@@ -50,7 +61,7 @@ impl<'m> Files<'m> {
         Some(At { file, view, node: model.node(node) })
     }
 
-    /// The calls of a function in code that runs, and those that are handed it, such as `rows.map(score)`.
+    /// The calls of a function in the product itself, and those that are handed it, such as `rows.map(score)`.
     pub(crate) fn calls_of<'v>(&'v self, function: At<'v, 'm>) -> Vec<At<'v, 'm>> {
         let Some(name) = function.node.name() else { return Vec::new() };
         let may_call = |file: &&SourceFile| {
@@ -70,7 +81,7 @@ impl<'m> Files<'m> {
         });
         let is_outside = |it: &At| it.file.id != function.file.id || !function.node.contains(it.node);
         uses.filter(|it| matches!(it.node.role(), Role::Callee | Role::Argument) && is_outside(it))
-            .filter(|&it| self.means(it, function))
+            .filter(|&it| !is_workshop(it.view, it.node) && self.means(it, function))
             .filter_map(|it| Some(it.to(it.node.parent()?)))
             .collect()
     }
@@ -96,7 +107,7 @@ impl<'m> Files<'m> {
             receiver.view.locals.bindings(receiver.node).iter().flat_map(|it| it.value.or(it.site.child(Role::Type)));
         let called = words(receiver.node.last_name());
         let is_named_for_it = !called.is_empty() && called.iter().all(|word| words(owner).contains(word));
-        let is_only = self.definitions(method.file, name).count() == 1;
+        let is_only = self.only_method(method.file, name).is_some();
         made_by.chain([receiver.node]).any(|maker| maker.segments().contains(&owner))
             || is_named_for_it && (is_only || knows(receiver.file, method))
             || is_only && words(name).len() > 1
@@ -109,20 +120,25 @@ impl<'m> Files<'m> {
         }
         let name = call.node.last_name();
         let found = self.project.lookup(call.file, &call.node.segments()).filter(|found| found.symbol.name == name);
-        let only = || {
-            let mut all = self.definitions(call.file, name);
-            all.next().filter(|_| call.node.receiver().is_some() && words(name).len() > 1 && all.next().is_none())
-        };
+        let only =
+            || self.only_method(call.file, name).filter(|_| call.node.receiver().is_some() && words(name).len() > 1);
         let (file, node) = found.map(|found| (found.file, found.symbol.node)).or_else(only)?;
         self.open(file, node).filter(|it| it.node.is(Kind::Function))
     }
 
-    fn definitions(&self, near: &SourceFile, name: &str) -> impl Iterator<Item = (&'m SourceFile, u32)> {
-        let files = self.project.files().iter().filter(|file| file.is_production() && file.family == near.family);
-        files.flat_map(move |file| {
-            let methods = file.facts().symbols.iter().filter(move |it| it.name == name && !it.owner.is_empty());
-            methods.map(move |method| (file, method.node))
-        })
+    /// The method of that name, when no other type has one.
+    fn only_method(&self, near: &SourceFile, name: &str) -> Option<Method<'m>> {
+        let methods = self.methods.get_or_init(|| {
+            let mut index: FxHashMap<&str, Vec<Method>> = FxHashMap::default();
+            for file in self.project.files().iter().filter(|file| file.is_production()) {
+                for method in file.facts().symbols.iter().filter(|symbol| !symbol.owner.is_empty()) {
+                    index.entry(&method.name).or_default().push((file, method.node));
+                }
+            }
+            index
+        });
+        let mut namesakes = methods.get(name)?.iter().filter(|(file, _)| file.family == near.family);
+        namesakes.next().copied().filter(|_| namesakes.next().is_none())
     }
 }
 
