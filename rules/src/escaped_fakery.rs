@@ -18,8 +18,8 @@ static INFO: RuleInfo = RuleInfo {
 answer a failed request, several written-out measurements in one result, or rows on a screen with a time such as \
 \"5 mins ago\" or with an id, a status and a date or address). Whatever a function \
 answers below a comment such as \"return mock data\" or \"would call the API\", with no work in between, needs review. So do \
-the figures in a paragraph of code under \"mock metrics\", a reply that a timer puts on the screen, a word in a field with \"would come from\" beside it, a local called `mock_…` that is spun out of real inputs, an argument or a constant that is called a placeholder, and a measurement of \
-zero with a to-do beside it, in code that is used. A random number under the name of a \
+the figures in a paragraph of code under \"mock metrics\", a reply that a timer puts on the screen, a word in a field with \"would come from\" beside it, a local called `mock_…` that is spun out of real inputs or filled with random rows, an argument or a constant that is called a placeholder, and a measurement of \
+zero with a to-do beside it, in code that is used. So does an answer there that is built from random numbers below such a comment. A random number under the name of a \
 measurement counts too, as does one that is spun out of an id or stands in for a count of zero, and a cached or approximate value, or a fixed reading such as a temperature or a risk score, that silently answers an error. The value is followed \
 through variables, fields and helpers, across files, and reported where it leaves, with its path: in a result, a \
 response, a screen's state, a file, a row, a request or a callback such as `onSave`. A mock figure that decides a \
@@ -139,7 +139,8 @@ fn finding(project: &Project, file: &SourceFile, escape: &Escape) -> Finding {
     };
     let message = format!("{opening} {}. {harm}", escape.origin.what);
     let illustrates = escape.exit == Exit::Shown && project.config.vocabulary.within(&SHOP_WINDOWS, &file.path);
-    let is_unread = escape.origin.cause == Cause::Unmeasured && !escape.site.is_reached(project, file);
+    let is_unread = (escape.origin.needs_user || escape.origin.cause == Cause::Unmeasured)
+        && !escape.site.is_reached(project, file);
     let may_be_disclosed = || escape.exit == Exit::Shown && fakery::is_shown_under_notice(project, file);
     let status = match escape.status(illustrates).min(escape.site.status(project, file, true)) {
         _ if is_unread => Status::Advisory,

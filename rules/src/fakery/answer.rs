@@ -10,7 +10,7 @@ use super::tally::Tally;
 use super::words::{FAKE_DATA, FIXED_CONTENT, REPLIES, SETTINGS};
 use super::{invented, label};
 use crate::reading::admission;
-use crate::reading::calls::{is_random, sets_ui_state};
+use crate::reading::calls::{is_log, is_random, sets_ui_state};
 use crate::reading::confession::{self, Confession, confesses, is_about_waiting};
 use crate::reading::guards::{Setback, guards, setback};
 use crate::reading::promise::{is_timer, may_be_work, promises_effect};
@@ -52,7 +52,8 @@ pub(super) fn substitutes<'m>(file: &FileView<'m>, known: &[Seed<'m>]) -> Vec<Se
     let seed = |&comment: &Span| {
         let said = Some(file.model.slice(comment)).filter(|said| said.contains(" data"))?;
         let admission = admission::among(file, Some(comment).filter(|_| file.words.within(&FAKE_DATA, said)))?;
-        let answer = confession::statement_below(file, comment).filter(|it| !it.has(Flags::TEST))?;
+        let first = confession::statement_below(file, comment).filter(|it| !it.has(Flags::TEST))?;
+        let answer = std::iter::once(first).chain(first.later_siblings()).find(|&it| !is_log(file, it))?;
         setback(file, answer).filter(|(why, _)| *why != Setback::EmptyResult)?;
         let is_given = answer.is(Kind::Return) || answer.is(Kind::Call) && sets_ui_state(file, answer);
         let value = if answer.is(Kind::Return) { answer.first_child() } else { answer.arguments().next() }?;

@@ -121,6 +121,9 @@ fn put_into<'m>(file: &FileView<'m>, holder: Node<'m>, statement: Node<'m>) -> H
 }
 
 fn passed<'m>(file: &FileView<'m>, call: Node<'m>, argument: Node<'m>) -> Hop<'m> {
+    if let Some(promise) = settled_by(file, call) {
+        return Hop::Into(promise);
+    }
     let name = call.last_name();
     match () {
         () if is_log(file, call) || is_sleep(call) || matches!(name, "Err" | "len") => Hop::Ends,
@@ -155,15 +158,24 @@ fn passed<'m>(file: &FileView<'m>, call: Node<'m>, argument: Node<'m>) -> Hop<'m
     }
 }
 
+/// The `new Promise(resolve => …)` whose `resolve` is called.
+fn settled_by<'m>(file: &FileView<'m>, call: Node<'m>) -> Option<Node<'m>> {
+    let callee = call.child(Role::Callee).filter(|callee| callee.text() == "resolve")?;
+    file.locals.bindings(callee).first()?.site.parent().filter(|promise| promise.last_name() == "Promise")
+}
+
 /// `history.record_event(event)`: a collaborator keeps or shows what it is given.
 pub(super) fn hands_over(file: &FileView, call: Node) -> bool {
     let name = call.last_name();
     // A bare `create` asks a language model as often as a table.
     let is_table = call.segments().iter().any(|part| matches!(*part, "objects" | "prisma"));
     let is_kept = file.words.starts(&EFFECTS, name) && (name != "create" || is_table)
-        || name.to_lowercase().starts_with("record");
+        || name.to_lowercase().starts_with("record")
+        || matches!(name, "mutate" | "mutateAsync");
     let is_callback = name.strip_prefix("on").is_some_and(|event| file.words.starts(&EFFECTS, event));
-    is_kept && (call.receiver().is_some() || is_awaited(call)) || is_callback && file.family() == Family::Script
+    is_kept
+        && (call.receiver().is_some() || is_awaited(call) || name.starts_with("store_") || name.starts_with("save_"))
+        || is_callback && file.family() == Family::Script
 }
 
 pub(super) fn registers(call: Node) -> bool {

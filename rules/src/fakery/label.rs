@@ -232,7 +232,14 @@ pub(super) fn is_beside<'m>(file: &FileView<'m>, statement: Node<'m>) -> bool {
             let is_shown = is_print(other)
                 || name.starts_with("set") && name != "setItem"
                 || other.segments().iter().any(|part| file.words.is(&NOTICES, part));
+            // `Cache-Control` tells how long a response may be kept, and nothing of its data.
+            let controls_cache = other
+                .arguments()
+                .next()
+                .and_then(Node::string)
+                .is_some_and(|it| it.eq_ignore_ascii_case("cache-control"));
             is_shown
+                && !controls_cache
                 && other.arguments().any(|argument| match argument.kind() {
                     Kind::Bool => says_so(file, name, argument),
                     Kind::Text => file.words.within(&LABELS, argument.text()),

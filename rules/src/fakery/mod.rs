@@ -28,6 +28,7 @@ pub(crate) mod stamp;
 mod substitute;
 mod tally;
 mod trace;
+mod unsourced;
 pub(crate) mod words;
 mod workshop;
 
@@ -103,6 +104,9 @@ impl Found {
 pub(crate) fn search(file: &FileView) -> Found {
     let mut found = Found::default();
     for seed in seeds(file) {
+        Tracer::follow(file, seed, &mut found);
+    }
+    for seed in unsourced::answers(file, &found) {
         Tracer::follow(file, seed, &mut found);
     }
     found

@@ -1,5 +1,6 @@
 //! Values whose name says that they are made up, and whose content agrees.
 
+use auditscan_engine::locals::Bound;
 use auditscan_engine::vocabulary::words;
 use auditscan_engine::{FileView, code, paths};
 use auditscan_grammars::{Family, Kind, Node, Op, Role};
@@ -100,7 +101,7 @@ pub(super) fn value<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<See
     let origin = origin(file, name.last_name(), naming, tally)
         .map(|it| Origin { needs_setback: it.needs_setback && (!is_captioned || it.needs_error), ..it })
         .or_else(|| (is_drawn && value.is(Kind::Text)).then(drawn));
-    let Some(origin) = origin else { return spun(file, name, value, tally) };
+    let Some(origin) = origin else { return spun(file, name, value, tally).or_else(|| filled(file, name, value)) };
     // A file of mock data also holds the product's real lists, which have no figure, date or person in them.
     let is_fixed = file.words.ends(&FIXED_CONTENT, name.last_name());
     let may_be_real = self::naming(file, name.last_name()).is_none() || is_fixed;
@@ -124,18 +125,30 @@ fn holds_accounts(table: Node) -> bool {
 
 /// A local such as `mock_history`, which is spun out of real inputs, with nothing fetched.
 fn spun<'m>(file: &FileView<'m>, name: Node<'m>, value: Node<'m>, tally: Tally) -> Option<Seed<'m>> {
-    let is_called_fake = name.is(Kind::Name)
+    let has_number = || value.subtree().any(|part| part.number().is_some_and(|number| number != 0.0 && number != 1.0));
+    let is_own_work = || !value.subtree().any(|part| is_awaited(part) || may_be_work(file, part));
+    (is_fake_local(file, name)
+        && is_own_work()
+        && (tally.figures > 0 || has_number() || value.is(Kind::List) && tally.records > 0))
+        .then(|| by_name(name.text()).at(file.path, value, name.span(), "made up here"))
+}
+
+/// A local such as `mock_rows = []`, to which rows with random figures are added.
+fn filled<'m>(file: &FileView<'m>, name: Node<'m>, value: Node<'m>) -> Option<Seed<'m>> {
+    let is_empty = value.is(Kind::List) && value.size() == 1 && is_fake_local(file, name);
+    let mut rows = file.locals.bindings(Some(name).filter(|_| is_empty)?).iter().filter(|it| it.how == Bound::Update);
+    let draws = |row: Node<'m>| row.subtree().any(|part| file.locals.resolved(part).subtree().any(is_random));
+    rows.any(|added| added.value.is_some_and(|row| draws(file.locals.resolved(row))))
+        .then(|| by_name(name.text()).at(file.path, value, name.span(), "made up here"))
+}
+
+fn is_fake_local(file: &FileView, name: Node) -> bool {
+    name.is(Kind::Name)
         && name.enclosing(Kind::Function).is_some()
         && words(name.text()).len() > 1
         && file.words.starts(&FAKE, name.text())
         && naming(file, name.text()).is_some()
-        && !file.words.ends(&ADAPTERS, name.text());
-    let has_number = || value.subtree().any(|part| part.number().is_some_and(|number| number != 0.0 && number != 1.0));
-    let is_own_work = || !value.subtree().any(|part| is_awaited(part) || may_be_work(file, part));
-    (is_called_fake
-        && is_own_work()
-        && (tally.figures > 0 || has_number() || value.is(Kind::List) && tally.records > 0))
-        .then(|| by_name(name.text()).at(file.path, value, name.span(), "made up here"))
+        && !file.words.ends(&ADAPTERS, name.text())
 }
 
 fn is_prose(value: Node) -> bool {

@@ -48,6 +48,8 @@ pub(crate) struct Origin {
     pub(super) needs_setback: bool,
     /// Nor does it count where it only fills an empty list.
     pub(super) needs_error: bool,
+    /// It matters only in code that something uses.
+    pub(crate) needs_user: bool,
 }
 
 pub(super) struct Seed<'m> {
@@ -72,6 +74,7 @@ impl Origin {
             is_bulk: false,
             needs_setback,
             needs_error: false,
+            needs_user: false,
         }
     }
 

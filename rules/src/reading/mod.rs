@@ -101,11 +101,12 @@ fn is_dead(node: Node) -> bool {
         && std::iter::once(node).chain(node.ancestors()).filter(|holder| holder.is(Kind::Function)).any(is_unnamed)
 }
 
-/// A framework or the language calls it: a route, a command, a constructor, a table's entry, or one that is called where it stands.
+/// A framework or the language calls it: a route, a command, a constructor, a table's entry, a callback among a call's options, or one that is called where it stands.
 fn is_entry_point(function: Node) -> bool {
     let registers = |decorator: Node| decorator.text().contains('(') && !decorator.text().starts_with("#[allow");
     function.decorators().any(registers)
         || function.role() == Role::Callee
+        || function.ancestors().take(2).any(|options| options.is(Kind::Record) && options.role() == Role::Argument)
         || function.parent().and_then(|entry| entry.child(Role::Key)).is_some_and(|key| key.is(Kind::Text))
         || function.name().is_some_and(|name| {
             name.starts_with("__")

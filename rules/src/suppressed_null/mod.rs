@@ -9,6 +9,7 @@ mod earlier;
 mod granted;
 mod ignored;
 mod overall;
+mod password;
 mod policy;
 mod silence;
 mod told;
@@ -43,6 +44,7 @@ static INFO: RuleInfo = RuleInfo {
 when a comment admits that it is unfinished or its name speaks of a token, a signature or a proof, since a default that always agrees is a common hook.
 - A check that gathers errors, and answers `valid: true` whatever they are.
 - For review, a signature that is verified only when the request brings one, or that is admittedly not verified, and a one-time code that is compared with a fixed one.
+- For review, a sign-in that lets a user in, and at most tests that the password is there.
 - A check that refuses malformed input, and admits that it skips the examination itself.
 - For review, a verdict such as `passed: true` or `database: \"ok\"`, or a guard that lets a request through, beside a comment that admits \
 that nothing is examined.
@@ -74,7 +76,7 @@ announced as success in another.",
         "def verify_signature(key, body, signature):\n    try:\n        return key.verify(body, signature)\n    \
          except Exception:\n        return False\n",
     )]),
-    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &constant::SIGNED_IN, &turned::VIRTUES, &all_clear::CLEARANCES, &all_clear::DANGERS, &policy::ACCESS, &policy::EXCUSES, &policy::OFF_SWITCHES, &policy::REASONS, &policy::BEACONS, &policy::UNIFORM_ANSWERS, &turned::ASSUMPTIONS, &policy::LIMITERS, &unread::SIDE_WORK, &unread::READS, &waived::WAIVERS, &waived::PROOFS, &granted::GOOD_STATES, &granted::GUARDS, &ignored::COMPLAINTS, &constant::PERMISSIVE, &backdoor::ONE_TIME_CODES],
+    tables: &[&promise::CHECKS, &promise::ALARMS, &promise::EFFECTS, &success::SUCCESSES, &success::CAVEATS, &constant::COMPONENTS, &constant::SIGNED_IN, &turned::VIRTUES, &all_clear::CLEARANCES, &all_clear::DANGERS, &policy::ACCESS, &policy::EXCUSES, &policy::OFF_SWITCHES, &policy::REASONS, &policy::BEACONS, &policy::UNIFORM_ANSWERS, &turned::ASSUMPTIONS, &policy::LIMITERS, &unread::SIDE_WORK, &unread::READS, &waived::WAIVERS, &waived::PROOFS, &granted::GOOD_STATES, &granted::GUARDS, &ignored::COMPLAINTS, &constant::PERMISSIVE, &backdoor::ONE_TIME_CODES, &password::SIGN_INS],
 };
 
 /// What these functions yield is valid because they have just made it.
@@ -117,7 +119,7 @@ impl Rule for SuppressedNull {
         }
         for node in file.model.nodes().filter(|node| !node.has(Flags::TEST)) {
             let found = match node.kind() {
-                Kind::Function => answers.function(file, node),
+                Kind::Function => answers.function(file, node).or_else(|| password::unchecked(file, node)),
                 Kind::Catch => turned::error(file, node).or_else(|| all_clear::after_error(file, node)),
                 Kind::Case
                     if node
