@@ -57,7 +57,10 @@ impl Rule for UncontractedOutput {
             .into_iter()
             .filter_map(|omission| {
                 let mut contract = omission.output.contract;
-                if omission.output.has_model(project) || omission.output.is_served_with_model(project) {
+                if omission.evidence.is_checked
+                    || omission.output.has_model(project)
+                    || omission.output.is_served_with_model(project)
+                {
                     (contract.validator, contract.keys) = (true, true);
                 }
                 contract.version |= omission.evidence.is_versioned;

@@ -49,6 +49,22 @@ fn a_version_of_the_routes_is_one_of_the_record() {
 }
 
 #[test]
+fn the_model_of_a_route_checks_what_reaches_it_through_other_files() {
+    let relay = ROUTE.split("@router").next().unwrap();
+    let route = "from web.pages import overview\n\n\n@router.get(\"/rye\", response_model=Overview)\n\
+                 def page(db, field):\n    return overview(db, field)\n";
+    let found = finding("uncontracted-output", &[("web/pages.py", relay), ("web/routes.py", route)]);
+    assert!(found["message"].as_str().unwrap().contains("lacks a version. It is sent"), "{found}");
+}
+
+#[test]
+fn a_record_that_goes_to_a_file_is_not_said_to_be_sent() {
+    let export = "from sums.crops import assess_rye\n\n\ndef export(db, field, path):\n    write_json(path, assess_rye(db, field))\n";
+    let found = finding("uncontracted-output", &[("web/pages.py", export)]);
+    assert!(found["message"].as_str().unwrap().contains("It is written out"), "{found}");
+}
+
+#[test]
 fn a_version_that_may_cover_the_record_leaves_it_for_review() {
     for file in [("web/export.py", "stamp(SCHEMA_VERSION)\n"), ("openapi.yaml", "openapi: 3.1.0\n")] {
         let found = finding("uncontracted-output", &[file]);

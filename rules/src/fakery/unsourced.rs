@@ -13,15 +13,15 @@ use crate::reading::confession::{confesses, is_about_waiting};
 use crate::reading::promise::names_action;
 use crate::reading::success::{self, endings, has_caveat};
 
+/// A comment that only says "simulate" may be about an honest model, such as a Monte Carlo estimate.
+const MARKS: [&str; 5] = ["real", "ould", "roduction", "TODO", "ock"];
 const LARGEST_FUNCTION: u32 = 1500;
 
 /// One for each function from which nothing else escapes.
 pub(super) fn answers<'m>(file: &FileView<'m>, found: &Found) -> Vec<Seed<'m>> {
     let may_confess = |&&comment: &&Span| {
         let said = file.model.slice(comment);
-        ["real", "ould", "roduction", "TODO", "imulat", "ock"].iter().any(|mark| said.contains(mark))
-            && confesses(file, comment)
-            && !is_about_waiting(file, comment)
+        MARKS.iter().any(|mark| said.contains(mark)) && confesses(file, comment) && !is_about_waiting(file, comment)
     };
     let mut seeds: Vec<Seed> = Vec::new();
     for &comment in file.model.comments.iter().filter(may_confess) {

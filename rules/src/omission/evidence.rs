@@ -14,8 +14,10 @@ pub(crate) struct Evidence {
     pub(crate) lost: Vec<String>,
     /// For lineage: a model gives it, and nothing says which.
     pub(crate) hides_model: bool,
-    /// For a contract: it is served under a version.
+    /// For a contract: it is served under a version, something on its way names one, or its route checks it against a model.
     pub(crate) is_versioned: bool,
+    pub(super) is_stamped: bool,
+    pub(crate) is_checked: bool,
 }
 
 /// What its layer says of an omission before its result is followed.

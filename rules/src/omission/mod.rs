@@ -30,6 +30,7 @@ use evidence::{Evidence, Footing};
 pub(crate) use inputs::CONTROLS;
 pub(crate) use journey::KEEPING;
 use journey::{Files, Models};
+use nature::Nature;
 use standing::Standing;
 use versions::Versioning;
 
@@ -115,6 +116,17 @@ fn every_omission<'p>(project: &'p Project, quality: Quality) -> Vec<Omission<'p
             Adoption::Practised { .. } if output.hints_at(project, quality) => return None,
             Adoption::Practised { .. } if need::is_in_doubt(project, output, quality) => return None,
             Adoption::Practised { ref by, .. } if need::is_step_of(project, output, by) => return None,
+            // Beside versioned records, a long file also holds chores and parts that need no contract of their own.
+            Adoption::Practised { is_plain, .. }
+                if quality == Quality::Contract && need::is_in_large_file(project, output) =>
+            {
+                let status = if is_plain { Status::Violation } else { Status::NeedsReview };
+                let (status, found) = follow(output, Footing { status, least: Status::NeedsReview })?;
+                if found.is_stamped || Nature::of(project, output) < Nature::Record {
+                    return None;
+                }
+                status
+            }
             Adoption::Practised { is_plain: true, .. } => Status::Violation,
             Adoption::Practised { .. } => Status::NeedsReview,
         };

@@ -3,6 +3,7 @@
 use auditscan_engine::config::Quality;
 use auditscan_engine::outputs::{Output, Work};
 use auditscan_engine::{Note, Status};
+use auditscan_grammars::{Kind, Node};
 
 use super::doubt::FORMULA;
 use super::evidence::{Evidence, Footing};
@@ -28,16 +29,21 @@ pub(super) fn weigh<'m>(
     if let Some(call) = taker.filter(|_| evidence.steps.is_empty()) {
         evidence.steps.push(Note { place: call.view.place(call.node), text: "another layer takes it here".into() });
     }
-    let is_stamped = output.traces(project, Quality::Contract) > 0
-        || journey.handlers(files).iter().any(|handler| handler.node.subtree().any(names_version));
+    let handlers = journey.handlers(files);
+    evidence.is_stamped = handlers.iter().any(|handler| handler.node.subtree().any(names_version));
     evidence.is_versioned = sent.is_some() && versioning.of_routes;
+    evidence.is_checked = sent.is_some_and(|answer| has_response_model(answer.at.node));
+    let is_stamped = evidence.is_stamped || output.traces(project, Quality::Contract) > 0;
 
     let is_substantial = output.work == Work::Computes && output.fields.len() > FEW_FIELDS;
     let is_judgment = is_substantial && output.judgment(project) >= PLAIN_JUDGMENT;
+    // A job's status or receipt is named after its work too, but weighs nothing.
+    let guesswork = output.guesswork(project);
+    let is_weighed = is_judgment && output.holds_rating(project) && (guesswork.chosen > 0 || guesswork.asks_model);
     let is_main = is_judgment && output.sizes(project).0 >= FORMULA && footing.status == Status::Violation;
     let status = match () {
         () if is_stamped || versioning.of_formats && sent.is_none() => Status::Advisory,
-        () if sent.is_some() && is_judgment && !versioning.of_routes && !versioning.of_formats => Status::Violation,
+        () if sent.is_some() && is_weighed && !versioning.of_routes && !versioning.of_formats => Status::Violation,
         () if sent.is_some() && (is_substantial || output.work == Work::Computes && output.holds_rating(project)) => {
             Status::NeedsReview
         }
@@ -46,5 +52,13 @@ pub(super) fn weigh<'m>(
         () if taker.is_some() && is_main && !versioning.of_routes => Status::NeedsReview,
         () => Status::Advisory,
     };
-    (status.clamp(footing.least, footing.status), evidence)
+    let may_be_covered = evidence.is_stamped || evidence.is_versioned;
+    let least = if may_be_covered { footing.least.min(Status::NeedsReview) } else { footing.least };
+    (status.clamp(least, footing.status), evidence)
+}
+
+/// `@router.get("/risk", response_model=Risk)`.
+fn has_response_model(answer: Node) -> bool {
+    let mut decorators = answer.enclosing(Kind::Function).into_iter().flat_map(Node::decorators);
+    decorators.any(|decorator| decorator.subtree().any(|part| part.key() == Some("response_model")))
 }

@@ -37,6 +37,8 @@ pub(super) fn weigh<'m>(
         && !output.fields.iter().any(|field| project.config.vocabulary.within(&AUTHORS, field))
         && !journey.handlers(files).into_iter().chain([function]).any(records_model);
 
+    // A row mostly holds the inputs too, or the key to them.
+    let is_stored = journey.deliveries.iter().any(|it| it.exit == Exit::Stored);
     let is_kept_beside = journey.callers.iter().any(|&call| keeps_arguments(call));
     let left_out = || inputs.iter().filter(|input| !is_kept_beside && input.lost() > 0 && !input.is_kept());
     let is_bare = !inputs.iter().any(Input::is_kept) && !leaves_a_trace(output, function);
@@ -50,12 +52,21 @@ pub(super) fn weigh<'m>(
         // Even a mere step or record is beyond repeating when nobody knows which model gave it.
         () if hides_model && evidence.has_left() => return (footing.status.max(Status::NeedsReview), evidence),
         () if hides_model && (is_taken || delivery.is_some()) => Status::NeedsReview,
-        () if rates_in_secret && is_taken && evidence.has_left() && footing.status == Status::Violation => {
+        () if rates_in_secret
+            && is_taken
+            && evidence.has_left()
+            && !is_stored
+            && footing.status == Status::Violation =>
+        {
             Status::NeedsReview
         }
         () => Status::Advisory,
     };
-    let least = if left_out().next().is_some() { footing.least } else { Status::Advisory };
+    let least = match footing.least {
+        Status::Violation if left_out().next().is_some() && !is_stored => Status::Violation,
+        least if !evidence.lost.is_empty() && !is_stored => least,
+        _ => Status::Advisory,
+    };
     (most.clamp(least, footing.status), evidence)
 }
 

@@ -100,7 +100,7 @@ impl<'p> Standing<'p> {
         let is_ranked = || has_many_gaps && !is_exception || is_telling(project, output);
         let may_matter = || status != Status::Advisory || Nature::of(project, output) >= Nature::Record;
         if matches!(quality, Quality::Lineage | Quality::Contract) && may_matter() && is_ranked() {
-            return self.by_its_journey(project, output, status, followed);
+            return self.by_its_journey(project, output, quality, status, followed);
         }
         let is_ranked = status != Status::Advisory && is_ranked();
         let status = if is_ranked { status.min(self.by_its_need(project, output, quality)) } else { status };
@@ -123,14 +123,16 @@ impl<'p> Standing<'p> {
         &self,
         project: &Project,
         output: &Output,
+        quality: Quality,
         status: Status,
         followed: impl FnOnce(Footing) -> Option<Status>,
     ) -> Status {
-        if self.is_practised() {
+        if self.is_practised() && quality == Quality::Lineage {
             return status;
         }
         let (is_short, is_exception) = (!is_in_large_file(project, output), self.has_only_exceptions(project, false));
         let least = match () {
+            () if self.is_practised() => status,
             // A library's users are out of sight.
             () if is_short && is_exception => status,
             () if is_short && self.without <= FEW_GAPS || is_exception && self.without == 1 => {

@@ -39,6 +39,13 @@ pub(super) fn is_response_type(call: Node) -> bool {
     matches!(call.last_name(), "Response" | "JsonResponse" | "JSONResponse")
 }
 
+/// `write_json(w, report)` answers a request, and `write_json(path, report)` fills a file.
+pub(super) fn of_answer(call: Node) -> Exit {
+    let target = call.arguments().next().map_or(String::new(), |first| first.chain_root().text().to_lowercase());
+    let is_file = call.arguments().count() > 1 && ["path", "file", "dir"].iter().any(|word| target.contains(word));
+    if is_file { Exit::Stored } else { Exit::Sent }
+}
+
 /// `db.add(row)`, `await prisma.score.create(…)` or `repository.save_score(…)`.
 pub(crate) fn keeps(file: &FileView, call: Node) -> bool {
     let segments = call.segments();

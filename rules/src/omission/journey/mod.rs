@@ -105,7 +105,7 @@ impl<'v, 'm> Journey<'v, 'm> {
         let answers =
             function.node.own_subtree().filter(|&call| call.is(Kind::Call) && is_response(function.view, call));
         if let Some(answer) = answers.max_by_key(|answer| answer.size()) {
-            follower.deliver(Exit::Sent, answer, start.clone());
+            follower.deliver(exits::of_answer(answer), answer, start.clone());
         }
         let mut seen = FxHashSet::default();
         while let Some(path) = follower.pending.pop_front().filter(|_| seen.len() < MOST_STEPS) {
@@ -180,7 +180,7 @@ impl<'v, 'm> Follower<'v, 'm> {
                 Hop::Result(function) if function.name().is_none() && !exits::is_handler(view, function) => function,
                 Hop::Result(function) => return self.leave(path.on(path.at.to(function))),
                 Hop::Variable(target) => return self.keep(target, path),
-                Hop::Out(Out::Answered, at) => return self.deliver(Exit::Sent, at, path),
+                Hop::Out(Out::Answered, at) => return self.deliver(exits::of_answer(at), at, path),
                 Hop::Out(Out::Written, at) => return self.deliver(Exit::Stored, at, path),
                 Hop::Out(Out::Shown | Out::Printed, at) => return self.deliver(Exit::Shown, at, path),
                 Hop::Out(..) | Hop::Member(_) | Hop::Ends => return,
