@@ -221,6 +221,15 @@ impl Project {
         self.all_importers().passed_over.contains(&file.id)
     }
 
+    /// It holds routes that answer nothing until they are mounted, and nothing imports it.
+    pub fn is_unmounted(&self, file: &SourceFile) -> bool {
+        let makes = |names: [&str; 2]| names.iter().any(|name| file.facts().mentions.contains(name));
+        makes(["APIRouter", "Blueprint"])
+            && !makes(["FastAPI", "Flask"])
+            && self.all_importers().has_none(file)
+            && !self.is_used("import_module")
+    }
+
     /// No program of the project loads it.
     pub fn is_stranded(&self, file: &SourceFile) -> bool {
         self.stranded.get_or_init(|| crate::stranded::find(self, self.all_importers())).contains(&file.id)

@@ -83,3 +83,19 @@ fn the_versions_of_other_services_and_outputs_cover_nothing() {
         assert_eq!(finding("uncontracted-output", &[file])["status"], "violation", "{file:?}");
     }
 }
+
+#[test]
+fn an_unused_result_is_a_gap_in_a_library_and_left_over_in_a_large_program() {
+    let rating = RATING
+        .replace("NAME", "rye")
+        .replace("    mean =", "    rows = [row * 2 + low - high for row in rows if row > low]\n    mean =");
+    for (pages, violations) in [(1, 1), (30, 0)] {
+        let repo = Repo::new(&[("auditscan.toml", CONFIG), ("sums/crops.py", &rating)]);
+        for page in 0..pages {
+            repo.write_all(&[(&format!("web/page{page}.py"), "print(1)\n")]);
+        }
+        let report = repo.json(&["scan", "--rule", "uncontracted-output"]);
+        let reported = items(&report["findings"]).iter().filter(|found| found["status"] != "advisory");
+        assert_eq!(Vec::from_iter(reported.map(|found| &found["status"])), vec!["violation"; violations], "{pages}");
+    }
+}

@@ -1,7 +1,9 @@
 //! Whether a project has taken a principle on, by saying so or by doing so.
 
 use auditscan_engine::config::{Layer, Quality};
-use auditscan_engine::outputs::words::{COMMANDS, CONVERSIONS, HOUSEKEEPING, LOOKUPS, RECEIPT, REFUSAL, STORAGE_VERBS};
+use auditscan_engine::outputs::words::{
+    COMMANDS, CONVERSIONS, DISPLAYS, HOUSEKEEPING, LOOKUPS, RECEIPT, REFUSAL, STORAGE_VERBS,
+};
 use auditscan_engine::outputs::{Answer, Output, Work};
 use auditscan_engine::vocabulary::{Words, words};
 use auditscan_engine::{Project, paths};
@@ -111,7 +113,11 @@ impl<'p> Calibration<'p> {
             && (vocabulary.within(&HOUSEKEEPING, output.name()) || vocabulary.starts(&CONVERSIONS, output.name()));
         let is_exact = self.quality == Quality::Confidence
             && (vocabulary.within(&LOOKUPS, output.name()) || Nature::of(self.project, output) < Nature::Record);
+        // The lines of a log's formatter are no record of the product.
+        let owner = output.function.strip_suffix(output.name()).unwrap_or_default();
+        let is_layout = self.quality == Quality::Contract && vocabulary.within(&DISPLAYS, owner);
         output.is_built
+            && !is_layout
             && !is_housekeeping
             && !is_exact
             && !output.fields.iter().all(|field| vocabulary.is(&REFUSAL, field))

@@ -24,6 +24,9 @@ const FEW_GAPS: usize = 4;
 /// With this many stages of one name in a layer, they are the interchangeable parts of one result.
 const MANY_PARTS: usize = 3;
 
+/// With more files than this, a project of several layers holds the users of its own code.
+const MANY_FILES: usize = 20;
+
 /// What the outputs of a layer that declares a quality are like, as a whole.
 #[derive(Default)]
 pub(super) struct Standing<'p> {
@@ -133,6 +136,7 @@ impl<'p> Standing<'p> {
         let (is_short, is_exception) = (!is_in_large_file(project, output), self.has_only_exceptions(project, false));
         let least = match () {
             () if self.is_practised() => status,
+            () if output.reach == Reach::Nowhere && is_whole_program(project) => Status::Advisory,
             // A library's users are out of sight.
             () if is_short && is_exception => status,
             () if is_short && self.without <= FEW_GAPS || is_exception && self.without == 1 => {
@@ -252,6 +256,12 @@ impl<'p> Standing<'p> {
             Nature::Record | Nature::Chore | Nature::Machinery => Status::Advisory,
         }
     }
+}
+
+/// It has layers and many files, so what none of them uses is left over, and no library's offer.
+fn is_whole_program(project: &Project) -> bool {
+    project.config.layers.len() > 1
+        && project.files().iter().filter(|file| file.is_production()).nth(MANY_FILES).is_some()
 }
 
 /// A stored record that is only handed on may be meant to stay as it is.

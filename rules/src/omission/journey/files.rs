@@ -69,6 +69,7 @@ impl<'m> Files<'m> {
                 && file.family == function.file.family
                 && file.facts().mentions.contains(name)
                 && !self.project.is_stranded(file)
+                && !self.project.is_unmounted(file)
         };
         let users = self.project.files().iter().filter(may_call).take(MOST_FILES);
         let uses = users.filter_map(|file| self.open(file, 0)).flat_map(|root| {
