@@ -71,7 +71,7 @@ impl Entries {
 pub type Words = SmallVec<[CompactString; 6]>;
 
 /// It is one of a fixed list of names, spelt exactly so.
-pub(crate) fn is_listed(list: &str, name: &str) -> bool {
+pub fn is_listed(list: &str, name: &str) -> bool {
     list.split_ascii_whitespace().any(|listed| listed == name)
 }
 

@@ -1,6 +1,6 @@
 //! Whether a model gives a result, and whether anything says which.
 
-use auditscan_engine::vocabulary::Table;
+use auditscan_engine::vocabulary::{Table, is_listed};
 use auditscan_grammars::{Flags, Kind, Node, Role};
 
 use super::journey::{At, Files};
@@ -12,16 +12,8 @@ pub(crate) static AUTHORS: Table = Table::new(
     "model engine provider method detector algorithm",
 );
 /// The calls of the common client libraries that ask a language model, beside `completions.create` and its like.
-const PROMPTING: [&str; 8] = [
-    "generateContent",
-    "generate_content",
-    "generate_content_async",
-    "GenerateContent",
-    "generateText",
-    "generateObject",
-    "CreateChatCompletion",
-    "acompletion",
-];
+const PROMPTING: &str = "generateContent generate_content generate_content_async GenerateContent generateText \
+    generateObject CreateChatCompletion acompletion";
 
 /// A function, and those whose results it uses.
 pub(super) struct Authors<'v, 'm>(Vec<At<'v, 'm>>);
@@ -67,7 +59,7 @@ fn sends_prompt(call: Node) -> bool {
     call.is(Kind::Call)
         && match call.segments().as_slice() {
             [.., "completions" | "messages" | "responses", "create" | "parse"] => call.text().contains("model"),
-            [.., last] => PROMPTING.contains(last),
+            [.., last] => is_listed(PROMPTING, last),
             [] => false,
         }
 }

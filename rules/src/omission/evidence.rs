@@ -14,9 +14,11 @@ pub(crate) struct Evidence {
     pub(crate) lost: Vec<String>,
     /// For lineage: a model gives it, and nothing says which.
     pub(crate) hides_model: bool,
-    /// For a contract: it is served under a version, something on its way names one, or its route checks it against a model.
+    /// For a contract: it is served under a version.
     pub(crate) is_versioned: bool,
+    /// Something on its way names a version.
     pub(super) is_stamped: bool,
+    /// Its route checks it against a model.
     pub(crate) is_checked: bool,
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use auditscan_engine::FileView;
 use auditscan_engine::locals::Bound;
 use auditscan_engine::outputs::words::HANDLES;
-use auditscan_engine::vocabulary::Table;
+use auditscan_engine::vocabulary::{Table, is_listed};
 use auditscan_grammars::{Kind, Node, Op, Role};
 use rustc_hash::FxHashSet;
 
@@ -25,55 +25,11 @@ const MOST_CALLS: u8 = 2;
 /// How many nodes it is followed through.
 const MOST_STEPS: usize = 800;
 /// Calls that give their argument or receiver back, tidied.
-const COPIES: [&str; 26] = [
-    "round",
-    "float",
-    "int",
-    "str",
-    "bool",
-    "list",
-    "dict",
-    "Number",
-    "String",
-    "parseFloat",
-    "parseInt",
-    "toFixed",
-    "clone",
-    "copy",
-    "to_string",
-    "to_owned",
-    "isoformat",
-    "toISOString",
-    "lower",
-    "upper",
-    "strip",
-    "trim",
-    "toLowerCase",
-    "model_dump",
-    "to_dict",
-    "sorted",
-];
+const COPIES: &str = "round float int str bool list dict Number String parseFloat parseInt toFixed clone copy \
+    to_string to_owned isoformat toISOString lower upper strip trim toLowerCase model_dump to_dict sorted";
 const COUNTS: [&str; 5] = ["len", "length", "count", "size", "shape"];
-const WALKS: [&str; 18] = [
-    "map",
-    "filter",
-    "reduce",
-    "forEach",
-    "flatMap",
-    "some",
-    "every",
-    "find",
-    "sort",
-    "iter",
-    "into_iter",
-    "sum",
-    "mean",
-    "groupby",
-    "iterrows",
-    "iloc",
-    "rolling",
-    "enumerate",
-];
+const WALKS: &str = "map filter reduce forEach flatMap some every find sort iter into_iter sum mean groupby \
+    iterrows iloc rolling enumerate";
 
 /// An argument, or what a call fetched.
 pub(super) struct Input<'m> {
@@ -158,13 +114,13 @@ impl<'m> Reader<'_, 'm> {
             let name = if is_object || call.is_some() { parent.last_name() } else { "" };
             at.node = match call {
                 _ if COUNTS.contains(&name) => return,
-                Some(call) if COPIES.contains(&name) || matches!(name, "all" | "scalars" | "values" | "items") => call,
+                Some(call) if is_listed(COPIES, name) || matches!(name, "all" | "scalars" | "values" | "items") => call,
                 Some(call) if is_format(call) => call,
                 Some(call) if is_object && name == "get" => {
                     field = call.arguments().next().and_then(Node::string).unwrap_or(field);
                     call
                 }
-                Some(call) if WALKS.contains(&name) => {
+                Some(call) if is_listed(WALKS, name) => {
                     let item = call.arguments().find(|it| it.is(Kind::Function)).and_then(|it| it.parameters().last());
                     match item {
                         Some(item) => self.variable(at.to(item), field, calls),

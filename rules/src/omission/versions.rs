@@ -1,33 +1,15 @@
 //! Versions that a project gives to all that it serves or stores.
 
 use auditscan_engine::config::Quality;
-use auditscan_engine::vocabulary::words;
+use auditscan_engine::vocabulary::{is_listed, words};
 use auditscan_engine::{SourceFile, paths};
 use auditscan_grammars::{Flags, Kind, Node, Role};
 
 use super::journey::Files;
 
 /// Calls that say where routes lie.
-const MOUNTS: [&str; 18] = [
-    "include_router",
-    "APIRouter",
-    "Blueprint",
-    "register_blueprint",
-    "mount",
-    "use",
-    "route",
-    "register",
-    "basePath",
-    "setGlobalPrefix",
-    "Controller",
-    "path",
-    "Group",
-    "Route",
-    "PathPrefix",
-    "HandleFunc",
-    "nest",
-    "scope",
-];
+const MOUNTS: &str = "include_router APIRouter Blueprint register_blueprint mount use route register basePath \
+    setGlobalPrefix Controller path Group Route PathPrefix HandleFunc nest scope";
 
 /// What the versions on envelopes and stores are of.
 const FORMAT_VERSIONS: [&str; 4] = ["schema", "contract", "format", "engine"];
@@ -89,7 +71,7 @@ fn versions_routes(text: Node) -> bool {
         Kind::Pair => holder.key().is_some_and(|key| key.ends_with("prefix")),
         Kind::Call => {
             let name = holder.last_name();
-            MOUNTS.contains(&name)
+            is_listed(MOUNTS, name)
                 || matches!(name, "GET" | "POST")
                 || holder.arguments().any(|it| it.is(Kind::Function))
         }

@@ -6,6 +6,7 @@ mod files;
 use std::collections::VecDeque;
 
 use auditscan_engine::outputs::is_response;
+use auditscan_engine::vocabulary::is_listed;
 use auditscan_engine::{Note, code};
 use auditscan_grammars::{Flags, Kind, Node, Role};
 use rustc_hash::FxHashSet;
@@ -21,43 +22,9 @@ const MOST_STEPS: usize = 600;
 /// How many functions it is followed out of, or into.
 const MOST_CALLS: usize = 5;
 /// Calls that give back what they are given or called on, perhaps in another form.
-const CARRIERS: [&str; 35] = [
-    "asdict",
-    "jsonable_encoder",
-    "Marshal",
-    "MarshalIndent",
-    "to_value",
-    "to_string_pretty",
-    "gather",
-    "all",
-    "to_dict",
-    "as_dict",
-    "dict",
-    "model_dump",
-    "model_dump_json",
-    "model_validate",
-    "_asdict",
-    "json",
-    "toJSON",
-    "to_json",
-    "copy",
-    "clone",
-    "unwrap",
-    "expect",
-    "map_err",
-    "context",
-    "ok",
-    "await",
-    "filter",
-    "sort",
-    "slice",
-    "iter",
-    "into_iter",
-    "collect",
-    "values",
-    "items",
-    "catch",
-];
+const CARRIERS: &str = "asdict jsonable_encoder Marshal MarshalIndent to_value to_string_pretty gather all to_dict \
+    as_dict dict model_dump model_dump_json model_validate _asdict json toJSON to_json copy clone unwrap expect \
+    map_err context ok await filter sort slice iter into_iter collect values items catch";
 
 pub(crate) struct Delivery<'v, 'm> {
     pub(crate) exit: Exit,
@@ -175,7 +142,7 @@ impl<'v, 'm> Follower<'v, 'm> {
                     return self.deliver(Exit::Sent, call, path);
                 }
                 Hop::Into(larger) => larger,
-                Hop::Through(call) if CARRIERS.contains(&call.last_name()) => call,
+                Hop::Through(call) if is_listed(CARRIERS, call.last_name()) => call,
                 Hop::Through(call) => return self.enter(call, path),
                 Hop::Result(function) if function.name().is_none() && !exits::is_handler(view, function) => function,
                 Hop::Result(function) => return self.leave(path.on(path.at.to(function))),
@@ -207,7 +174,7 @@ impl<'v, 'm> Follower<'v, 'm> {
             }
             Kind::Index if is_object => larger.child(Role::Key).and_then(Node::string),
             Kind::Field if larger.role() != Role::Callee => Some(larger.last_name()).filter(|&it| it != "await"),
-            Kind::Field if !CARRIERS.contains(&larger.last_name()) => {
+            Kind::Field if !is_listed(CARRIERS, larger.last_name()) => {
                 let asked = larger.parent().and_then(|call| call.arguments().next()?.string());
                 Some(asked.unwrap_or(larger.last_name()))
             }
