@@ -222,6 +222,7 @@ impl Project {
     }
 
     /// It holds routes that answer nothing until they are mounted, and nothing imports it.
+    #[doc(hidden)]
     pub fn is_unmounted(&self, file: &SourceFile) -> bool {
         let makes = |names: [&str; 2]| names.iter().any(|name| file.facts().mentions.contains(name));
         makes(["APIRouter", "Blueprint"])
