@@ -6,7 +6,7 @@ use auditscan_engine::{
 
 use crate::fakery::doubles::{self, Double};
 use crate::fakery::words::SHOP_WINDOWS;
-use crate::fakery::{self, Cause, Escape, Exit, Found};
+use crate::fakery::{self, Escape, Exit, Found};
 use crate::reading::importers::serves_only_a_demo;
 
 static INFO: RuleInfo = RuleInfo {
@@ -139,8 +139,7 @@ fn finding(project: &Project, file: &SourceFile, escape: &Escape) -> Finding {
     };
     let message = format!("{opening} {}. {harm}", escape.origin.what);
     let illustrates = escape.exit == Exit::Shown && project.config.vocabulary.within(&SHOP_WINDOWS, &file.path);
-    let is_unread = (escape.origin.needs_user || escape.origin.cause == Cause::Unmeasured)
-        && !escape.site.is_reached(project, file);
+    let is_unread = escape.origin.needs_user && !escape.site.is_reached(project, file);
     let may_be_disclosed = || escape.exit == Exit::Shown && fakery::is_shown_under_notice(project, file);
     let status = match escape.status(illustrates).min(escape.site.status(project, file, true)) {
         _ if is_unread => Status::Advisory,

@@ -64,8 +64,6 @@ pub enum Verdict {
 pub struct Output {
     pub file: FileId,
     pub function: String,
-    /// Its id in the model of its file.
-    pub node: u32,
     pub line: u32,
     /// From the function's name to the end of its body.
     pub span: Span,
@@ -106,6 +104,16 @@ impl Output {
     /// The function's name without its type's.
     pub fn name(&self) -> &str {
         self.function.rsplit('.').next().unwrap_or_default()
+    }
+
+    /// What comes before its name: its type's, if it has one.
+    pub fn owner(&self) -> &str {
+        self.function.strip_suffix(self.name()).unwrap_or_default()
+    }
+
+    /// Its id in the model of its file.
+    pub fn node(&self, project: &crate::Project) -> u32 {
+        project.file(self.file).facts().producers[self.producer].node
     }
 
     /// The start of the definition, for a note that need not show all of it.

@@ -136,7 +136,6 @@ fn row(
         signs: signs.clone(),
         own_signs: Default::default(),
         function: public.function.clone(),
-        node: producer.node,
         line: public.line,
         span: public.span,
         answers: [provenance, confidence, lineage, yes_or_no(is_contracted), null, pinned],

@@ -4,8 +4,10 @@ use auditscan_engine::vocabulary::words;
 use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Flags, Kind, Node, Op, Role};
 
-use super::invented::{confessed, is_chosen, is_constructor, is_definition, offers_default, suspected};
-use super::origin::{Cause, Seed};
+use super::invented::{
+    confessed, is_chosen, is_constructor, is_definition, offers_default, suspected, unmeasured_zero,
+};
+use super::origin::Seed;
 use super::reach::admission_over;
 use super::tally::Tally;
 use super::words::{ANIMATED, DECORATION, FAKE, FAKE_DATA, GAPS, MEASURES, OBSERVED, SETTINGS};
@@ -111,11 +113,7 @@ pub(super) fn unmeasured<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<S
     let is_filled =
         |target: Node| target.role() == Role::Target && target.last_name() == name && !field.contains(target);
     (is_measure && !function.subtree().any(is_filled) && !admission::is_about_other_work(file, admission)).then(|| {
-        let mut seed = suspected(file, literal, admission);
-        let comment = code(&admission::quoted(file, admission));
-        seed.origin.what = format!("a zero for {}, which nothing measures (a comment says {comment})", code(name));
-        seed.origin.cause = Cause::Unmeasured;
-        seed
+        unmeasured_zero(file, literal, admission, &format!("a zero for {}, which nothing measures", code(name)))
     })
 }
 

@@ -5,8 +5,8 @@ use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Kind, Node, Role};
 
 use super::figure::names_measure;
-use super::invented::{offers_default, suspected};
-use super::origin::{Cause, Seed};
+use super::invented::{described, offers_default, unmeasured_zero};
+use super::origin::Seed;
 use super::words::{OBSERVED, SETTINGS};
 use crate::reading::admission::{self, MARKERS};
 use crate::reading::confession::confesses;
@@ -26,12 +26,8 @@ pub(super) fn figure<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<Seed<
     // "Simulate ten days" and "number of placeholders" tell what a real number is for.
     let is_called_fake =
         words(file.model.slice(admitted.span)).iter().any(|word| file.words.is(&MARKERS, word) && !word.ends_with('s'));
-    (is_called_fake && !offers_default(file, literal)).then(|| {
-        let mut seed = suspected(file, literal, admitted);
-        let comment = code(&admission::quoted(file, admitted));
-        seed.origin.what = format!("a value that comes from a fixed figure (a comment says {comment})");
-        seed
-    })
+    (is_called_fake && !offers_default(file, literal))
+        .then(|| described(file, literal, admitted, "a value that comes from a fixed figure"))
 }
 
 /// `return 0` is all that `count_visits` does, below a comment that says it would work something out.
@@ -42,9 +38,5 @@ pub(super) fn zero<'m>(file: &FileView<'m>, literal: Node<'m>) -> Option<Seed<'m
     let name = function.name().filter(|name| is_all && names_measure(file, name) && words(name).len() > 1)?;
     let comments = file.model.comments_in(function.span()).iter().copied();
     let admitted = admission::among(file, comments).filter(|found| found.is_plain || confesses(file, found.span))?;
-    let mut seed = suspected(file, literal, admitted);
-    let comment = code(&admission::quoted(file, admitted));
-    seed.origin.what = format!("a zero from {}, which measures nothing (a comment says {comment})", code(name));
-    seed.origin.cause = Cause::Unmeasured;
-    Some(seed)
+    Some(unmeasured_zero(file, literal, admitted, &format!("a zero from {}, which measures nothing", code(name))))
 }

@@ -35,7 +35,6 @@ pub(super) fn is_structure(file: &FileView, node: Node) -> bool {
 }
 
 pub(super) fn confessed<'m>(file: &FileView<'m>, node: Node<'m>, admission: Admission, is_bulk: bool) -> Seed<'m> {
-    let comment = code(&admission::quoted(file, admission));
     let is_drawn = node.subtree().any(is_random);
     let value = match () {
         () if is_bulk && is_drawn => "data with random numbers in it",
@@ -46,7 +45,7 @@ pub(super) fn confessed<'m>(file: &FileView<'m>, node: Node<'m>, admission: Admi
         () if node.parent_is(Kind::Assign) => "a value that comes from a fixed figure",
         () => "a fixed value",
     };
-    let what = format!("{value} (a comment says {comment})");
+    let what = quoting(file, value, admission);
     let is_ambiguous = admission::only_calls_it_placeholder(file, admission);
     let origin = Origin::new(Cause::Confessed, "written out", what);
     let is_only_words =
@@ -60,6 +59,25 @@ pub(super) fn suspected<'m>(file: &FileView<'m>, node: Node<'m>, admission: Admi
     let mut seed = confessed(file, node, admission, false);
     seed.origin.is_plain = false;
     seed
+}
+
+/// The same, with words of its own for the value.
+pub(super) fn described<'m>(file: &FileView<'m>, node: Node<'m>, admission: Admission, value: &str) -> Seed<'m> {
+    let mut seed = suspected(file, node, admission);
+    seed.origin.what = quoting(file, value, admission);
+    seed
+}
+
+/// A zero in place of a measurement.
+pub(super) fn unmeasured_zero<'m>(file: &FileView<'m>, zero: Node<'m>, admission: Admission, value: &str) -> Seed<'m> {
+    let mut seed = described(file, zero, admission, value);
+    seed.origin.cause = Cause::Unmeasured;
+    seed.origin.needs_user = true;
+    seed
+}
+
+fn quoting(file: &FileView, value: &str, admission: Admission) -> String {
+    format!("{value} (a comment says {})", code(&admission::quoted(file, admission)))
 }
 
 /// An outermost record or list.

@@ -1,7 +1,7 @@
 //! Functions that draw random numbers where a comment says that real data would come in, whatever they then make of them.
 
+use auditscan_engine::FileView;
 use auditscan_engine::outputs::is_response;
-use auditscan_engine::{FileView, code};
 use auditscan_grammars::{Flags, Kind, Node, Span};
 
 use super::origin::Seed;
@@ -57,9 +57,8 @@ fn answer<'m>(file: &FileView<'m>, function: Node<'m>, comment: Span) -> Option<
         && !function.name().is_some_and(|name| file.words.within(&SETTINGS, name))
         && !names_action(file, function);
     (is_drawn && is_answer).then(|| {
-        let mut seed = invented::suspected(file, value, admission);
-        let comment = code(&admission::quoted(file, admission));
-        seed.origin.what = format!("an answer that is pieced together from random numbers (a comment says {comment})");
+        let mut seed =
+            invented::described(file, value, admission, "an answer that is pieced together from random numbers");
         seed.origin.needs_user = true;
         seed
     })

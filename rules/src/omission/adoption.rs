@@ -114,8 +114,7 @@ impl<'p> Calibration<'p> {
         let is_exact = self.quality == Quality::Confidence
             && (vocabulary.within(&LOOKUPS, output.name()) || Nature::of(self.project, output) < Nature::Record);
         // The lines of a log's formatter are no record of the product.
-        let owner = output.function.strip_suffix(output.name()).unwrap_or_default();
-        let is_layout = self.quality == Quality::Contract && vocabulary.within(&DISPLAYS, owner);
+        let is_layout = self.quality == Quality::Contract && vocabulary.within(&DISPLAYS, output.owner());
         output.is_built
             && !is_layout
             && !is_housekeeping

@@ -1,9 +1,9 @@
 //! Whether a model gives a result, and whether anything says which.
 
 use auditscan_engine::vocabulary::{Table, is_listed};
-use auditscan_grammars::{Flags, Kind, Node, Role};
+use auditscan_grammars::{Kind, Node, Role};
 
-use super::journey::{At, Files};
+use super::journey::{At, Files, is_used};
 use super::versions::names_version;
 
 pub(crate) static AUTHORS: Table = Table::new(
@@ -20,8 +20,8 @@ pub(super) struct Authors<'v, 'm>(Vec<At<'v, 'm>>);
 
 impl<'v, 'm> Authors<'v, 'm> {
     pub(super) fn of(files: &'v Files<'m>, function: At<'v, 'm>) -> Self {
-        let is_used = |call: &Node| call.is(Kind::Call) && (!call.parent_is(Kind::Block) || call.has(Flags::TAIL));
-        let helpers = function.node.subtree().filter(is_used).filter_map(|call| files.callee(function.to(call)));
+        let calls = function.node.subtree().filter(|&call| call.is(Kind::Call) && is_used(call));
+        let helpers = calls.filter_map(|call| files.callee(function.to(call)));
         Self(helpers.chain([function]).collect())
     }
 

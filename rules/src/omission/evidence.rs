@@ -40,6 +40,11 @@ impl Evidence {
         Self { exit: delivery.map(|it| it.exit), steps, ..Self::default() }
     }
 
+    /// Where each result is meant to carry a version, that of a route is no substitute.
+    pub(super) fn without_route_version(self) -> Self {
+        Self { is_versioned: false, ..self }
+    }
+
     pub(super) fn has_left(&self) -> bool {
         matches!(self.exit, Some(Exit::Sent | Exit::Stored))
     }

@@ -9,7 +9,7 @@ use auditscan_engine::vocabulary::{Table, is_listed};
 use auditscan_grammars::{Kind, Node, Op, Role};
 use rustc_hash::FxHashSet;
 
-use super::journey::{At, Files, keeps};
+use super::journey::{At, Files, keeps, only_keeps};
 use crate::fakery::hop::{self, Hop};
 use crate::reading::calls::{constructs, is_awaited, is_log, is_print, is_pure};
 use crate::reading::{is_own_object, reads};
@@ -86,8 +86,7 @@ fn fetches<'m>(file: &FileView<'m>, value: Node<'m>) -> bool {
             || call.text().starts_with("await ")
             || holders.iter().any(|it| file.words.ends(&HANDLES, it) || *it == "objects")
     };
-    let is_write = |call: Node| keeps(file, call) && !call.last_name().starts_with("exec");
-    value.own_subtree().take(4).any(|call| call.is(Kind::Call) && asks(call) && !is_write(call))
+    value.own_subtree().take(4).any(|call| call.is(Kind::Call) && asks(call) && !only_keeps(file, call))
 }
 
 struct Reader<'v, 'm> {

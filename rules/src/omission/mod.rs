@@ -92,7 +92,7 @@ fn every_omission<'p>(project: &'p Project, quality: Quality) -> Vec<Omission<'p
     let files = LazyCell::new(|| Files::new(project, &models));
     let versioning = LazyCell::new(|| Versioning::of(&files));
     let follow = |output: &Output, footing: Footing| {
-        let open = || files.open(project.file(output.file), output.node);
+        let open = || files.open(project.file(output.file), output.node(project));
         match quality {
             Quality::Lineage => Some(retracing::weigh(&files, output, open()?, footing)),
             Quality::Contract if footing.status != Status::Advisory => {
@@ -125,13 +125,13 @@ fn every_omission<'p>(project: &'p Project, quality: Quality) -> Vec<Omission<'p
                 if found.is_stamped || Nature::of(project, output) < Nature::Record {
                     return None;
                 }
+                evidence = Some(found.without_route_version());
                 status
             }
             Adoption::Practised { is_plain: true, .. } => Status::Violation,
             Adoption::Practised { .. } => Status::NeedsReview,
         };
-        // Where each result is meant to carry a version, that of a route is no substitute.
-        let for_message = || Some(Evidence { is_versioned: false, ..follow(output, Footing::PLAIN)?.1 });
+        let for_message = || Some(follow(output, Footing::PLAIN)?.1.without_route_version());
         let evidence = evidence.or_else(|| (status != Status::Advisory).then(for_message)?).unwrap_or_default();
         Some(Omission { output, adoption, evidence, quality, status })
     };

@@ -27,7 +27,7 @@ impl Nature {
     pub(super) fn of(project: &Project, output: &Output) -> Self {
         let vocabulary = &project.config.vocabulary;
         let name = output.name();
-        let owner = output.function.strip_suffix(name).unwrap_or_default();
+        let owner = output.owner();
         let computes = output.work == Work::Computes;
         let is_tally = vocabulary.ends(&TALLIES, name);
         let is_analysis = vocabulary.within(&ANALYSES, name);

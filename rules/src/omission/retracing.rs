@@ -9,7 +9,7 @@ use auditscan_grammars::{Kind, Node, Role};
 use super::authorship::{AUTHORS, Authors, records_model};
 use super::evidence::{Evidence, Footing};
 use super::inputs::{Input, inputs, is_logged, is_recorded};
-use super::journey::{At, Exit, Files, Journey, keeps};
+use super::journey::{At, Exit, Files, Journey, only_keeps};
 use super::need::PLAIN_JUDGMENT;
 use crate::reading::{is_own_object, reads};
 
@@ -91,7 +91,7 @@ fn keeps_arguments(call: At) -> bool {
 fn leaves_a_trace<'m>(output: &Output, function: At<'_, 'm>) -> bool {
     let is_trace = |part: Node<'m>| match part.kind() {
         Kind::Text => part.size() > 1 && !is_logged(function.to(part)),
-        Kind::Call if keeps(function.view, part) && !part.last_name().starts_with("exec") => true,
+        Kind::Call if only_keeps(function.view, part) => true,
         _ => part.entries().any(|(key, _)| is_id(key)),
     };
     output.fields.iter().any(|field| is_id(field)) || function.node.subtree().any(is_trace)

@@ -77,21 +77,6 @@ impl<'p> Standing<'p> {
         quality: Quality,
         followed: impl FnOnce(Footing) -> Option<Status>,
     ) -> Status {
-        let may_be_pinned =
-            || self.has_recordings && output.reach != Reach::Nowhere && is_in_large_file(project, output);
-        match self.ranked(project, output, quality, followed) {
-            Status::Violation if may_be_pinned() => Status::NeedsReview,
-            status => status,
-        }
-    }
-
-    fn ranked(
-        &self,
-        project: &Project,
-        output: &Output,
-        quality: Quality,
-        followed: impl FnOnce(Footing) -> Option<Status>,
-    ) -> Status {
         // What a stage lacks, the output that it feeds may add. What it drops, or cannot refuse, is lost for good.
         let drops = output.dropped.get(quality as usize).is_some_and(Option::is_some);
         let is_exception = self.has_only_exceptions(project, drops);
@@ -108,9 +93,9 @@ impl<'p> Standing<'p> {
         let is_ranked = status != Status::Advisory && is_ranked();
         let status = if is_ranked { status.min(self.by_its_need(project, output, quality)) } else { status };
         if is_exception || status == Status::Advisory {
-            return status;
+            return self.unless_pinned(project, output, status);
         }
-        match status.min(ceiling(project, output, quality, self.company(output, quality))) {
+        let status = match status.min(ceiling(project, output, quality, self.company(output, quality))) {
             Status::Advisory => Status::Advisory,
             status if !is_telling(project, output) => status,
             // Its callers are asked last, since that parses them again.
@@ -119,7 +104,14 @@ impl<'p> Standing<'p> {
             }
             _ if !self.is_practised() && is_disputable(project, output, quality) => Status::Advisory,
             _ => Status::NeedsReview,
-        }
+        };
+        self.unless_pinned(project, output, status)
+    }
+
+    fn unless_pinned(&self, project: &Project, output: &Output, status: Status) -> Status {
+        let may_be_pinned =
+            || self.has_recordings && output.reach != Reach::Nowhere && is_in_large_file(project, output);
+        if status == Status::Violation && may_be_pinned() { Status::NeedsReview } else { status }
     }
 
     fn by_its_journey(

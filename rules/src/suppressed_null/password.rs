@@ -38,7 +38,10 @@ pub(super) fn unchecked<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<S
     let is_checked = is_handed_on
         || mentions.iter().any(is_stripped)
         || !mentions.iter().all(|&mention| is_only_tested(file, mention));
-    let grant = function.subtree().find(|&node| lets_in(file, function, node)).filter(|_| !is_checked)?;
+    if is_checked {
+        return None;
+    }
+    let grant = function.subtree().find(|&node| lets_in(file, function, node))?;
     (!is_opted_in(file, grant)).then(|| Suppression {
         site: Site::new(function, extent(function)),
         key: "unchecked password".into(),

@@ -14,7 +14,7 @@ pub(crate) static KEEPING: Table = Table::new(
     "save store persist insert upsert create update record put write execute exec bulk add set log",
 );
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Exit {
     Shown,
     Sent,
@@ -64,4 +64,9 @@ pub(crate) fn keeps(file: &FileView, call: Node) -> bool {
             .iter()
             .any(|part| part.to_lowercase().contains("cache") || matches!(*part, "messages" | "completions"))
         && (is_plain || is_write || file.words.starts(&KEEPING, verb) && holders.iter().any(is_store))
+}
+
+/// The same without `execute`, which runs a query as often as a write.
+pub(crate) fn only_keeps(file: &FileView, call: Node) -> bool {
+    keeps(file, call) && !call.last_name().starts_with("exec")
 }

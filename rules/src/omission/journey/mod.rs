@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 use crate::fakery::Exit as Out;
 use crate::fakery::hop::{self, Hop};
 use crate::reading::reads;
-pub(crate) use exits::{Exit, KEEPING, keeps};
+pub(crate) use exits::{Exit, KEEPING, keeps, only_keeps};
 pub(crate) use files::{At, Files, Models};
 
 /// How many nodes one result is followed through.
@@ -85,10 +85,7 @@ impl<'v, 'm> Journey<'v, 'm> {
 
     /// A call in another layer that does not throw the result away.
     pub(crate) fn taker(&self, function: At) -> Option<At<'v, 'm>> {
-        let takes = |call: &At| {
-            call.file.layer != function.file.layer && (!call.node.parent_is(Kind::Block) || call.node.has(Flags::TAIL))
-        };
-        self.callers.iter().copied().find(takes)
+        self.callers.iter().copied().find(|call| call.file.layer != function.file.layer && is_used(call.node))
     }
 
     /// The functions that handle the result, and the types that it is put into.
@@ -243,6 +240,11 @@ impl<'v, 'm> Follower<'v, 'm> {
         let said = ["shown here", "sent to a client here", "written out here"][exit as usize];
         self.journey.deliveries.push(Delivery { exit, at, is_whole, steps: path.noting(at, said.into()).steps });
     }
+}
+
+/// What the call gives is not thrown away.
+pub(crate) fn is_used(call: Node) -> bool {
+    !call.parent_is(Kind::Block) || call.has(Flags::TAIL)
 }
 
 /// `row`, for the `rows` of `rows.map(row => …)`.
