@@ -10,7 +10,7 @@ use crate::{FileId, Project, SourceFile, Target, paths};
 /// Folders whose files, at any depth, are of one kind.
 const SCREEN_FOLDERS: [&str; 4] = ["pages", "screens", "views", "components"];
 /// Frameworks load files of these names by their paths.
-const ENTRY_NAMES: [&str; 12] =
+pub(crate) const ENTRY_NAMES: [&str; 12] =
     ["page", "layout", "route", "index", "main", "App", "app", "root", "error", "loading", "not-found", "template"];
 
 pub(crate) struct Importers {

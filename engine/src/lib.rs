@@ -33,6 +33,7 @@ mod rule;
 pub mod rule_files;
 pub mod scan;
 pub mod source;
+mod started;
 pub mod store;
 mod stranded;
 mod suppress;

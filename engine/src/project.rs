@@ -32,6 +32,8 @@ pub struct SourceFile {
     pub(crate) loaded: Arc<Loaded>,
     /// What each of its imports leads to.
     pub(crate) targets: Vec<Target>,
+    /// A Rust file that no crate's `mod` lines are seen to reach.
+    pub(crate) is_undeclared: bool,
 }
 
 impl SourceFile {
@@ -68,6 +70,7 @@ pub struct Project {
     used_names: OnceLock<Mentions>,
     importers: OnceLock<Importers>,
     stranded: OnceLock<FxHashSet<FileId>>,
+    started: OnceLock<FxHashSet<FileId>>,
     outputs: OnceLock<Vec<Output>>,
 }
 
@@ -128,6 +131,7 @@ impl Project {
             family: Language::of_path(&entry.path).map(Language::family),
             loaded: loaded.or_else(|| fresh.next()).expect("every unsettled file was loaded"),
             targets: Vec::new(),
+            is_undeclared: false,
         });
         let mut files: Vec<SourceFile> = files.collect();
         resolve::link(&source, &mut files);
@@ -152,6 +156,7 @@ impl Project {
             used_names: OnceLock::new(),
             importers: OnceLock::new(),
             stranded: OnceLock::new(),
+            started: OnceLock::new(),
             outputs: OnceLock::new(),
         }
     }
@@ -234,6 +239,12 @@ impl Project {
     /// No program of the project loads it.
     pub fn is_stranded(&self, file: &SourceFile) -> bool {
         self.stranded.get_or_init(|| crate::stranded::find(self, self.all_importers())).contains(&file.id)
+    }
+
+    /// Some program of the project is seen to load it.
+    #[doc(hidden)]
+    pub fn is_started(&self, file: &SourceFile) -> bool {
+        self.started.get_or_init(|| crate::started::find(self, self.all_importers())).contains(&file.id)
     }
 
     /// The rows of the omission table.

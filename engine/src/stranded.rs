@@ -15,9 +15,10 @@ const LIBRARIES: [&str; 9] =
 /// How far below one of those a module may lie.
 const LIBRARY_DEPTH: usize = 3;
 /// Folders whose files a framework or a person runs by their paths.
-const LOADED_FOLDERS: &str = "src app api routes pages functions commands migrations plugins templatetags scripts bin";
+pub(crate) const LOADED_FOLDERS: &str =
+    "src app api routes pages functions commands migrations plugins templatetags scripts bin";
 /// Below these, at any depth, a script's path may be its address.
-const ROUTED: [&str; 4] = ["app", "pages", "routes", "api"];
+pub(crate) const ROUTED: [&str; 4] = ["app", "pages", "routes", "api"];
 /// Modules that are loaded by their names, and what such modules define.
 const LOADED_MODULES: &str = "__init__ main app server urls views models admin apps tasks signals settings wsgi asgi \
     middleware context_processors permissions authentication pagination worker";
@@ -54,7 +55,12 @@ pub(crate) fn find(project: &Project, importers: &Importers) -> FxHashSet<FileId
     stranded
 }
 
-fn is_entry(file: &SourceFile) -> bool {
+/// Some files that can import scripts are not read.
+pub(crate) fn has_templates(project: &Project) -> bool {
+    project.paths().any(|path| [".vue", ".svelte", ".astro", ".mdx"].iter().any(|end| path.ends_with(end)))
+}
+
+pub(crate) fn is_entry(file: &SourceFile) -> bool {
     let facts = file.facts();
     facts.runs_itself
         || file.family != Some(Family::Go) && is_listed(LOADED_MODULES, paths::stem(&file.path))
@@ -78,14 +84,12 @@ impl Count {
 struct Census<'p> {
     languages: FxHashMap<Option<Family>, Count>,
     folders: FxHashMap<&'p str, Count>,
-    /// Some files that can import scripts are not read.
     has_templates: bool,
 }
 
 impl<'p> Census<'p> {
     fn take(project: &'p Project, importers: &Importers) -> Self {
-        let is_template = |path: &str| [".vue", ".svelte", ".astro", ".mdx"].iter().any(|end| path.ends_with(end));
-        let has_templates = project.paths().any(is_template);
+        let has_templates = has_templates(project);
         let mut census = Self { languages: FxHashMap::default(), folders: FxHashMap::default(), has_templates };
         for file in project.files().iter().filter(|file| file.is_production()) {
             let is_imported = !importers.of(file).is_empty();

@@ -1,5 +1,7 @@
 //! Made-up data that reaches an output with no label and no opt-in.
 
+use std::cell::LazyCell;
+
 use auditscan_engine::{
     Example, FileView, Finding, Principle, Project, Rule, RuleInfo, SourceFile, Status, Summaries, code,
 };
@@ -7,7 +9,9 @@ use auditscan_engine::{
 use crate::fakery::doubles::{self, Double};
 use crate::fakery::words::SHOP_WINDOWS;
 use crate::fakery::{self, Escape, Exit, Found};
+use crate::reading::files::{Files, Models};
 use crate::reading::importers::serves_only_a_demo;
+use crate::reading::running::{is_large, is_run};
 
 static INFO: RuleInfo = RuleInfo {
     id: "escaped-fakery",
@@ -39,8 +43,10 @@ Each of these is a doubt: evidence that is not plain, an id, a name (`demo-1`) o
 page, and a return or write more than three steps from the source. One doubt makes a finding needs-review, and two make it \
 advisory. With none it is a violation, unless nothing uses the code, it lies in an old copy, the value is only printed, sent in a request or \
 put in a field, or honest code often looks the same: a value that is only called a sample, a demo or a placeholder, a price list, a table that only its file calls mock, a \
-random number that answers no failure, words with no figure, date or person in them, a screen's empty state, a write that only a comment speaks against, a single returned figure, unnamed records after a failure, and a component whose every importer shows a notice. It is advisory in an old copy that nothing imports (`page-backup.tsx`, `archive/`), and in a module's private function that nothing calls. Far from its source a value is reported once, and only when it is reported nowhere nearer.",
-    limits: "A notice farther away than the files that import the component that shows the value. Formulas and defaults with no marker, a fallback list with a name of its own and no date, person or count in it, a random id, a cached client or setting, a cache that also answers in good times and holds no measurement, the cache of an offline-first design, a zero with no comment that stands for a missing measurement, charts drawn on a canvas, values that pass through an object's state or an injected dependency, a switch \
+random number that answers no failure, words with no figure, date or person in them, a screen's empty state, a write that only a comment speaks against, a single returned figure, unnamed records after a failure, and a value whose file, whose every importer or whose application's header or layout warns of made-up data. It is advisory in an old copy that nothing imports (`page-backup.tsx`, `archive/`), after a `return`, and in a module's private function that nothing calls. Far from its source a value is reported once, and only when it is reported nowhere nearer.
+
+In a project of more than twenty source files, a violation takes more. A chain of imports and uses must lead to the code from an entry point, such as a main file, a mounted route or a page. These need review there too: a value with at most one measurement, date or person in it, rows that nothing calls made up, a write, and the state of a hook or a provider.",
+    limits: "A notice in a translation file or in another component. An entry point that only a framework knows, which leaves its findings for review. Formulas and defaults with no marker, a fallback list with a name of its own and no date, person or count in it, a random id, a cached client or setting, a cache that also answers in good times and holds no measurement, the cache of an offline-first design, a zero with no comment that stands for a missing measurement, charts drawn on a canvas, values that pass through an object's state or an injected dependency, a switch \
 that is tested in another function than the one that calls the maker, and data files. Whether a fallback is acceptable \
 to the product is not in the code.",
     fix: "Fail or return nothing, or label the value and make the stand-in an opt-in.",
@@ -88,7 +94,9 @@ impl Rule for EscapedFakery {
         let mut findings: Vec<Finding> = imports.iter().map(|(file, double)| import_finding(file, double)).collect();
         let mut escapes = fakery::escapes(project, searched);
         escapes.retain(|(file, _)| !serves_only_a_demo(project, file));
-        findings.extend(escapes.iter().map(|(file, escape)| finding(project, file, escape)));
+        let models = LazyCell::new(|| Models::of(project));
+        let files = LazyCell::new(|| Files::new(project, &models));
+        findings.extend(escapes.iter().map(|(file, escape)| finding(&files, file, escape)));
         findings
     }
 }
@@ -115,37 +123,47 @@ fn import_finding(file: &SourceFile, double: &Double) -> Finding {
     .fix("Import it only from tests, or behind a switch that is off by default.")
 }
 
-fn finding(project: &Project, file: &SourceFile, escape: &Escape) -> Finding {
-    let does = match escape.exit {
-        Exit::Returned => "the caller gets",
-        Exit::Answered => "the client gets",
-        Exit::Written => "this stores",
-        Exit::Sent => "this sends",
-        Exit::Shown if escape.site.is_reached(project, file) => "the user sees",
-        Exit::Shown => "the user would see",
-        Exit::Stored => "a stored field gets",
-        Exit::Printed => "the user reads",
-        Exit::Compared => "a decision rests on",
-        Exit::Registered => "this puts into service",
+fn finding<'m>(files: &Files<'m>, file: &'m SourceFile, escape: &Escape) -> Finding {
+    let project = files.project;
+    let illustrates = escape.exit == Exit::Shown && project.config.vocabulary.within(&SHOP_WINDOWS, &file.path);
+    let is_used = escape.site.is_reached(project, file);
+    let status = escape.status(illustrates).min(escape.site.status(project, file, true));
+    // These are asked last, since they parse files again.
+    let is_run = is_used && (status == Status::Advisory || is_run(files, file, escape.site.span));
+    let status = match status {
+        _ if escape.origin.needs_user && !is_used => Status::Advisory,
+        Status::Violation if !is_run || is_large(project) && escape.is_disputed_in_applications() => {
+            Status::NeedsReview
+        }
+        Status::Violation if fakery::may_be_disclosed(files, file) => Status::NeedsReview,
+        status => status,
     };
+    let aside = if is_used && !is_run { " No entry point of the program is seen to reach this code." } else { "" };
+    let message = format!("{}{aside}", harm(escape, is_run));
+    escape.site.finding(project, file, status, &escape.origin.key, &message).flow(escape.steps.clone())
+}
+
+fn harm(escape: &Escape, is_run: bool) -> String {
+    let (does, would) = match escape.exit {
+        Exit::Returned => ("the caller gets", "a caller would get"),
+        Exit::Answered => ("the client gets", "a client would get"),
+        Exit::Written => ("this stores", "this would store"),
+        Exit::Sent => ("this sends", "this would send"),
+        Exit::Shown => ("the user sees", "the user would see"),
+        Exit::Stored => ("a stored field gets", "a stored field would get"),
+        Exit::Printed => ("the user reads", "the user would read"),
+        Exit::Compared => ("a decision rests on", "a decision would rest on"),
+        Exit::Registered => ("this puts into service", "this would put into service"),
+    };
+    let does = if is_run { does } else { would };
     let opening = match escape.setback {
         Some(setback) => format!("{}, {does}", setback.phrase()),
         None => format!("{}{}", does[..1].to_uppercase(), &does[1..]),
     };
-    let harm = if escape.origin.may_be_labelled {
+    let label = if escape.origin.may_be_labelled {
         "Only an id, a name or a phrase in it says so, which is easy to miss."
     } else {
         "It carries no label, so it passes for real data."
     };
-    let message = format!("{opening} {}. {harm}", escape.origin.what);
-    let illustrates = escape.exit == Exit::Shown && project.config.vocabulary.within(&SHOP_WINDOWS, &file.path);
-    let is_unread = escape.origin.needs_user && !escape.site.is_reached(project, file);
-    let may_be_disclosed = || escape.exit == Exit::Shown && fakery::is_shown_under_notice(project, file);
-    let status = match escape.status(illustrates).min(escape.site.status(project, file, true)) {
-        _ if is_unread => Status::Advisory,
-        // Asked last, since it parses every importer again.
-        Status::Violation if may_be_disclosed() => Status::NeedsReview,
-        status => status,
-    };
-    escape.site.finding(project, file, status, &escape.origin.key, &message).flow(escape.steps.clone())
+    format!("{opening} {}. {label}", escape.origin.what)
 }

@@ -5,7 +5,7 @@ use auditscan_engine::{Example, FileView, Finding, Principle, Project, Rule, Rul
 use auditscan_grammars::{Flags, Kind, Node, Op};
 use serde::{Deserialize, Serialize};
 
-use crate::omission::{AUTHORS, CONTROLS, KEEPING, Omission, omissions};
+use crate::omission::{AUTHORS, CONTROLS, FREE_TEXTS, KEEPING, Omission, omissions};
 use crate::reading::provenance_library::{Library, is_package};
 use crate::reading::{Site, shipped};
 
@@ -46,7 +46,7 @@ that the recorded inputs are the ones that were used.",
              return {\"total\": sum(rows), \"lineage\": lineage}\n",
         ),
     ]),
-    tables: &[&AUTHORS, &CONTROLS, &KEEPING],
+    tables: &[&AUTHORS, &CONTROLS, &FREE_TEXTS, &KEEPING],
 };
 
 /// A computed result that leaves a public function with no envelope.

@@ -18,15 +18,17 @@ fn parts_that_a_type_or_a_route_supplies_are_not_called_missing() {
         script("type Harvest = Readonly<{ total: number }>;\nexport function estimateYield(rows: number): Harvest");
     let documented = script("/** @returns {Harvest} */\nexport function estimateYield(rows)");
     let vague = script("/** @returns {Object} */\nexport function estimateYield(rows)");
+    let typed = "export function GET(rows: number) {\n  const sum: Harvest = { total: rows * 2 };\n  return Response.json(sum);\n}\n";
     let foreign =
         "package sums\n\nfunc EstimateYield(rows int) farm.Harvest {\n\treturn farm.Harvest{Total: rows * 2}\n}\n";
-    let trees: [(&[(&str, &str)], &str); 9] = [
+    let trees: [(&[(&str, &str)], &str); 10] = [
         (&[("sums/a.py", BARE)], "a version, a validator, a key list."),
         (&[("sums/a.py", BARE), ("web.py", ROUTE)], "a version."),
         (&[("sums/a.py", CHECKED)], "a version."),
         (&[("sums/a.py", SELF_CHECKING)], "a version."),
         (&[("sums/a.ts", &inline)], "a version, a validator."),
         (&[("sums/a.ts", &aliased)], "a version, a validator."),
+        (&[("sums/a.ts", typed)], "a version, a validator."),
         (&[("sums/a.js", &documented)], "a version, a validator."),
         (&[("sums/a.js", &vague)], "a version, a validator, a key list."),
         (&[("sums/a.go", foreign)], "a version, a validator."),

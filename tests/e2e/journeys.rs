@@ -58,6 +58,16 @@ fn the_model_of_a_route_checks_what_reaches_it_through_other_files() {
 }
 
 #[test]
+fn a_model_that_the_record_is_put_into_checks_it() {
+    let model = "class Overview(BaseModel):\n    rye: Rating\n\n\ndef overview";
+    let route = ROUTE
+        .replace("def overview", model)
+        .replace("{\"rye\": assess_rye(db, field)}", "Overview(rye=assess_rye(db, field))");
+    let found = finding("uncontracted-output", &[("web/pages.py", &route)]);
+    assert!(found["message"].as_str().unwrap().contains("lacks a version. It is sent"), "{found}");
+}
+
+#[test]
 fn a_record_that_goes_to_a_file_is_not_said_to_be_sent() {
     let export = "from sums.crops import assess_rye\n\n\ndef export(db, field, path):\n    write_json(path, assess_rye(db, field))\n";
     let found = finding("uncontracted-output", &[("web/pages.py", export)]);

@@ -3,6 +3,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod application_fakery;
+mod application_gaps;
 mod bad_input;
 mod batch;
 mod boundaries;

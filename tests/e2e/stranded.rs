@@ -23,8 +23,10 @@ fn status(language: &str, wired: usize, files: &[(&str, &str)]) -> String {
     status
 }
 
-const PYTHON_STOCK: (&str, &str) =
-    ("shop/services/stock.py", "MOCK_STOCK = {'id': 'B-17', 'total': 41}\n\n\ndef stock():\n    return MOCK_STOCK\n");
+const PYTHON_STOCK: (&str, &str) = (
+    "shop/services/stock.py",
+    "MOCK_STOCK = {'id': 'B-17', 'total': 41, 'price': 9.5}\n\n\ndef stock():\n    return MOCK_STOCK\n",
+);
 const PYTHON_USER: &str = "from shop.services.stock import stock\n\n\ndef show():\n    return not stock()\n";
 
 #[test]
@@ -55,7 +57,7 @@ fn a_module_that_runs_itself_or_is_loaded_by_name_needs_no_importer() {
 fn a_script_is_unused_unless_a_route_or_an_unread_template_may_load_it() {
     let stock = (
         "src/lib/stock.ts",
-        "const MOCK_STOCK = { id: 'B-17', total: 41 };\nexport function stock() {\n  return MOCK_STOCK;\n}\n",
+        "const MOCK_STOCK = { id: 'B-17', total: 41, price: 9.5 };\nexport function stock() {\n  return MOCK_STOCK;\n}\n",
     );
     let user = "import { stock } from '../lib/stock';\nexport const has = () => !stock();\n";
     assert_eq!(status("ts", 20, &[stock, ("src/hooks/index.ts", user)]), "needs-review");
@@ -65,7 +67,7 @@ fn a_script_is_unused_unless_a_route_or_an_unread_template_may_load_it() {
 
 #[test]
 fn only_an_internal_go_package_is_unused_for_want_of_importers() {
-    let stock = "package stock\n\nvar mockStock = Stock{ID: \"B-17\", Total: 41}\n\nfunc Count() Stock {\n\treturn mockStock\n}\n\nvar Has = Count\n";
+    let stock = "package stock\n\nvar mockStock = Stock{ID: \"B-17\", Total: 41, Price: 9.5}\n\nfunc Count() Stock {\n\treturn mockStock\n}\n\nvar Has = Count\n";
     assert_eq!(status("go", 20, &[("internal/stock/stock.go", stock)]), "needs-review");
     assert_eq!(status("go", 20, &[("stock/stock.go", stock)]), "violation");
 }

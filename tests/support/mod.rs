@@ -24,6 +24,13 @@ impl Repo {
         repo
     }
 
+    /// The same, with enough other files to count as a whole application.
+    pub(crate) fn application(files: &[(&str, &str)]) -> Self {
+        let repo = Self::new(files);
+        (0..21).for_each(|number| repo.write(&format!("parts/part{number}.py"), "SIZE = 1\n"));
+        repo
+    }
+
     pub(crate) fn without_git(files: &[(&str, &str)]) -> Self {
         let temporary = || tempfile::Builder::new().prefix("auditscan-").tempdir().unwrap();
         let repo = Self { folder: temporary(), cache: temporary() };

@@ -91,11 +91,12 @@ pub(crate) fn imported_name(import: &Import) -> Option<&str> {
     }
 }
 
-/// Whoever uses `b`, after `import { a as b }`, uses `a`.
+/// Whoever uses `b`, after `import { a as b }`, uses `a`. So does a file that offers it as `b`.
 fn with_originals(used: Mentions, model: &Model) -> Mentions {
     let originals = model.imports.iter().filter_map(|import| {
         let original = imported_name(import)?;
-        (!import.local.is_empty() && original != import.local && used.contains(&import.local)).then(|| hash(original))
+        let is_used = import.exported || used.contains(&import.local);
+        (!import.local.is_empty() && original != import.local && is_used).then(|| hash(original))
     });
     let originals = Mentions::new(originals.collect());
     if originals.is_empty() { used } else { Mentions::union([&used, &originals].into_iter()) }

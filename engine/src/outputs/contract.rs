@@ -141,19 +141,37 @@ fn spells_out_keys(function: Node, shapes: &[Shape]) -> bool {
             shapes.iter().any(|shape| shape.is_literal && !shape.includes.is_empty())
                 || function.subtree().any(|field| field.is(Kind::Member))
         }
-        Family::Script => match function.child(Role::Type) {
-            Some(written) => {
-                // An alias of a wrapped type, such as `Readonly<{ … }>`, has no fields of its own to look up.
-                let alias = super::shape::named_type(written).unwrap_or_default();
-                let mut types = model.nodes_of(Kind::Class).filter(|it| it.name() == Some(&alias));
-                written.text().contains('{')
-                    || written.text().contains("keyof")
-                    || types.any(|it| it.text().contains('{'))
-            }
-            None => function.documentation().iter().any(is_documented),
-        },
+        Family::Script => {
+            (match function.child(Role::Type) {
+                Some(written) => {
+                    // An alias of a wrapped type, such as `Readonly<{ … }>`, has no fields of its own to look up.
+                    let alias = super::shape::named_type(written).unwrap_or_default();
+                    let mut types = model.nodes_of(Kind::Class).filter(|it| it.name() == Some(&alias));
+                    written.text().contains('{')
+                        || written.text().contains("keyof")
+                        || types.any(|it| it.text().contains('{'))
+                }
+                None => function.documentation().iter().any(is_documented),
+            }) || function.own_subtree().any(is_typed_payload)
+        }
         Family::Python => false,
     }
+}
+
+/// `const report: Report = { … }`, which its function goes on to answer with.
+fn is_typed_payload(definition: Node) -> bool {
+    let is_named_type =
+        |written: Node| super::shape::named_type(written).is_some_and(|it| it.starts_with(char::is_uppercase));
+    let is_answered = |name: &str| {
+        let mut later = definition
+            .later_siblings()
+            .filter(|it| it.is(Kind::Return) || it.subtree().take(4).any(|call| call.last_name() == "json"));
+        later.any(|answer| answer.subtree().any(|part| part.is(Kind::Name) && part.text() == name))
+    };
+    definition.is(Kind::Assign)
+        && definition.child(Role::Type).is_some_and(is_named_type)
+        && definition.value().is_some_and(|value| value.is(Kind::Record))
+        && definition.name().is_some_and(is_answered)
 }
 
 /// A field that versions the record's format, not the thing that the record describes.

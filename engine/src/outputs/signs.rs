@@ -41,6 +41,7 @@ pub(super) struct Signs {
     in_helper: bool,
     grounds_nearby: bool,
     copies_input: bool,
+    has_parts: bool,
     /// It is somebody's judgment: a field holds a score or advice, or chosen numbers shape it.
     rating: bool,
     guesswork: Guesswork,
@@ -71,6 +72,7 @@ impl Signs {
             in_helper: Self::written_by(file, used_helpers(file, function)).names_any(),
             guesswork: Guesswork::of(file, function),
             copies_input: working.copied_fields() >= MANY_COPIES,
+            has_parts: working.has_parts(),
             size: function.child(Role::Body).map_or(0, Node::size),
             file_size: file.model.root().size(),
             fetches: working.fetches(),
@@ -183,6 +185,11 @@ impl Output {
     pub fn may_show_working(&self, project: &Project) -> bool {
         let signs = self.signs(project);
         signs.grounds_nearby || signs.rows || signs.copies_input
+    }
+
+    /// A field holds rows or another result.
+    pub fn has_parts(&self, project: &Project) -> bool {
+        self.signs(project).has_parts
     }
 
     pub fn handles_confidence(&self, project: &Project) -> bool {

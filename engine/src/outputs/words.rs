@@ -58,7 +58,7 @@ pub static DOUBT_SIGNS: Table = Table::new(
      completeness is_estimate estimated is_fallback insufficient sufficient has_enough has_data data_available \
      proxy_used is_proxy degraded significant significance partial best_case worst_case probability probabilities \
      similarity converged observation missing incomplete response_quality quality_factor p_value variance robustness ambiguity confident conf proba prob model_metric \
-     agreement model_spread is_meaningful probabilidad available_metric calibrating lo hi confidence_interval prediction_interval confiabilidade confianza",
+     agreement model_spread is_meaningful probabilidad available_metric calibrating lo hi confidence_interval prediction_interval confiabilidade confianza confianca stale consistency n_sampled",
 );
 pub static INPUT_SIGNS: Table = Table::new(
     "input-signs",
@@ -66,7 +66,7 @@ pub static INPUT_SIGNS: Table = Table::new(
     "input used threshold assumption evidence data_point feature_row feature_vector formula trace date_range skipped observed \
      breakdown contribution calculation manifest fingerprint factor signal methodology filter period lookback \
      start_date days_back matched model_version commit snapshot parameter trained_at data_range bbox multiplier \
-     raw_data supporting_data seed features indicators considered components deductions params",
+     raw_data supporting_data seed features indicators considered components deductions params hash drivers",
 );
 pub static STAMPS: Table = Table::new(
     "stamp-fields",

@@ -12,6 +12,8 @@ pub(super) struct Working<'f, 'm> {
     function: Node<'m>,
     /// What the fields of its result hold, at any depth.
     values: Vec<Node<'m>>,
+    /// The same, without the steps by which it is filled.
+    fields: Vec<Node<'m>>,
 }
 
 impl<'f, 'm> Working<'f, 'm> {
@@ -21,8 +23,8 @@ impl<'f, 'm> Working<'f, 'm> {
         let steps = || results.iter().flat_map(|&name| file.locals.bindings(name)).filter_map(|binding| binding.value);
         let records =
             results.iter().copied().chain(steps()).flat_map(Node::own_subtree).filter(|&node| is_record(node));
-        let values = records.flat_map(Node::entries).map(|(_, value)| value).chain(steps());
-        Self { file, function, values: values.map(copied).collect() }
+        let fields: Vec<Node> = records.flat_map(Node::entries).map(|(_, value)| value).collect();
+        Self { file, function, values: fields.iter().copied().chain(steps()).map(copied).collect(), fields }
     }
 
     fn given(&self) -> impl Iterator<Item = Node<'m>> {
@@ -65,6 +67,30 @@ impl<'f, 'm> Working<'f, 'm> {
             source.is_some_and(|source| walked.iter().filter(|&&rows| rows == source.text()).count() > 1)
         };
         self.values.iter().any(|value| walked.contains(&value.text()) || lists_them(value))
+    }
+
+    /// A field holds rows or another result, in which a reader may find more than its own fields tell.
+    pub(super) fn has_parts(&self) -> bool {
+        self.fields.iter().any(|&value| self.is_compound(value, 0))
+    }
+
+    fn is_compound(&self, value: Node<'m>, depth: usize) -> bool {
+        const MOST_DEPTH: usize = 4;
+        let (value, locals) = (copied(value), &self.file.locals);
+        let is_compound = |inner: Node<'m>| depth < MOST_DEPTH && self.is_compound(inner, depth + 1);
+        match value.kind() {
+            Kind::Name => locals.bindings(value).iter().filter_map(|binding| binding.value).any(is_compound),
+            Kind::List => value.children().any(is_compound),
+            Kind::Ternary => value.outcomes().into_iter().any(is_compound),
+            Kind::Record | Kind::Comprehension | Kind::Spread => true,
+            Kind::Call => match locals.callee(value) {
+                Some(helper) => helper.results().into_iter().any(is_compound),
+                None => {
+                    is_record(value) || matches!(value.last_name(), "map" | "filter" | "slice" | "collect" | "sorted")
+                }
+            },
+            _ => false,
+        }
     }
 
     /// It is handed a means of fetching, awaits something or asks a collaborator.

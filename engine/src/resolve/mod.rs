@@ -79,9 +79,9 @@ pub(crate) fn link(source: &Arc<dyn Source>, files: &mut [SourceFile]) {
         };
         files.par_iter().map(resolve_all).collect()
     };
-    let only_tested: Vec<bool> = files.iter().map(|file| rust.only_tests_compile(file.id)).collect();
-    for ((file, targets), only_tested) in files.iter_mut().zip(targets).zip(only_tested) {
-        file.targets = targets;
+    let places: Vec<_> = files.iter().map(|it| (rust.only_tests_compile(it.id), rust.is_undeclared(it.id))).collect();
+    for ((file, targets), (only_tested, is_undeclared)) in files.iter_mut().zip(targets).zip(places) {
+        (file.targets, file.is_undeclared) = (targets, is_undeclared);
         if only_tested || file.loaded.facts.is_test {
             file.purpose = Purpose::Test;
         }

@@ -31,13 +31,16 @@ pub(super) struct Modules<'f> {
     files: &'f [SourceFile],
     modules: Vec<Module<'f>>,
     of_file: FxHashMap<FileId, ModuleId>,
+    /// How many modules the crates of the manifests declare. Later ones were adopted.
+    declared: usize,
     /// For each crate root, the project's crates that it can name.
     crates: FxHashMap<ModuleId, FxHashMap<String, ModuleId>>,
 }
 
 impl<'f> Modules<'f> {
     pub(super) fn new(source: &dyn Source, files: &'f [SourceFile]) -> Self {
-        let mut this = Self { files, modules: Vec::new(), of_file: FxHashMap::default(), crates: FxHashMap::default() };
+        let (modules, of_file, crates) = Default::default();
+        let mut this = Self { files, modules, of_file, declared: 0, crates };
         let packages = cargo::packages(source);
         let libraries: Vec<Option<ModuleId>> =
             packages.iter().map(|package| this.add_crate(&package.library.1, false)).collect();
@@ -53,6 +56,7 @@ impl<'f> Modules<'f> {
                 package.roots.iter().filter_map(|(path, for_tests)| this.add_crate(path, *for_tests)).collect();
             this.crates.extend(library.iter().chain(&others).map(|&root| (root, visible.clone())));
         }
+        this.declared = this.modules.len();
         let mut unreached: Vec<&SourceFile> = files.iter().filter(|file| file.family == Some(Family::Rust)).collect();
         unreached.sort_by_key(|file| {
             (!matches!(paths::file_name(&file.path), "lib.rs" | "main.rs"), module_path(&file.path).len())
@@ -63,6 +67,10 @@ impl<'f> Modules<'f> {
 
     pub(super) fn only_tests_compile(&self, file: FileId) -> bool {
         self.of_file.get(&file).is_some_and(|&module| self.modules[module].for_tests)
+    }
+
+    pub(super) fn is_undeclared(&self, file: FileId) -> bool {
+        self.declared > 0 && self.of_file.get(&file).is_some_and(|&module| module >= self.declared)
     }
 
     fn add_crate(&mut self, path: &str, for_tests: bool) -> Option<ModuleId> {

@@ -37,6 +37,17 @@ impl Escape {
             || origin.cause == Cause::Confessed && !origin.is_bulk && self.exit == Exit::Returned
     }
 
+    /// A whole application also has real catalogues under a mock's name, starter rows that it stores, illustrations,
+    /// and state that no screen reads.
+    pub(crate) fn is_disputed_in_applications(&self) -> bool {
+        let outermost = self.site.function.as_deref().and_then(|path| path.split('.').next());
+        let holds_state = outermost.is_none_or(|name| name.starts_with("use") || name.ends_with("Provider"));
+        self.origin.claims_little
+            || self.origin.cause == Cause::Staged
+            || self.exit == Exit::Written
+            || self.exit == Exit::Shown && holds_state
+    }
+
     /// Functions that hand a value on, far from its source, often keep little of it or label it in their own way.
     pub(super) fn is_far(&self) -> bool {
         self.steps.len() > SHORT_TRAIL && !matches!(self.exit, Exit::Shown | Exit::Answered)

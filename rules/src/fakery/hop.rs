@@ -150,7 +150,9 @@ fn passed<'m>(file: &FileView<'m>, call: Node<'m>, argument: Node<'m>) -> Hop<'m
             || is_pure(file, call)
             || constructs(file, call)
             || words(name).last().is_some_and(|last| last == "response") && file.locals.callee(call).is_none()
-            || hands_on(name) && (name != "get" || call.arguments().next() != Some(argument)) =>
+            || hands_on(name)
+                && (name != "get" || call.arguments().next() != Some(argument))
+                && file.locals.callee(call).is_none() =>
         {
             Hop::Into(call)
         }

@@ -48,9 +48,10 @@ pub(super) fn confessed<'m>(file: &FileView<'m>, node: Node<'m>, admission: Admi
     let what = quoting(file, value, admission);
     let is_ambiguous = admission::only_calls_it_placeholder(file, admission);
     let origin = Origin::new(Cause::Confessed, "written out", what);
-    let is_only_words =
-        !is_drawn && Tally::of(file, node).is_only_words() && node.subtree().any(|part| part.is(Kind::Text));
-    let origin = Origin { is_plain: admission.is_plain, is_ambiguous, is_only_words, is_bulk, ..origin };
+    let tally = Tally::of(file, node);
+    let is_only_words = !is_drawn && tally.is_only_words() && node.subtree().any(|part| part.is(Kind::Text));
+    let claims_little = !is_drawn && tally.claims_little();
+    let origin = Origin { is_plain: admission.is_plain, is_ambiguous, is_only_words, claims_little, is_bulk, ..origin };
     origin.at(file.path, node, admission.span, "admitted here")
 }
 

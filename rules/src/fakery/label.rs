@@ -90,7 +90,7 @@ fn is_row(value: Node) -> bool {
 }
 
 /// Chinese, Japanese and Korean for simulated, demo and sample. These scripts do not set words apart.
-fn is_unspaced_label(text: &str) -> bool {
+pub(super) fn is_unspaced_label(text: &str) -> bool {
     ["模拟", "模擬", "演示", "示例", "デモ", "サンプル", "ダミー", "샘플", "데모"]
         .iter()
         .any(|label| text.contains(label))
@@ -133,7 +133,9 @@ pub(super) fn is_hinted(file: &FileView, value: Node) -> bool {
 pub(super) fn carries<'m>(file: &FileView<'m>, record: Node<'m>) -> bool {
     record.entries().any(|(key, value)| {
         let is_shorthand = value.parent() == Some(record);
-        !(is_shorthand && file.locals.resolved(value).boolean().is_none()) && says_so(file, key, value)
+        let is_flag =
+            || file.locals.resolved(value).boolean().is_some() || words(key).first().is_some_and(|it| it == "is");
+        (!is_shorthand || is_flag()) && says_so(file, key, value)
     }) || has_labelled_envelope(file, record)
         || record.last_name() == "map" && record.arguments().flat_map(Node::results).any(|row| carries(file, row))
 }
@@ -170,7 +172,8 @@ pub(super) fn is_within<'m>(file: &FileView<'m>, value: Node<'m>) -> bool {
                     && said
                         .string()
                         .is_some_and(|it| file.words.starts(&FAKE, it) || it.eq_ignore_ascii_case("simulated"))
-                    || said.boolean() == Some(true) && file.words.ends(&FAKE, key)
+                    || said.boolean() == Some(true)
+                        && (file.words.ends(&FAKE, key) || words(key)[..] == ["is", "fallback"])
             };
             value.results().into_iter().any(is_labelled) || value.subtree().flat_map(Node::entries).any(names_source)
         }
@@ -242,10 +245,12 @@ pub(super) fn is_beside<'m>(file: &FileView<'m>, statement: Node<'m>) -> bool {
                 && !controls_cache
                 && other.arguments().any(|argument| match argument.kind() {
                     Kind::Bool => says_so(file, name, argument),
-                    Kind::Text => file.words.within(&LABELS, argument.text()),
+                    Kind::Text => file.words.within(&LABELS, argument.text()) || is_unspaced_label(argument.text()),
                     Kind::Record => {
-                        !name.starts_with("set")
-                            && mentions(argument, |said| said.contains(' ') && file.words.within(&LABELS, said))
+                        let is_label = |said: &str| {
+                            said.contains(' ') && file.words.within(&LABELS, said) || is_unspaced_label(said)
+                        };
+                        (!name.starts_with("set") || file.words.ends(&NOTICES, name)) && mentions(argument, is_label)
                     }
                     _ => {
                         let is_flag = argument.op().is_comparison() || name.starts_with("setIs");

@@ -27,7 +27,7 @@ pub(super) fn naming(file: &FileView, name: &str) -> Option<Naming> {
         (file.words.ends(&SETTINGS, name) || file.words.ends(&DEFINITIONS, name) && !file.words.among(&FAKE, &named))
             && !file.words.ends(&FAKE, name)
             && named.last().is_some_and(|last| last != "plans")
-            || matches!(named[0].as_str(), "test" | "is" | "has" | "use" | "should" | "enable" | "allow")
+            || matches!(named[0].as_str(), "test" | "is" | "has" | "use" | "should" | "enable" | "allow" | "detect")
             || file.words.among(&HOMONYMS, &named)
     };
     if file.words.among(&FAKE, &named) {
@@ -56,6 +56,7 @@ fn origin(file: &FileView, name: &str, naming: Naming, tally: Tally) -> Option<O
         || file.words.ends(&MATERIAL, name) && tally.observed + tally.facts == 0;
     is_data.then_some(Origin {
         is_only_words: tally.is_only_words(),
+        claims_little: tally.claims_little(),
         is_plain: tally.is_bulk() || tally.figures > 0,
         is_bulk: tally.is_bulk(),
         is_ambiguous: naming == Naming::StandIn,

@@ -40,6 +40,8 @@ pub(crate) struct Origin {
     pub(super) is_ambiguous: bool,
     /// It holds no figure, date or person, so it may be the product's own copy.
     pub(super) is_only_words: bool,
+    /// It holds at most one measurement, date or person, as a real catalogue or a template may.
+    pub(super) claims_little: bool,
     /// An id, a name such as `demo-1`, a phrase or a date in it may give it away.
     pub(crate) may_be_labelled: bool,
     /// It is a body of data, so that what any function makes of it is made up too.
@@ -70,6 +72,7 @@ impl Origin {
             is_plain: false,
             is_ambiguous: false,
             is_only_words: false,
+            claims_little: false,
             may_be_labelled: false,
             is_bulk: false,
             needs_setback,

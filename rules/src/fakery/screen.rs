@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use auditscan_engine::FileView;
 use auditscan_engine::vocabulary::words;
-use auditscan_engine::{FileView, Project, SourceFile};
 use auditscan_grammars::{Family, Kind, Node, Role};
 
 use super::words::{DISCLOSURES, FAKE, INVITATIONS, LABELS};
@@ -32,15 +32,6 @@ impl Screens {
     }
 }
 
-/// Every page that imports the component has a notice of its own.
-pub(crate) fn is_shown_under_notice(project: &Project, component: &SourceFile) -> bool {
-    let has_notice = |page: &FileView| discloses(page, page.model.root());
-    let pages = project.importers(component);
-    component.family == Some(Family::Script)
-        && !pages.is_empty()
-        && pages.iter().all(|&page| project.revisit(project.file(page), has_notice) == Some(true))
-}
-
 /// It puts its argument on a Streamlit page.
 pub(super) fn is_streamlit(file: &FileView, call: Node) -> bool {
     let name = call.last_name();
@@ -52,7 +43,7 @@ fn is_streamlit_page(file: &FileView) -> bool {
 }
 
 /// It has a notice such as "Sample data", or marks a part of itself `isDemo`.
-fn discloses(file: &FileView, component: Node) -> bool {
+pub(super) fn discloses(file: &FileView, component: Node) -> bool {
     let is_notice = |text: Node| {
         is_disclosure(file, text.text())
             && !file.words.within(&INVITATIONS, text.text())

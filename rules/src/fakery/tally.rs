@@ -49,6 +49,10 @@ impl Tally {
         self.figures + self.facts == 0
     }
 
+    pub(super) fn claims_little(self) -> bool {
+        self.measures + self.facts < 2
+    }
+
     /// It has the bulk of real data.
     pub(super) fn is_bulk(self) -> bool {
         self.is_invented() && (self.records > 0 && self.written() > 1 || self.figures > 2)
@@ -83,6 +87,8 @@ impl<'m> Counter<'_, 'm> {
             Kind::Text => self.text(node, key),
             // What a user may pick from claims nothing.
             Kind::Pair if matches!(node.key(), Some("options" | "choices")) && node.value().is_some_and(is_menu) => {}
+            // Nor do the headings of an empty table.
+            Kind::Pair if node.key() == Some("columns") && node.parent_is(Kind::Call) => {}
             Kind::Pair => {
                 self.add(node.value().unwrap_or(node.model().root()), node.key().unwrap_or_default(), depth + 1)
             }

@@ -164,6 +164,10 @@ impl<'f, 'm> Tracer<'f, 'm> {
                     self.cleared += 1;
                     return Vec::new();
                 }
+                Hop::Out(Exit::Answered, at) if at.arguments().any(|extra| label::carries(self.file, extra)) => {
+                    self.cleared += 1;
+                    return Vec::new();
+                }
                 Hop::Out(exit, at) => {
                     self.escape(exit, at, &path);
                     return Vec::new();

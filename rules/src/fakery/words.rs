@@ -206,7 +206,7 @@ pub(super) static WORKSHOPS: Table = Table::new(
      data_generator data_generation data_producer \
      load_generator traffic_generator log_generator transaction_generator event_generator generate_data devtool dev_tool bench \
      mockup emulator training_data generate_dataset make_dataset debug migrate model_trainer honeypot \
-     honeytoken prototype handoff csv_template import_template download_template template_csv decoy deception playbook",
+     honeytoken prototype ui_kit wireframe handoff csv_template import_template download_template template_csv decoy deception playbook",
 );
 pub(super) static FIXED_CONTENT: Table = Table::new(
     "fixed-content",
@@ -287,6 +287,8 @@ pub(crate) static TABLES: &[&Table] = &[
     &SELF_LABELS,
     &TEST_DOUBLES,
     &super::stamp::CLEAN_SOURCES,
+    &super::notice::FRAMES,
+    &super::notice::WARNINGS,
     &super::consolation::READINGS,
     &admission::ADMISSIONS,
     &admission::MARKERS,

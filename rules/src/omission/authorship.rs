@@ -3,13 +3,14 @@
 use auditscan_engine::vocabulary::{Table, is_listed};
 use auditscan_grammars::{Kind, Node, Role};
 
-use super::journey::{At, Files, is_used};
+use super::journey::is_used;
 use super::versions::names_version;
+use crate::reading::files::{At, Files};
 
 pub(crate) static AUTHORS: Table = Table::new(
     "author-fields",
     "Words of fields that say which model gave a result.",
-    "model engine provider method detector algorithm",
+    "model engine provider method detector algorithm scorer",
 );
 /// The calls of the common client libraries that ask a language model, beside `completions.create` and its like.
 const PROMPTING: &str = "generateContent generate_content generate_content_async GenerateContent generateText \

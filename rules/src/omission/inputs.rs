@@ -9,9 +9,10 @@ use auditscan_engine::vocabulary::{Table, is_listed};
 use auditscan_grammars::{Kind, Node, Op, Role};
 use rustc_hash::FxHashSet;
 
-use super::journey::{At, Files, keeps, only_keeps};
+use super::journey::{keeps, only_keeps};
 use crate::fakery::hop::{self, Hop};
 use crate::reading::calls::{constructs, is_awaited, is_log, is_print, is_pure};
+use crate::reading::files::{At, Files};
 use crate::reading::{is_own_object, reads};
 
 pub(crate) static CONTROLS: Table = Table::new(

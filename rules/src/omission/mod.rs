@@ -1,6 +1,7 @@
 //! The omission pass: which outputs lack a quality that their project has adopted.
 
 mod adoption;
+mod application;
 mod authorship;
 mod doubt;
 mod evidence;
@@ -23,15 +24,16 @@ use auditscan_engine::vocabulary::words;
 use auditscan_engine::{Finding, Project, Status, code, paths};
 
 use crate::fakery::words::FAKE;
+use crate::reading::files::{Files, Models};
 
 pub(crate) use adoption::{Adoption, Calibration};
+pub(crate) use application::FREE_TEXTS;
 pub(crate) use authorship::AUTHORS;
 use evidence::{Evidence, Footing};
 pub(crate) use inputs::CONTROLS;
 pub(crate) use journey::KEEPING;
-use journey::{Files, Models};
 use nature::Nature;
-use standing::Standing;
+use standing::{Standing, is_whole_program};
 use versions::Versioning;
 
 /// How many practising siblings a finding points at.
@@ -53,14 +55,16 @@ pub(crate) fn omissions(project: &Project, quality: Quality) -> (Vec<Omission<'_
     (reported, set_aside(&aside, quality))
 }
 
-/// One advisory for the outputs that lack a declared quality, but hold no result that it would serve.
+/// One advisory for the outputs that lack a declared quality, where nothing shows that a reader would miss it.
 fn set_aside(aside: &[Omission], quality: Quality) -> Option<Finding> {
+    let (name, example) = (code(quality.name()), code(&aside.first()?.output.function));
+    let lacking = match aside.len() {
+        1 => format!("{example} also lacks the declared {name}"),
+        count => format!("{count} outputs, such as {example}, also lack the declared {name}"),
+    };
     let message = format!(
-        "The declared {} is also missing from commands, stored records, plumbing, exact sums, repeats, parts of larger results or \
-         results that have something like it ({} in all, such as {}). Only the omission table lists them.",
-        code(quality.name()),
-        aside.len(),
-        code(&aside.first()?.output.function)
+        "{lacking}, but nothing shows that a reader would miss it. Most such outputs are plumbing, records or steps, and some \
+         are real gaps. Only the omission table lists them."
     );
     let finding = Finding::new(Status::Advisory, None, format!("set aside {}", quality.name()), message);
     Some(finding.fix("Narrow the layer's `paths` to the code that works results out, or set `every-output = true` to have these reported too."))
@@ -88,6 +92,7 @@ fn every_omission<'p>(project: &'p Project, quality: Quality) -> Vec<Omission<'p
     };
     let lacking = project.outputs().iter().filter(|output| output.answer(quality) == Answer::No);
     let standings = Standing::of_layers(project, quality);
+    let is_application = is_whole_program(project);
     let models = LazyCell::new(|| Models::of(project));
     let files = LazyCell::new(|| Files::new(project, &models));
     let versioning = LazyCell::new(|| Versioning::of(&files));
@@ -133,6 +138,14 @@ fn every_omission<'p>(project: &'p Project, quality: Quality) -> Vec<Omission<'p
         };
         let for_message = || Some(follow(output, Footing::PLAIN)?.1.without_route_version());
         let evidence = evidence.or_else(|| (status != Status::Advisory).then(for_message)?).unwrap_or_default();
+        let is_ranked = matches!(adoption, Adoption::Declared(layer) if !layer.every_output);
+        let status = if is_ranked && is_application && status != Status::Advisory {
+            let is_practised = standings[project.file(output.file).layer?].is_practised();
+            let least = if is_practised { Status::NeedsReview } else { Status::Advisory };
+            application::rank(project, output, quality, status, &evidence).max(least)
+        } else {
+            status
+        };
         Some(Omission { output, adoption, evidence, quality, status })
     };
     lacking.filter_map(omission).collect()

@@ -14,7 +14,7 @@ pub(super) const PLAIN_JUDGMENT: usize = 2;
 /// With this many weights and cut-offs, its figures owe more to its author than to its data.
 const MANY_CHOICES: usize = 5;
 /// The same with this many, where nothing in it can be retraced.
-const SOME_CHOICES: usize = 3;
+pub(super) const SOME_CHOICES: usize = 3;
 /// In a file of this many nodes, some fifty lines, a short function is a helper or a wrapper of the real work.
 const LARGE_FILE: u32 = 300;
 

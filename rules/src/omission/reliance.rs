@@ -7,9 +7,10 @@ use auditscan_grammars::{Kind, Node};
 
 use super::doubt::FORMULA;
 use super::evidence::{Evidence, Footing};
-use super::journey::{At, Exit, Files, Journey};
+use super::journey::{Exit, Journey};
 use super::need::PLAIN_JUDGMENT;
 use super::versions::{Versioning, names_version};
+use crate::reading::files::{At, Files};
 
 /// With this many fields at most, a result is a helper's.
 const FEW_FIELDS: usize = 3;
@@ -32,7 +33,7 @@ pub(super) fn weigh<'m>(
     let handlers = journey.handlers(files);
     evidence.is_stamped = handlers.iter().any(|handler| handler.node.subtree().any(names_version));
     evidence.is_versioned = sent.is_some() && versioning.of_routes;
-    evidence.is_checked = sent.is_some_and(|answer| has_response_model(answer.at.node));
+    evidence.is_checked = handlers.iter().any(|handler| checks_shape(handler.node));
     let is_stamped = evidence.is_stamped || output.traces(project, Quality::Contract) > 0;
 
     let is_substantial = output.work == Work::Computes && output.fields.len() > FEW_FIELDS;
@@ -57,8 +58,9 @@ pub(super) fn weigh<'m>(
     (status.clamp(least, footing.status), evidence)
 }
 
-/// `@router.get("/risk", response_model=Risk)`.
-fn has_response_model(answer: Node) -> bool {
-    let mut decorators = answer.enclosing(Kind::Function).into_iter().flat_map(Node::decorators);
-    decorators.any(|decorator| decorator.subtree().any(|part| part.key() == Some("response_model")))
+/// A route with a `response_model`, or a Pydantic model that the result is put into.
+fn checks_shape(handler: Node) -> bool {
+    let has_model = |decorator: Node| decorator.subtree().any(|part| part.key() == Some("response_model"));
+    let extends_model = |base: Node| base.last_name() == "BaseModel";
+    handler.decorators().any(has_model) || handler.is(Kind::Class) && handler.children().any(extends_model)
 }

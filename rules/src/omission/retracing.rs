@@ -9,8 +9,9 @@ use auditscan_grammars::{Kind, Node, Role};
 use super::authorship::{AUTHORS, Authors, records_model};
 use super::evidence::{Evidence, Footing};
 use super::inputs::{Input, inputs, is_logged, is_recorded};
-use super::journey::{At, Exit, Files, Journey, only_keeps};
+use super::journey::{Exit, Journey, only_keeps};
 use super::need::PLAIN_JUDGMENT;
+use crate::reading::files::{At, Files};
 use crate::reading::{is_own_object, reads};
 
 /// With this many inputs left out, the figures in a result cannot stand for them.

@@ -12,6 +12,7 @@ use super::evidence::Footing;
 use super::excuse::{is_excused, keeps_recordings};
 use super::nature::{Nature, has_quantity};
 use super::need::{is_bare_judgment, is_explained, is_in_large_file, is_telling, is_transparent, need};
+use crate::reading::running::is_large;
 
 /// With this many results in a layer, its declaration is taken to be about them.
 const MANY_RESULTS: usize = 3;
@@ -23,9 +24,6 @@ const EXCEPTIONS: usize = 2;
 const FEW_GAPS: usize = 4;
 /// With this many stages of one name in a layer, they are the interchangeable parts of one result.
 const MANY_PARTS: usize = 3;
-
-/// With more files than this, a project of several layers holds the users of its own code.
-const MANY_FILES: usize = 20;
 
 /// What the outputs of a layer that declares a quality are like, as a whole.
 #[derive(Default)]
@@ -220,7 +218,7 @@ impl<'p> Standing<'p> {
     }
 
     /// At least half of the others have the quality, so the project means the declaration for all of them.
-    fn is_practised(&self) -> bool {
+    pub(super) fn is_practised(&self) -> bool {
         self.with > 0 && self.with + 1 >= self.without
     }
 
@@ -251,9 +249,8 @@ impl<'p> Standing<'p> {
 }
 
 /// It has layers and many files, so what none of them uses is left over, and no library's offer.
-fn is_whole_program(project: &Project) -> bool {
-    project.config.layers.len() > 1
-        && project.files().iter().filter(|file| file.is_production()).nth(MANY_FILES).is_some()
+pub(super) fn is_whole_program(project: &Project) -> bool {
+    project.config.layers.len() > 1 && is_large(project)
 }
 
 /// A stored record that is only handed on may be meant to stay as it is.

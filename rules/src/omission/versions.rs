@@ -5,7 +5,7 @@ use auditscan_engine::vocabulary::{is_listed, words};
 use auditscan_engine::{SourceFile, paths};
 use auditscan_grammars::{Flags, Kind, Node, Role};
 
-use super::journey::Files;
+use crate::reading::files::Files;
 
 /// Calls that say where routes lie.
 const MOUNTS: &str = "include_router APIRouter Blueprint register_blueprint mount use route register basePath \

@@ -37,7 +37,7 @@ pub(crate) fn is_old_copy(project: &Project, file: &SourceFile) -> bool {
         |folder: &&str| folder.ends_with("backup") && PARTS.contains(&paths::file_name(paths::parent(folder)));
     let mut folders = folders.filter(|folder| !is_feature(folder)).map(paths::file_name);
     vocabulary.ends(&OLD_COPIES, stem) && !vocabulary.is(&OLD_COPIES, stem)
-        || folders.any(|folder| vocabulary.is(&OLD_COPIES, folder))
+        || folders.any(|folder| vocabulary.is(&OLD_COPIES, folder.strip_prefix("src").unwrap_or(folder)))
 }
 
 /// An old copy that nothing in use imports.

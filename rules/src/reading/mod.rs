@@ -3,10 +3,12 @@
 pub(crate) mod admission;
 pub(crate) mod calls;
 pub(crate) mod confession;
+pub(crate) mod files;
 pub(crate) mod guards;
 pub(crate) mod importers;
 pub(crate) mod promise;
 pub(crate) mod provenance_library;
+pub(crate) mod running;
 pub(crate) mod subject;
 pub(crate) mod success;
 
@@ -35,7 +37,7 @@ impl Site {
             span,
             function: node.function_path(),
             entry: holder.and_then(Node::name).map(CompactString::new),
-            is_dead: is_dead(node),
+            is_dead: is_dead(node) || is_unreachable(node),
         }
     }
 
@@ -99,6 +101,13 @@ fn is_dead(node: Node) -> bool {
     model.language.family() == Family::Script
         && model.text.contains("export ")
         && std::iter::once(node).chain(node.ancestors()).filter(|holder| holder.is(Kind::Function)).any(is_unnamed)
+}
+
+/// It comes after a `return` or a `throw` of its own block. A function there is hoisted.
+fn is_unreachable(node: Node) -> bool {
+    let ends = |earlier: Node| matches!(earlier.kind(), Kind::Return | Kind::Throw);
+    let mut statements = node.lineage().filter(|it| it.parent_is(Kind::Block) && !it.is(Kind::Function));
+    node.model().language.family() != Family::Go && statements.any(|it| it.earlier_siblings().any(ends))
 }
 
 /// A framework or the language calls it: a route, a command, a constructor, a table's entry, a callback among a call's options, or one that is called where it stands.

@@ -6,7 +6,7 @@ use auditscan_grammars::{Kind, Node, Op, Role};
 
 use super::Suppression;
 use super::earlier::follows_write;
-use super::policy::{guards_access, is_announced, is_argued, is_limiter, is_needless, is_remarked};
+use super::policy::{guards_access, is_announced, is_argued, is_limiter, is_needless, is_remarked, takes_telemetry};
 use super::turned::{error, is_two_faced, unearned};
 use super::waived::PROOFS;
 use crate::reading::Site;
@@ -63,6 +63,7 @@ pub(super) fn answered<'m>(file: &FileView<'m>, test: Node<'m>) -> Option<Suppre
                 guard.is_passed && refuses && calls.any(|call| call.arguments().next().is_some())
             };
             let has_acted = has_acted || promises_check(file, function) && guards(test).iter().any(examines);
+            let has_acted = has_acted || takes_telemetry(file, test);
             let success = unearned(file, then).filter(|_| !has_acted && !condition.subtree().any(is_subject))?;
             let is_access = guards_access(file, function.name()?);
             let is_act = promises_effect(file, function);

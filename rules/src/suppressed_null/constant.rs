@@ -7,11 +7,12 @@ use auditscan_grammars::{Family, Flags, Kind, Node, Role, Span};
 use super::Suppression;
 use super::earlier::attempted;
 use super::waived::PROOFS;
+use crate::reading::admission::{self, Admission};
 use crate::reading::calls::{is_log, is_sleep};
 use crate::reading::confession::confesses;
 use crate::reading::promise::{CHECKS, first_effect, is_effect, promises_check};
 use crate::reading::success::{self, Success, endings};
-use crate::reading::{Site, admission, extent};
+use crate::reading::{Site, extent};
 
 pub(super) static COMPONENTS: Table = Table::new(
     "health-components",
@@ -77,7 +78,7 @@ pub(super) fn examine<'m>(file: &FileView<'m>, function: Node<'m>) -> Check {
     // A probe, a hook with nothing to examine, or a mere question is a fault only when it says so itself.
     let takes_nothing = function.parameters().next().is_none();
     let needs_confession = is_liveness || is_hook && takes_nothing || !promises_check(file, function);
-    let is_confessed = admitted.is_some_and(|found| found.is_plain);
+    let is_confessed = admitted.is_some_and(|found| found.is_plain && !(is_liveness && is_about_a_figure(file, found)));
     let is_default = function.class().is_some_and(|class| class.has(Flags::ABSTRACT));
     if falls_through
         || may_throw && !ignores_results(file, body)
@@ -98,6 +99,12 @@ pub(super) fn examine<'m>(file: &FileView<'m>, function: Node<'m>) -> Check {
         is_plain: is_confessed && !needs_confession && !function.parent_is(Kind::Pair),
         note: admitted.map(|found| (found.span, "admitted here".to_owned())),
     })
+}
+
+/// `uptime: 0, // TODO: track the uptime`.
+fn is_about_a_figure(file: &FileView, admitted: Admission) -> bool {
+    let said = file.model.slice(admitted.span).to_lowercase();
+    ["uptime", "version"].iter().any(|figure| said.contains(figure)) && admission::trails_code(file, admitted.span)
 }
 
 /// A method that is named for proving something, in a type that is neither a base nor meant to let everything pass.

@@ -30,7 +30,8 @@ pub(super) fn is_told<'m>(file: &FileView<'m>, branch: &[Node<'m>], success: Nod
     let is_aside = |part: Node| has_aside(part) && (is_notice(file, success) || !part.text().is_ascii());
     // `{ success: true, data: { valid: false } }` only says that the question could be put.
     let refuses = |(key, said): (&str, Node)| {
-        said.boolean() == Some(false) && (file.words.ends(&VERDICT, key) || key == "authenticated")
+        said.boolean() == Some(false)
+            && (file.words.ends(&VERDICT, key) || matches!(key, "authenticated" | "connected"))
     };
     success.subtree().any(|part| is_aside(part) || says_failed(part) || part.entries().any(refuses))
         || prints_failure()

@@ -161,10 +161,11 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
     {
         return None;
     }
-    // A logged failure and a remark on the yes make a policy, which only a guard of access cannot afford.
+    // A logged or a chosen error and a remark on the yes make a policy, which only a guard of access cannot afford.
     let is_policy = said.boolean().is_some()
         && is_remarked(file, handler)
-        && handler.subtree().any(|call| is_log(file, call))
+        && (handler.subtree().any(|call| is_log(file, call))
+            || !is_blanket && handler.is(Kind::Catch) && caught.is_some_and(|it| it.text().ends_with("Error")))
         && !success.named_function().and_then(Node::name).is_some_and(|name| guards_access(file, name));
     (!is_policy).then(|| Suppression {
         site: Site::of(success),
@@ -220,7 +221,15 @@ fn after_swallowing<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Node<'
         handler.statements().into_iter().flat_map(Node::subtree).all(|node| !leaves(node) && !is_effect(file, node));
     let says_only_that =
         success.first_child().is_some_and(|it| it.entry("success").is_some() && it.entries().count() == 1);
+    // `{"status": "ok", "connected": connected}` tells how the attempt went.
+    let is_outcome = |name: Node<'m>| file.locals.bindings(name).iter().any(|it| attempt.contains(it.site));
+    let tells_outcome = success.subtree().any(|part| {
+        part.is(Kind::Name)
+            && is_outcome(part)
+            && file.locals.bindings(part).iter().all(|it| it.value.is_some_and(|it| it.boolean().is_some()))
+    });
     (is_only_work
+        && !tells_outcome
         && is_swallowed
         && (promises_effect(file, function) || promises_check(file, function) || says_only_that))
         .then_some(success)

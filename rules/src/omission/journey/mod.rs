@@ -1,7 +1,6 @@
 //! Follows a result through its callers, to the places where it leaves the program.
 
 mod exits;
-mod files;
 
 use std::collections::VecDeque;
 
@@ -13,9 +12,9 @@ use rustc_hash::FxHashSet;
 
 use crate::fakery::Exit as Out;
 use crate::fakery::hop::{self, Hop};
+use crate::reading::files::{At, Files};
 use crate::reading::reads;
 pub(crate) use exits::{Exit, KEEPING, keeps, only_keeps};
-pub(crate) use files::{At, Files, Models};
 
 /// How many nodes one result is followed through.
 const MOST_STEPS: usize = 600;
