@@ -45,6 +45,11 @@ fn is_run_by_path(importers: &Importers, script: &SourceFile) -> bool {
     let facts = script.facts();
     let is_module = !facts.exports.is_empty() || facts.symbols.iter().any(|symbol| symbol.is_public);
     let is_routed = script.path.split('/').any(|folder| ROUTED.contains(&folder) || folder == "functions");
+    // Beside `route.ts`, a `route.simple.ts` has no address.
+    let is_spare = matches!(paths::stem(&script.path), "route" | "page")
+        && paths::file_name(&script.path).matches('.').count() > 1;
     let may_start = || is_entry(script) || !is_module || ENTRY_NAMES.contains(&paths::stem(&script.path));
-    !importers.passed_over.contains(&script.id) && (is_routed || importers.of(script).is_empty() && may_start())
+    !is_spare
+        && !importers.passed_over.contains(&script.id)
+        && (is_routed || importers.of(script).is_empty() && may_start())
 }

@@ -83,6 +83,22 @@ fn a_route_runs_only_when_its_router_is_mounted() {
 }
 
 #[test]
+fn a_spare_route_file_has_no_address() {
+    let route = format!("{ROWS}export function GET() {{\n  return Response.json(MOCK_HIVES);\n}}\n");
+    assert_runs(true, &[("app/api/hives/route.ts", &route)]);
+    assert_runs(false, &[("app/api/hives/route.simple.ts", &route)]);
+}
+
+#[test]
+fn a_table_that_only_its_file_calls_mock_may_be_real() {
+    let app = app("import { breeds } from './mockData';", "{breeds[0].name}");
+    let table = "export const breeds = [{ name: 'Buckfast', frames: 10 }, { name: 'Carniolan', frames: 12 }];\n";
+    let files = [MAIN, ("src/App.tsx", &app), ("src/mockData.ts", table)];
+    assert_eq!(finding(&files).0, "advisory");
+    assert_eq!(Repo::new(&files).json(&["scan", "--rule", "escaped-fakery"])["findings"][0]["status"], "needs-review");
+}
+
+#[test]
 fn a_rust_file_runs_only_when_a_module_line_declares_it() {
     let manifest = ("Cargo.toml", "[package]\nname = \"farm\"\nversion = \"0.1.0\"\n");
     let scale =

@@ -43,6 +43,47 @@ fn only_a_rating_that_is_seen_whole_proves_that_it_hides_its_basis() {
 }
 
 #[test]
+fn a_list_or_a_caller_that_names_a_source_is_a_doubt_and_both_set_it_aside() {
+    let list = RATING.replace("return {", "return [{").replace("hot}", "hot}]");
+    let telling = ROUTE.replace("return NAME(a, b, c)", "return {\"field\": NAME(a, b, c), \"evidence\": a}");
+    for (result, user, wanted) in
+        [(list.as_str(), ROUTE, "needs-review"), (RATING, &telling, "needs-review"), (&list, &telling, "advisory")]
+    {
+        let declared = "\"provenance\", \"confidence\"";
+        assert_eq!(status(declared, "laundered-uncertainty", result, user), wanted, "{result}{user}");
+    }
+}
+
+#[test]
+fn a_typed_record_that_stays_in_one_program_needs_no_contract() {
+    let config = "layer = [{ name = \"web\", paths = \"web\" }, { name = \"sums\", paths = \"sums\", outputs = [\"contract\"] }]\n";
+    let page =
+        "import { assessField } from '../sums/crops';\nexport const isRisky = () => assessField(1, 2, 3).risk > 0;\n";
+    let steps = "  wet = wet + 0.1 * Math.max(0, heat - rain) / (1 + pests);\n".repeat(6);
+    for (written, is_reported) in [(": { risk: number; wet: number; heat: number; pests: number }", false), ("", true)]
+    {
+        let rating = format!(
+            "export function assessField(rain, heat, pests){written} {{\n  let wet = rain / 900;\n{steps}  \
+             return {{ risk: 0.45 * wet + 0.35 * heat, wet, heat, pests }};\n}}\n"
+        );
+        let repo = Repo::application(&[("auditscan.toml", config), ("sums/crops.ts", &rating), ("web/page.ts", page)]);
+        let report = repo.json(&["scan", "--rule", "uncontracted-output"]);
+        assert_eq!(items(&report["findings"]).iter().any(|it| it["status"] != "advisory"), is_reported, "{report}");
+    }
+}
+
+#[test]
+fn a_plain_record_is_worth_a_look_where_most_others_say_how_sure_they_are() {
+    let plain = "def assess_field(rain, heat, pests):\n    return {\"risk\": rain + heat, \"level\": heat * pests}\n";
+    let sure = |name: &str| plain.replace("field", name).replace("{", "{\"confidence\": pests, ");
+    let copy = plain.replace("assess_field", "field_totals").replace("risk", "total");
+    for (others, wanted) in [(&["plot"][..], "advisory"), (&["plot", "barn", "pond"], "needs-review")] {
+        let layer = copy.clone() + &others.iter().map(|name| sure(name)).collect::<String>();
+        assert_eq!(status("\"confidence\"", "laundered-uncertainty", &layer, ROUTE), wanted, "{layer}");
+    }
+}
+
+#[test]
 fn a_contract_is_a_violation_only_for_what_is_worked_out_and_sent() {
     let printing = "from sums.crops import NAME\n\nprint(NAME(1, 2, 3)[\"level\"])\n";
     let copy = "def assess_field(rain, heat, pests):\n    return {\"risk\": rain, \"level\": heat, \"pests\": pests}\n";

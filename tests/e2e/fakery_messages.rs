@@ -32,6 +32,18 @@ fn a_value_that_gives_itself_away_is_not_called_unlabelled() {
 }
 
 #[test]
+fn a_function_that_next_calls_is_not_called_unused() {
+    for (name, is_unused) in [("generateMetadata", false), ("describePage", true)] {
+        let source = format!(
+            "const MOCK_HIVE = {{ id: 'B-17', bees: 41000 }};\nexport function {name}() {{\n  return MOCK_HIVE;\n}}\n"
+        );
+        let report = Repo::new(&[("app/page.ts", &source)]).json(&["scan", "--rule", "escaped-fakery"]);
+        let message = report["findings"][0]["message"].as_str().expect("the mock is reported");
+        assert_eq!(message.contains("Nothing in this project uses"), is_unused, "{message}");
+    }
+}
+
+#[test]
 fn a_function_in_a_table_is_not_called_unused() {
     for (reader, is_unused) in [("READERS = {'hive': lambda: MOCK_HIVE}", false), ("hive = lambda: MOCK_HIVE", true)] {
         let source = format!("MOCK_HIVE = {{'id': 'B-17', 'bees': 41000}}\n{reader}\n");

@@ -187,7 +187,7 @@ impl Output {
         signs.grounds_nearby || signs.rows || signs.copies_input
     }
 
-    /// A field holds rows or another result.
+    /// It is a list, or a field holds rows or another result.
     pub fn has_parts(&self, project: &Project) -> bool {
         self.signs(project).has_parts
     }

@@ -1,6 +1,6 @@
 //! How much of its working a function puts into its result.
 
-use auditscan_grammars::{Kind, Node, Role};
+use auditscan_grammars::{Flags, Kind, Node, Role};
 
 use super::words::HANDLES;
 use crate::FileView;
@@ -69,9 +69,14 @@ impl<'f, 'm> Working<'f, 'm> {
         self.values.iter().any(|value| walked.contains(&value.text()) || lists_them(value))
     }
 
-    /// A field holds rows or another result, in which a reader may find more than its own fields tell.
+    /// It is a list, or a field holds rows or another result, in which a reader may find more than its own fields tell.
     pub(super) fn has_parts(&self) -> bool {
-        self.fields.iter().any(|&value| self.is_compound(value, 0))
+        let is_list = |result: Node<'m>| {
+            let rows = self.file.locals.bindings(unwrapped(result)).iter().filter_map(|binding| binding.value);
+            rows.chain([result])
+                .any(|it| matches!(it.kind(), Kind::List | Kind::Comprehension) && !it.has(Flags::TUPLE))
+        };
+        self.function.results().into_iter().any(is_list) || self.fields.iter().any(|&value| self.is_compound(value, 0))
     }
 
     fn is_compound(&self, value: Node<'m>, depth: usize) -> bool {

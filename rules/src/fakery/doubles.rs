@@ -103,7 +103,9 @@ fn serves_tests(project: &Project, folder: &str) -> bool {
 pub(crate) fn imported<'p>(project: &'p Project, user: &'p SourceFile) -> (Vec<Double<'p>>, Found) {
     let shipped = user.imports().filter(|(fact, _)| !fact.import.in_test && !fact.import.inline);
     let mut doubles: Vec<Double> = shipped.filter_map(|(fact, target)| double(project, fact, target)).collect();
-    doubles.retain(|double| double.is_quarantined || !project.config.vocabulary.within(&HARNESSES, &user.path));
+    doubles.retain(|double| {
+        double.is_quarantined && double.is_plain || !project.config.vocabulary.within(&HARNESSES, &user.path)
+    });
     let mut found = Found::default();
     if doubles.is_empty() || is_workshop_file(&project.config.vocabulary, &user.path) {
         return (Vec::new(), found);

@@ -48,6 +48,11 @@ impl Escape {
             || self.exit == Exit::Shown && holds_state
     }
 
+    /// Only its file or a heading calls it made up, and its content might be a real table's.
+    pub(crate) fn is_likely_reference(&self) -> bool {
+        self.origin.is_ambiguous && self.origin.is_named_by_place
+    }
+
     /// Functions that hand a value on, far from its source, often keep little of it or label it in their own way.
     pub(super) fn is_far(&self) -> bool {
         self.steps.len() > SHORT_TRAIL && !matches!(self.exit, Exit::Shown | Exit::Answered)

@@ -105,7 +105,8 @@ pub(super) fn value<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<See
     let Some(origin) = origin else { return spun(file, name, value, tally).or_else(|| filled(file, name, value)) };
     // A file of mock data also holds the product's real lists, which have no figure, date or person in them.
     let is_fixed = file.words.ends(&FIXED_CONTENT, name.last_name());
-    let may_be_real = self::naming(file, name.last_name()).is_none() || is_fixed;
+    let is_named_by_place = self::naming(file, name.last_name()).is_none();
+    let may_be_real = is_named_by_place || is_fixed;
     let is_copy = may_be_real && tally.facts == 0 && (tally.figures == 0 || is_fixed && tally.records == 0);
     let needs_setback =
         origin.needs_setback || is_token && !is_prose(value) || is_copy && (value.is(Kind::Record) || is_fixed);
@@ -114,7 +115,8 @@ pub(super) fn value<'m>(file: &FileView<'m>, definition: Node<'m>) -> Option<See
     // A price list may be the product's real one, whatever it is called.
     let is_catalogue = (may_be_real || file.words.ends(&CATALOGUES, name.last_name())) && tally.facts == 0;
     let is_ambiguous = (origin.is_ambiguous || is_catalogue && tally.observed < 2) && !has_caption;
-    let origin = Origin { needs_setback, needs_error, is_ambiguous, is_plain: origin.is_plain && !is_copy, ..origin };
+    let is_plain = origin.is_plain && !is_copy;
+    let origin = Origin { needs_setback, needs_error, is_ambiguous, is_named_by_place, is_plain, ..origin };
     Some(origin.at(file.path, value, name.span(), "made up here"))
 }
 

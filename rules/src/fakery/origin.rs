@@ -38,6 +38,8 @@ pub(crate) struct Origin {
     pub(crate) is_plain: bool,
     /// The word that marks it, such as "sample" or "placeholder", is used of honest examples and defaults too.
     pub(super) is_ambiguous: bool,
+    /// Its file's name or a heading marks it, and not its own name.
+    pub(super) is_named_by_place: bool,
     /// It holds no figure, date or person, so it may be the product's own copy.
     pub(super) is_only_words: bool,
     /// It holds at most one measurement, date or person, as a real catalogue or a template may.
@@ -71,6 +73,7 @@ impl Origin {
             what,
             is_plain: false,
             is_ambiguous: false,
+            is_named_by_place: false,
             is_only_words: false,
             claims_little: false,
             may_be_labelled: false,

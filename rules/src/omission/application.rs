@@ -4,12 +4,13 @@ use auditscan_engine::config::Quality;
 use auditscan_engine::outputs::{Output, Work};
 use auditscan_engine::vocabulary::Table;
 use auditscan_engine::{Project, Status};
+use auditscan_grammars::Family;
 
+use super::Omission;
 use super::doubt::FORMULA;
-use super::evidence::Evidence;
 use super::excuse::tells;
 use super::journey::Exit;
-use super::need::{PLAIN_JUDGMENT, SOME_CHOICES};
+use super::need::{PLAIN_JUDGMENT, SOME_CHOICES, is_explained};
 
 pub(crate) static FREE_TEXTS: Table = Table::new(
     "free-texts",
@@ -23,13 +24,26 @@ const WORTH_PINNING: u32 = FORMULA * 3 / 2;
 /// A record with this many fields tends to tell its basis in one of them.
 const WIDE_RECORD: usize = 12;
 
-pub(super) fn rank(project: &Project, output: &Output, quality: Quality, status: Status, found: &Evidence) -> Status {
+/// `is_habit`: most outputs of its layer have the quality, so one with nothing like it is always worth a look.
+pub(super) fn rank(project: &Project, omission: &Omission, is_habit: bool) -> Status {
+    let hints_at = |quality| omission.output.hints_at(project, quality);
+    let has_own_way =
+        hints_at(omission.quality) || omission.quality == Quality::Confidence && hints_at(Quality::Provenance);
+    let least = if is_habit && !has_own_way { Status::NeedsReview } else { Status::Advisory };
+    by_its_result(project, omission).max(least)
+}
+
+fn by_its_result(project: &Project, omission: &Omission) -> Status {
+    let Omission { output, quality, status, evidence: ref found, .. } = *omission;
     let computes = output.work == Work::Computes;
+    let is_compiled = output.contract.keys && project.file(output.file).family != Some(Family::Python);
     match quality {
         Quality::Provenance | Quality::Confidence => of_trust(project, output, quality, status),
         Quality::Lineage if project.config.vocabulary.within(&FREE_TEXTS, output.name()) => Status::Advisory,
         Quality::Lineage if !found.hides_model && output.guesswork(project).chosen < SOME_CHOICES => Status::Advisory,
-        Quality::Contract if !computes => Status::Advisory,
+        Quality::Contract if !computes || !output.is_built => Status::Advisory,
+        // Inside one program, a compiler tells every reader when the shape changes.
+        Quality::Contract if !found.has_left() && (is_compiled || found.steps.is_empty()) => Status::Advisory,
         Quality::Contract if found.exit != Some(Exit::Sent) => Status::NeedsReview,
         Quality::Baseline if output.sizes(project).0 < WORTH_PINNING => Status::NeedsReview,
         Quality::Lineage | Quality::Contract | Quality::Baseline | Quality::Null => status,
@@ -40,12 +54,19 @@ pub(super) fn rank(project: &Project, output: &Output, quality: Quality, status:
 fn of_trust(project: &Project, output: &Output, quality: Quality, status: Status) -> Status {
     let guesswork = output.guesswork(project);
     let is_judgment = output.is_built && output.work == Work::Computes && output.judgment(project) >= PLAIN_JUDGMENT;
-    if !is_judgment || output.fields.len() >= WIDE_RECORD {
-        return if output.dropped[quality as usize].is_some() { Status::NeedsReview } else { Status::Advisory };
+    let is_weighable = output.fields.len() >= WIDE_RECORD
+        || [Quality::Provenance, Quality::Confidence]
+            .into_iter()
+            .any(|it| tells(project, output, it) || is_explained(project, output, it));
+    if !is_judgment || is_weighable {
+        let is_lost = output.dropped[quality as usize].is_some() && !output.hints_at(project, Quality::Provenance);
+        return if is_lost { Status::NeedsReview } else { Status::Advisory };
     }
-    let tells_nothing = ![Quality::Provenance, Quality::Confidence].iter().any(|&it| tells(project, output, it));
-    let is_bare_rating = tells_nothing && output.holds_rating(project) && guesswork.chosen >= SOME_CHOICES;
-    let is_guess = is_bare_rating || status == Status::Violation && (guesswork.chosen > 0 || guesswork.asks_model);
-    let is_seen_whole = !output.has_parts(project) && !output.may_show_working(project);
-    if is_guess && is_seen_whole { Status::Violation } else { Status::NeedsReview }
+    let is_rating = output.holds_rating(project) && guesswork.chosen >= SOME_CHOICES;
+    let is_guess = is_rating || status == Status::Violation && (guesswork.chosen > 0 || guesswork.asks_model);
+    match (is_guess && !output.has_parts(project), output.caller_may_add(project, quality)) {
+        (true, false) => Status::Violation,
+        (false, true) => Status::Advisory,
+        _ => Status::NeedsReview,
+    }
 }

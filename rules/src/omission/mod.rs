@@ -138,15 +138,13 @@ fn every_omission<'p>(project: &'p Project, quality: Quality) -> Vec<Omission<'p
         };
         let for_message = || Some(follow(output, Footing::PLAIN)?.1.without_route_version());
         let evidence = evidence.or_else(|| (status != Status::Advisory).then(for_message)?).unwrap_or_default();
-        let is_ranked = matches!(adoption, Adoption::Declared(layer) if !layer.every_output);
-        let status = if is_ranked && is_application && status != Status::Advisory {
-            let is_practised = standings[project.file(output.file).layer?].is_practised();
-            let least = if is_practised { Status::NeedsReview } else { Status::Advisory };
-            application::rank(project, output, quality, status, &evidence).max(least)
-        } else {
-            status
-        };
-        Some(Omission { output, adoption, evidence, quality, status })
+        let omission = Omission { output, adoption, evidence, quality, status };
+        let is_ranked = matches!(omission.adoption, Adoption::Declared(layer) if !layer.every_output);
+        if !is_ranked || !is_application || status == Status::Advisory {
+            return Some(omission);
+        }
+        let is_habit = standings[project.file(output.file).layer?].is_habit();
+        Some(Omission { status: application::rank(project, &omission, is_habit), ..omission })
     };
     lacking.filter_map(omission).collect()
 }

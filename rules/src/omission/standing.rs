@@ -218,8 +218,13 @@ impl<'p> Standing<'p> {
     }
 
     /// At least half of the others have the quality, so the project means the declaration for all of them.
-    pub(super) fn is_practised(&self) -> bool {
+    fn is_practised(&self) -> bool {
         self.with > 0 && self.with + 1 >= self.without
+    }
+
+    /// It is practised, and by more than one or two.
+    pub(super) fn is_habit(&self) -> bool {
+        self.is_practised() && self.with > EXCEPTIONS
     }
 
     fn by_its_nature(&self, project: &Project, output: &Output, quality: Quality) -> Status {

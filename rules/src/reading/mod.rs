@@ -119,6 +119,7 @@ fn is_entry_point(function: Node) -> bool {
         || function.parent().and_then(|entry| entry.child(Role::Key)).is_some_and(|key| key.is(Kind::Text))
         || function.name().is_some_and(|name| {
             name.starts_with("__")
+                || matches!(name, "generateStaticParams" | "generateMetadata" | "getServerSideProps" | "getStaticProps")
                 || matches!(name, "main" | "constructor" | "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "handler")
         })
 }
