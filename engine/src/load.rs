@@ -193,7 +193,8 @@ fn machine_made(path: &str, text: &str) -> Option<&'static str> {
     let is_comment = |line: &&str| line.is_empty() || line.starts_with(['/', '#', '*']);
     let header =
         text.lines().take(HEADER_LINES).map(str::trim).take_while(is_comment).collect::<String>().to_lowercase();
-    let forbids_edits = ["do not edit", "do not modify", "don't edit"].iter().any(|words| header.contains(words));
+    let forbids_edits =
+        ["do not edit", "do not modify", "don't edit", "to regenerate"].iter().any(|words| header.contains(words));
     (header.contains("@generated") || forbids_edits && header.contains("generated")).then_some("generated")
 }
 

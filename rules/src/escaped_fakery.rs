@@ -45,7 +45,7 @@ advisory. With none it is a violation, unless nothing uses the code, it lies in 
 put in a field, or honest code often looks the same: a value that is only called a sample, a demo or a placeholder, a price list, a table that only its file calls mock, a \
 random number that answers no failure, words with no figure, date or person in them, a screen's empty state, a write that only a comment speaks against, a single returned figure, unnamed records after a failure, and a value whose file, whose every importer or whose application's header or layout warns of made-up data. It is advisory in an old copy that nothing imports (`page-backup.tsx`, `archive/`), after a `return`, and in a module's private function that nothing calls. Far from its source a value is reported once, and only when it is reported nowhere nearer.
 
-In a project of more than twenty source files, a violation takes more. A chain of imports and uses must lead to the code from an entry point, such as a main file, a mounted route or a page. These need review there too: a value with at most one measurement, date or person in it, rows that nothing calls made up, a write, and the state of a hook or a provider. A table that only its file's name or a heading calls mock, and that may be a real one, is advisory.",
+In a project of more than twenty source files, a violation takes more. A chain of imports and uses must lead to the code from an entry point, such as a main file, a mounted route or a page. These need review there too: a value with at most one measurement, date or person in it, rows that nothing calls made up, a write, a default for missing data, the state of a hook or a provider, and a value whose files mark some results `\"mock\"` or `\"demo\"`. A table that only its file's name or a heading calls mock, and that may be a real one, is advisory.",
     limits: "A notice in a translation file or in another component. An entry point that only a framework knows, which leaves its findings for review. Formulas and defaults with no marker, a fallback list with a name of its own and no date, person or count in it, a random id, a cached client or setting, a cache that also answers in good times and holds no measurement, the cache of an offline-first design, a zero with no comment that stands for a missing measurement, charts drawn on a canvas, values that pass through an object's state or an injected dependency, a switch \
 that is tested in another function than the one that calls the maker, and data files. Whether a fallback is acceptable \
 to the product is not in the code.",
@@ -137,6 +137,7 @@ fn finding<'m>(files: &Files<'m>, file: &'m SourceFile, escape: &Escape) -> Find
             Status::NeedsReview
         }
         Status::Violation if fakery::may_be_disclosed(files, file) => Status::NeedsReview,
+        Status::Violation if is_large(project) && fakery::may_be_marked(files, escape, file) => Status::NeedsReview,
         status => status,
     };
     let aside = if is_used && !is_run { " No entry point of the program is seen to reach this code." } else { "" };

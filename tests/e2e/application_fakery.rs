@@ -141,6 +141,15 @@ fn a_notice_in_the_frame_or_the_file_leaves_it_for_review() {
 }
 
 #[test]
+fn a_stamp_over_one_random_field_is_for_review() {
+    let route = "@app.get('/hive')\ndef hive(row):\n    return {'name': row.name, 'score': random.uniform(1, 9), 'source': 'live'}\n";
+    let files = [("main.py", route)];
+    for (repo, status) in [(Repo::new(&files), "violation"), (Repo::application(&files), "needs-review")] {
+        assert_eq!(repo.json(&["scan", "--rule", "laundered-uncertainty"])["findings"][0]["status"], status);
+    }
+}
+
+#[test]
 fn what_real_applications_also_hold_is_for_review() {
     let app = app("import { Hives } from './Hives';", "<Hives />");
     let catalogue = hives().replace("total: 41, price: 9.5", "breed: 'Buckfast', frames: 10, supers: 3");
@@ -153,7 +162,10 @@ fn what_real_applications_also_hold_is_for_review() {
     );
     let staged = "const VISITS = [{ by: 'Ann', when: '5 mins ago' }, { by: 'Bo', when: '2 hours ago' }];\n\
                   export const Hives = () => <p>{VISITS.map((visit) => visit.when)}</p>;\n";
-    for hives in [&catalogue, &hook, &stored, staged] {
+    let default = "export function Hives({ hive }) {\n  // Mock data for now\n  const spare = { total: 41, price: 9.5 };\n  \
+                   const shown = hive || spare;\n  return <p>{shown.total}</p>;\n}\n";
+    let marked = hives() + "export const quality = (isLive) => (isLive ? 'live' : 'mock');\n";
+    for hives in [&catalogue, &hook, &stored, staged, default, &marked] {
         let files = [MAIN, ("src/App.tsx", &app), ("src/Hives.tsx", hives)];
         assert_eq!(finding(&files).0, "needs-review", "{hives}");
         let alone = Repo::new(&files).json(&["scan", "--rule", "escaped-fakery"]);

@@ -52,3 +52,12 @@ fn a_function_in_a_table_is_not_called_unused() {
         assert_eq!(message.contains("Nothing in this project uses"), is_unused, "{reader}: {message}");
     }
 }
+
+#[test]
+fn a_check_against_a_fixed_code_is_not_called_one_of_shape() {
+    let source = "export const verifyMFA = async (code) => {\n  // Simulate API call\n  if (code !== '123456') {\n    \
+                  throw new Error('Invalid code');\n  }\n  return { spare: ['ABCD-1234'] };\n};\n";
+    let report = Repo::new(&[("auth.js", source)]).json(&["scan", "--rule", "suppressed-null"]);
+    let messages: Vec<_> = items(&report["findings"]).iter().filter_map(|found| found["message"].as_str()).collect();
+    assert!(matches!(messages[..], [message] if message.contains("is compared with")), "{messages:?}");
+}

@@ -38,14 +38,14 @@ impl Escape {
     }
 
     /// A whole application also has real catalogues under a mock's name, starter rows that it stores, illustrations,
-    /// and state that no screen reads.
+    /// state that no screen reads, and defaults that every caller overrides.
     pub(crate) fn is_disputed_in_applications(&self) -> bool {
         let outermost = self.site.function.as_deref().and_then(|path| path.split('.').next());
         let holds_state = outermost.is_none_or(|name| name.starts_with("use") || name.ends_with("Provider"));
         self.origin.claims_little
             || self.origin.cause == Cause::Staged
             || self.exit == Exit::Written
-            || self.exit == Exit::Shown && holds_state
+            || self.exit == Exit::Shown && (holds_state || self.setback == Some(Setback::EmptyResult))
     }
 
     /// Only its file or a heading calls it made up, and its content might be a real table's.

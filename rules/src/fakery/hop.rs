@@ -4,7 +4,7 @@ use auditscan_engine::FileView;
 use auditscan_engine::locals::Bound;
 use auditscan_engine::outputs::words::ANALYSES;
 use auditscan_engine::outputs::{is_response, is_write};
-use auditscan_engine::vocabulary::words;
+use auditscan_engine::vocabulary::{is_listed, words};
 use auditscan_grammars::{Family, Flags, Kind, Node, Op, Role};
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +46,8 @@ pub(crate) enum Hop<'m> {
 }
 
 const ADDING: [&str; 9] = ["append", "push", "add", "insert", "extend", "update", "unshift", "push_back", "setdefault"];
+const WRAPPERS: &str = "unwrap_or unwrap_or_else or or_else map_or append useState useQuery ref reactive deepcopy copy \
+    getattr success ok pin from_value";
 const PAGE_CONTENT: [&str; 3] = ["innerHTML", "innerText", "textContent"];
 pub(super) const REQUESTS: [&str; 6] = ["fetch", "post", "put", "patch", "Post", "send"];
 
@@ -150,9 +152,7 @@ fn passed<'m>(file: &FileView<'m>, call: Node<'m>, argument: Node<'m>) -> Hop<'m
             || is_pure(file, call)
             || constructs(file, call)
             || words(name).last().is_some_and(|last| last == "response") && file.locals.callee(call).is_none()
-            || hands_on(name)
-                && (name != "get" || call.arguments().next() != Some(argument))
-                && file.locals.callee(call).is_none() =>
+            || hands_on(file, call, argument) =>
         {
             Hop::Into(call)
         }
@@ -243,26 +243,9 @@ fn is_never_read<'m>(file: &FileView<'m>, setter: Node<'m>) -> bool {
 }
 
 /// Wrappers and choices whose result may be the argument itself.
-fn hands_on(name: &str) -> bool {
-    matches!(
-        name,
-        "unwrap_or"
-            | "unwrap_or_else"
-            | "or"
-            | "or_else"
-            | "map_or"
-            | "append"
-            | "useState"
-            | "useQuery"
-            | "ref"
-            | "reactive"
-            | "deepcopy"
-            | "copy"
-            | "getattr"
-            | "success"
-            | "ok"
-            | "pin"
-            | "from_value"
-            | "get"
-    )
+fn hands_on<'m>(file: &FileView<'m>, call: Node<'m>, argument: Node<'m>) -> bool {
+    // `table.get(key, spare)` may give its second argument back, and `await client.get(url, options)` does not.
+    let is_spare = || call.arguments().next() != Some(argument) && !is_awaited(call);
+    let name = call.last_name();
+    (is_listed(WRAPPERS, name) || name == "get" && is_spare()) && file.locals.callee(call).is_none()
 }

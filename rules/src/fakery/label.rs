@@ -23,6 +23,7 @@ fn says_so<'m>(file: &FileView<'m>, key: &str, value: Node<'m>) -> bool {
         && (matches!(value.kind(), Kind::Text | Kind::Call | Kind::Ternary) || value.last_name() == "message")
         && value.string() != Some("");
     let is_failure = names_error
+        || key == "status" && matches!(value.string(), Some("fail" | "error")) && !is_row(value)
         || value.boolean() == Some(false) && ["success", "ok"].iter().any(|verdict| key.eq_ignore_ascii_case(verdict));
     let opens_with_label = |text: &str| {
         let first = text.split(' ').next().unwrap_or_default();
@@ -167,11 +168,13 @@ pub(super) fn is_within<'m>(file: &FileView<'m>, value: Node<'m>) -> bool {
             let is_labelled =
                 |result: Node<'m>| !result.is(Kind::Function) && is_within(file, file.locals.resolved(result));
             // A generator may label the rows that it collects.
+            let is_label = |said: &str| {
+                file.words.within(&FAKE, said)
+                    || file.words.within(&SELF_LABELS, said)
+                    || said.eq_ignore_ascii_case("simulated")
+            };
             let names_source = |(key, said): (&str, Node)| {
-                file.words.ends(&LABEL_FIELDS, key)
-                    && said
-                        .string()
-                        .is_some_and(|it| file.words.starts(&FAKE, it) || it.eq_ignore_ascii_case("simulated"))
+                file.words.ends(&LABEL_FIELDS, key) && said.subtree().take(4).filter_map(Node::string).any(is_label)
                     || said.boolean() == Some(true)
                         && (file.words.ends(&FAKE, key) || words(key)[..] == ["is", "fallback"])
             };

@@ -42,7 +42,7 @@ use crate::reading::Site;
 use crate::reading::calls::is_random;
 use crate::reading::guards::Setback;
 pub(crate) use hop::Exit;
-pub(crate) use notice::may_be_disclosed;
+pub(crate) use notice::{may_be_disclosed, may_be_marked};
 pub(crate) use origin::Cause;
 use origin::{Origin, Seed};
 pub(crate) use spread::escapes;

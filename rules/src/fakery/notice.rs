@@ -4,6 +4,7 @@ use auditscan_engine::vocabulary::Table;
 use auditscan_engine::{FileView, SourceFile, paths};
 use auditscan_grammars::{Family, Flags, Kind, Node};
 
+use super::Escape;
 use super::label::is_unspaced_label;
 use super::screen::discloses;
 use super::words::INVITATIONS;
@@ -39,6 +40,17 @@ pub(crate) fn may_be_disclosed<'m>(files: &Files<'m>, file: &'m SourceFile) -> b
     };
     files.open(file, 0).is_some_and(|root| root.node.subtree().any(|text| warns(root.view, text)))
         || file.family == Some(Family::Script) && is_shown_under_notice()
+}
+
+/// A file on its way marks some results `"mock"` or `"demo"`, perhaps in a field that cannot be followed.
+pub(crate) fn may_be_marked(files: &Files, escape: &Escape, file: &SourceFile) -> bool {
+    let is_mark = |text: Node| {
+        let is_label = matches!(text.constant_string(), Some("mock" | "demo" | "simulated" | "synthetic"));
+        is_label && !text.has(Flags::TEST) && !text.parent().is_some_and(|test| test.op().is_comparison())
+    };
+    let on_its_way = escape.steps.iter().map(|step| step.place.path.as_str()).chain([file.path.as_str()]);
+    let mut roots = on_its_way.filter_map(|path| files.open(files.project.file_at(path)?, 0));
+    roots.any(|root| root.view.model.nodes_of(Kind::Text).any(is_mark))
 }
 
 /// What comes before the folders that a front end sorts its files into.

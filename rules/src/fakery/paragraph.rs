@@ -8,6 +8,7 @@ use super::figure::names_measure;
 use super::invented::{is_constructor, is_definition, suspected};
 use super::label;
 use super::origin::Seed;
+use super::random::is_simulation;
 use super::words::{DECORATION, FAKE, SETTINGS};
 use crate::reading::admission::{self, Admission};
 use crate::reading::calls::{is_clock, is_random};
@@ -120,7 +121,7 @@ impl Heading {
         let is_overwritten =
             variable.is_some_and(|it| file.locals.bindings(it).last().is_some_and(|last| last.name != it));
         is_made_up
-            && (self.is_blunt || is_measure)
+            && (self.is_blunt || is_measure && !is_simulation(file, value))
             && !(is_bare && is_overwritten)
             && !file.words.within(&SETTINGS, name)
             && (is_measure || !file.words.ends(&DECORATION, name))

@@ -124,7 +124,7 @@ fn is_dealt(name: &str) -> bool {
     words(name).last().is_some_and(|last| matches!(last.as_str(), "duration" | "level" | "amount"))
 }
 
-fn is_simulation<'m>(file: &FileView<'m>, value: Node<'m>) -> bool {
+pub(super) fn is_simulation<'m>(file: &FileView<'m>, value: Node<'m>) -> bool {
     containers(value).chain([file.path]).any(|name| file.words.within(&SIMULATIONS, name))
         && setback(file, value).is_none()
 }

@@ -49,7 +49,7 @@ pub(super) static GAPS: Table = Table::new(
 pub(super) static DISCLOSURES: Table = Table::new(
     "screen-disclosures",
     "Words by which the text on a screen says that what it shows is not real.",
-    "demo mockup simulated illustrative fictional fictitious sample_data mock_data dummy_data fake_data example_data \
+    "demo mockup simulated simulator_mode illustrative fictional fictitious sample_data mock_data dummy_data fake_data example_data \
      placeholder_data stub_data synthetic_data test_data is_a_placeholder for_illustration for_demonstration not_real \
      showing_sample using_sample displaying_sample sample_plan sample_report sample_output sample_preview \
      prototype dashboard_preview design_preview is_a_preview see_live_data",

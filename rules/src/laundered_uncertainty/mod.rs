@@ -8,8 +8,9 @@ use auditscan_engine::{Example, FileView, Finding, Principle, Project, Rule, Rul
 use auditscan_grammars::Kind;
 use serde::{Deserialize, Serialize};
 
-use crate::fakery;
+use crate::fakery::{self, Cause};
 use crate::omission::{Omission, omissions};
+use crate::reading::running::is_large;
 use crate::reading::{Site, shipped};
 use bypass::Bypass;
 
@@ -91,7 +92,9 @@ impl Rule for LaunderedUncertainty {
                 code(stamp),
                 escape.origin.what
             );
-            let status = if escape.origin.is_plain { Status::Violation } else { Status::NeedsReview };
+            // In an application, one random field among real ones may be beside the point of the stamp.
+            let is_incidental = escape.origin.cause == Cause::Random && is_large(project);
+            let status = if escape.origin.is_plain && !is_incidental { Status::Violation } else { Status::NeedsReview };
             let finding =
                 escape.site.finding(project, file, status, "clean stamp", &message).flow(escape.steps.clone());
             findings.push(

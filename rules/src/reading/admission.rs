@@ -47,7 +47,7 @@ pub(crate) static REFINEMENTS: Table = Table::new(
 pub(crate) static HOMONYMS: Table = Table::new(
     "fake-homonyms",
     "Phrases that start like an admission or a fake's name, and mean something real.",
-    "in_real_time in_real_world_unit dummy_variable dummy_encoding fake_news fake_prob fake_probability fake_detection fake_image fake_video fake_segment fake_review fake_account fake_precision \
+    "in_real_time in_real_world_unit dummy_variable dummy_encoding fake_news fake_prob fake_probability fake_detection fake_image fake_video fake_segment fake_review fake_account fake_follower fake_precision \
      mock_interview_question mock_exam mock_test simulated_annealing simulate_typing simulate_human simulate_click \
      simulate_progress simulate_browser simulate_a_browser simuler_un_navigateur placeholder_text placeholder_image placeholder_during placeholder_while demo_account demo_credential demo_login sample_prompt \
      sample_query sample_queries sample_question sample_code sample_csv sample_request sample_payload demo_scenario \

@@ -22,7 +22,10 @@ pub(super) fn unchecked<'m>(file: &FileView<'m>, function: Node<'m>) -> Option<S
     let names = function.name().into_iter().chain(routes(function).take(1).filter(|_| function.name().is_none()));
     let name = names.filter(is_marked).find(|name| file.words.within(&SIGN_INS, name))?;
     let is_password = |node: &Node| node.is(Kind::Name) && words(node.text())[..] == ["password"];
-    let mentions: Vec<Node> = function.subtree().filter(is_password).collect();
+    // `{ password: "***" }` in a log line says nothing of what the function is given.
+    let is_logged_key =
+        |it: &Node| it.role() == Role::Key && it.ancestors().any(|call| is_log(file, call) || is_print(call));
+    let mentions: Vec<Node> = function.subtree().filter(|it| is_password(it) && !is_logged_key(it)).collect();
     if mentions.is_empty() || function.size() > LARGEST_SIGN_IN {
         return None;
     }

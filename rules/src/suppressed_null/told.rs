@@ -31,7 +31,7 @@ pub(super) fn is_told<'m>(file: &FileView<'m>, branch: &[Node<'m>], success: Nod
     // `{ success: true, data: { valid: false } }` only says that the question could be put.
     let refuses = |(key, said): (&str, Node)| {
         said.boolean() == Some(false)
-            && (file.words.ends(&VERDICT, key) || matches!(key, "authenticated" | "connected"))
+            && (file.words.ends(&VERDICT, key) || matches!(key, "authenticated" | "connected" | "persisted"))
     };
     success.subtree().any(|part| is_aside(part) || says_failed(part) || part.entries().any(refuses))
         || prints_failure()

@@ -10,7 +10,7 @@ use super::earlier::{
 };
 use super::policy::{guards_access, is_argued, is_limiter, is_remarked, is_tolerated, takes_telemetry};
 use super::told::is_told;
-use crate::reading::calls::{is_log, is_notice};
+use crate::reading::calls::{constructs, is_log, is_notice};
 use crate::reading::guards::is_opted_in;
 use crate::reading::promise::{first_effect, is_effect, promises_check, promises_effect};
 use crate::reading::success::{self, Success};
@@ -58,7 +58,15 @@ pub(super) fn unearned<'m>(file: &FileView<'m>, branch: Node<'m>) -> Option<Node
         is_shown(file, success) && (effect.last_name().starts_with("set") || effect.last_name().starts_with("on"))
     };
     let retries = statements[..=position].iter().flat_map(|statement| statement.subtree()).any(|node| {
-        is_effect(file, node) && !is_local(node)
+        // `Client.Authenticate()` is made for its effect, whatever its capital letter suggests.
+        let is_command = node.is(Kind::Call)
+            && node.parent_is(Kind::Block)
+            && constructs(file, node)
+            && node.receiver().is_some()
+            && !is_log(file, node)
+            && !is_notice(file, node)
+            && node != success;
+        (is_effect(file, node) || is_command) && !is_local(node)
             || node.is(Kind::If) && node.subtree().any(|inner| matches!(inner.kind(), Kind::Throw | Kind::Return))
     });
     (!retries && !is_told(file, &statements, success) && !is_tolerated(file, branch) && !is_opted_in(file, success))
@@ -130,6 +138,13 @@ pub(super) fn error<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Suppre
             .named_function()
             .is_some_and(|function| promises_check(file, function) || promises_effect(file, function))
     {
+        return None;
+    }
+    // `ip_address(host)` only asks which kind of host this is.
+    let only_converts = tried.is_some_and(
+        |it| matches!(it.statements()[..], [only] if only.value().is_some_and(|call| call.last_name() == "ip_address")),
+    );
+    if is_expected && only_converts {
         return None;
     }
     let success = unearned(file, handler)

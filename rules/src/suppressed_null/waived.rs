@@ -58,7 +58,10 @@ pub(super) fn examination<'m>(file: &FileView<'m>, function: Node<'m>) -> Option
         && first_effect(file, body).is_none()
         && !body.subtree().any(consults);
     let says_yes = |part: Node| part.op().is_comparison() || part.boolean() == Some(true) || part.is(Kind::Record);
-    let is_shallow = asks_nothing && function.results().iter().any(|result| result.subtree().any(says_yes));
+    // A comparison with a fixed code is a fault of another kind.
+    let has_fixed_code = body.subtree().any(|test| test.op().is_comparison() && test.children().any(is_code));
+    let is_shallow =
+        asks_nothing && !has_fixed_code && function.results().iter().any(|result| result.subtree().any(says_yes));
     let looks = body.subtree().any(|node| node.is(Kind::If) || node.op().is_comparison());
     let fault = if looks {
         "looks only at the shape of what it is given. Any forgery of the right shape passes"
@@ -72,4 +75,8 @@ pub(super) fn examination<'m>(file: &FileView<'m>, function: Node<'m>) -> Option
         is_plain: false,
         note: Some((admitted.span, "admitted here".to_owned())),
     })
+}
+
+fn is_code(text: Node) -> bool {
+    text.constant_string().is_some_and(|said| said.len() > 3 && said.bytes().all(|byte| byte.is_ascii_digit()))
 }
