@@ -7,11 +7,9 @@ use auditscan_engine::{
 };
 
 use crate::fakery::doubles::{self, Double};
-use crate::fakery::words::SHOP_WINDOWS;
-use crate::fakery::{self, Escape, Exit, Found};
+use crate::fakery::{self, Escape, Exit, Found, Rank};
 use crate::reading::files::{Files, Models};
 use crate::reading::importers::serves_only_a_demo;
-use crate::reading::running::{is_large, is_run};
 
 static INFO: RuleInfo = RuleInfo {
     id: "escaped-fakery",
@@ -43,9 +41,9 @@ Each of these is a doubt: evidence that is not plain, an id, a name (`demo-1`) o
 page, and a return or write more than three steps from the source. One doubt makes a finding needs-review, and two make it \
 advisory. With none it is a violation, unless nothing uses the code, it lies in an old copy, the value is only printed, sent in a request or \
 put in a field, or honest code often looks the same: a value that is only called a sample, a demo or a placeholder, a price list, a table that only its file calls mock, a \
-random number that answers no failure, words with no figure, date or person in them, a screen's empty state, a write that only a comment speaks against, a single returned figure, unnamed records after a failure, and a value whose file, whose every importer or whose application's header or layout warns of made-up data. It is advisory in an old copy that nothing imports (`page-backup.tsx`, `archive/`), after a `return`, and in a module's private function that nothing calls. Far from its source a value is reported once, and only when it is reported nowhere nearer.
+random number that answers no failure, words with no figure, date or person in them, a screen's empty state, a write that only a comment speaks against, a single returned figure, unnamed records after a failure, and a component whose every importer, or whose application's header or layout, shows a notice. It is advisory in an old copy that nothing imports (`page-backup.tsx`, `archive/`), after a `return`, and in a module's private function that nothing calls. Far from its source a value is reported once, and only when it is reported nowhere nearer.
 
-In a project of more than twenty source files, a violation takes more. A chain of imports and uses must lead to the code from an entry point, such as a main file, a mounted route or a page. These need review there too: a value with at most one measurement, date or person in it, rows that nothing calls made up, a write, a default for missing data, the state of a hook or a provider, and a value whose files mark some results `\"mock\"` or `\"demo\"`. A table that only its file's name or a heading calls mock, and that may be a real one, is advisory.",
+In a project of more than twenty source files, a violation takes more. A chain of imports and uses must lead to the code from an entry point, such as a main file, a mounted route or a page. These need review there too: a value with at most one measurement, date or person in it, rows that nothing calls made up, a write, a default for missing data, and the state of a hook or a provider. It is a doubt when a file on the value's way warns its user of made-up data, or marks some results `\"mock\"` or `\"demo\"`. A table that only its file's name or a heading calls mock, and that may be a real one, is advisory.",
     limits: "A notice in a translation file or in another component. An entry point that only a framework knows, which leaves its findings for review. Formulas and defaults with no marker, a fallback list with a name of its own and no date, person or count in it, a random id, a cached client or setting, a cache that also answers in good times and holds no measurement, the cache of an offline-first design, a zero with no comment that stands for a missing measurement, charts drawn on a canvas, values that pass through an object's state or an injected dependency, a switch \
 that is tested in another function than the one that calls the maker, and data files. Whether a fallback is acceptable \
 to the product is not in the code.",
@@ -124,25 +122,10 @@ fn import_finding(file: &SourceFile, double: &Double) -> Finding {
 }
 
 fn finding<'m>(files: &Files<'m>, file: &'m SourceFile, escape: &Escape) -> Finding {
-    let project = files.project;
-    let illustrates = escape.exit == Exit::Shown && project.config.vocabulary.within(&SHOP_WINDOWS, &file.path);
-    let is_used = escape.site.is_reached(project, file);
-    let status = escape.status(illustrates).min(escape.site.status(project, file, true));
-    // These are asked last, since they parse files again.
-    let is_run = is_used && (status == Status::Advisory || is_run(files, file, escape.site.span));
-    let status = match status {
-        _ if escape.origin.needs_user && !is_used => Status::Advisory,
-        Status::NeedsReview if is_large(project) && escape.is_likely_reference() => Status::Advisory,
-        Status::Violation if !is_run || is_large(project) && escape.is_disputed_in_applications() => {
-            Status::NeedsReview
-        }
-        Status::Violation if fakery::may_be_disclosed(files, file) => Status::NeedsReview,
-        Status::Violation if is_large(project) && fakery::may_be_marked(files, escape, file) => Status::NeedsReview,
-        status => status,
-    };
+    let Rank { status, is_used, is_run } = Rank::of(files, file, escape);
     let aside = if is_used && !is_run { " No entry point of the program is seen to reach this code." } else { "" };
     let message = format!("{}{aside}", harm(escape, is_run));
-    escape.site.finding(project, file, status, &escape.origin.key, &message).flow(escape.steps.clone())
+    escape.site.finding(files.project, file, status, &escape.origin.key, &message).flow(escape.steps.clone())
 }
 
 fn harm(escape: &Escape, is_run: bool) -> String {

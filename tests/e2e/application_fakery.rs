@@ -132,6 +132,7 @@ fn a_notice_in_the_frame_or_the_file_leaves_it_for_review() {
         (bar("Apiary"), plain.clone(), "violation"),
         (bar("Demo environment"), plain.clone(), "needs-review"),
         (bar("Apiary"), warning("show"), "needs-review"),
+        (bar("Apiary"), warning("show").replace("MOCK_", "SAMPLE_"), "advisory"),
         (bar("Apiary"), warning("console.warn"), "violation"),
     ] {
         let other = ("admin/src/Header.tsx", "render(<h1>Demo environment</h1>);\n");

@@ -7,7 +7,7 @@ use crate::reading::guards::Setback;
 
 impl Escape {
     /// One doubt makes it a matter for review, and two a mere advisory. `illustrates`: it is on a landing page.
-    pub(crate) fn status(&self, illustrates: bool) -> Status {
+    pub(super) fn status(&self, illustrates: bool) -> Status {
         let doubts = [!self.origin.is_plain, self.origin.may_be_labelled, self.is_far(), illustrates];
         // These are as often a cache, a trace or a probe as an output.
         let is_output = matches!(self.exit, Exit::Returned | Exit::Answered | Exit::Written | Exit::Shown);
@@ -35,22 +35,6 @@ impl Escape {
             || origin.cause == Cause::Fallback
             || origin.cause == Cause::Random && self.setback.is_none()
             || origin.cause == Cause::Confessed && !origin.is_bulk && self.exit == Exit::Returned
-    }
-
-    /// A whole application also has real catalogues under a mock's name, starter rows that it stores, illustrations,
-    /// state that no screen reads, and defaults that every caller overrides.
-    pub(crate) fn is_disputed_in_applications(&self) -> bool {
-        let outermost = self.site.function.as_deref().and_then(|path| path.split('.').next());
-        let holds_state = outermost.is_none_or(|name| name.starts_with("use") || name.ends_with("Provider"));
-        self.origin.claims_little
-            || self.origin.cause == Cause::Staged
-            || self.exit == Exit::Written
-            || self.exit == Exit::Shown && (holds_state || self.setback == Some(Setback::EmptyResult))
-    }
-
-    /// Only its file or a heading calls it made up, and its content might be a real table's.
-    pub(crate) fn is_likely_reference(&self) -> bool {
-        self.origin.is_ambiguous && self.origin.is_named_by_place
     }
 
     /// Functions that hand a value on, far from its source, often keep little of it or label it in their own way.

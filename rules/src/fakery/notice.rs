@@ -2,7 +2,7 @@
 
 use auditscan_engine::vocabulary::Table;
 use auditscan_engine::{FileView, SourceFile, paths};
-use auditscan_grammars::{Family, Flags, Kind, Node};
+use auditscan_grammars::{Family, Kind, Node};
 
 use super::Escape;
 use super::label::is_unspaced_label;
@@ -10,6 +10,7 @@ use super::screen::discloses;
 use super::words::INVITATIONS;
 use crate::reading::calls::is_log;
 use crate::reading::files::Files;
+use crate::reading::shipped;
 
 pub(super) static FRAMES: Table = Table::new(
     "screen-frames",
@@ -23,8 +24,8 @@ pub(super) static WARNINGS: Table = Table::new(
      for_demonstration a_demo",
 );
 
-/// Its own file warns of made-up data, or every page that imports it has a notice, or the frame around all pages has.
-pub(crate) fn may_be_disclosed<'m>(files: &Files<'m>, file: &'m SourceFile) -> bool {
+/// Every page that imports the file has a notice, or the frame around all pages has.
+pub(super) fn may_be_shown_under_notice<'m>(files: &Files<'m>, file: &'m SourceFile) -> bool {
     let project = files.project;
     let has_notice = |page: &'m SourceFile| files.open(page, 0).is_some_and(|it| discloses(it.view, it.node));
     let is_frame = |other: &&SourceFile| {
@@ -34,23 +35,16 @@ pub(crate) fn may_be_disclosed<'m>(files: &Files<'m>, file: &'m SourceFile) -> b
             && project.is_started(other)
     };
     let pages = project.importers(file);
-    let is_shown_under_notice = || {
-        !pages.is_empty() && pages.iter().all(|&page| has_notice(project.file(page)))
-            || project.files().iter().filter(is_frame).any(has_notice)
-    };
-    files.open(file, 0).is_some_and(|root| root.node.subtree().any(|text| warns(root.view, text)))
-        || file.family == Some(Family::Script) && is_shown_under_notice()
+    file.family == Some(Family::Script)
+        && (!pages.is_empty() && pages.iter().all(|&page| has_notice(project.file(page)))
+            || project.files().iter().filter(is_frame).any(has_notice))
 }
 
-/// A file on its way marks some results `"mock"` or `"demo"`, perhaps in a field that cannot be followed.
-pub(crate) fn may_be_marked(files: &Files, escape: &Escape, file: &SourceFile) -> bool {
-    let is_mark = |text: Node| {
-        let is_label = matches!(text.constant_string(), Some("mock" | "demo" | "simulated" | "synthetic"));
-        is_label && !text.has(Flags::TEST) && !text.parent().is_some_and(|test| test.op().is_comparison())
-    };
+/// A file on its way warns of made-up data, or marks some results `"mock"`, perhaps in a field that cannot be followed.
+pub(super) fn may_be_told_on_its_way(files: &Files, file: &SourceFile, escape: &Escape) -> bool {
     let on_its_way = escape.steps.iter().map(|step| step.place.path.as_str()).chain([file.path.as_str()]);
     let mut roots = on_its_way.filter_map(|path| files.open(files.project.file_at(path)?, 0));
-    roots.any(|root| root.view.model.nodes_of(Kind::Text).any(is_mark))
+    roots.any(|root| shipped(root.view, Kind::Text).any(|text| is_mark(text) || warns(root.view, text)))
 }
 
 /// What comes before the folders that a front end sorts its files into.
@@ -59,20 +53,18 @@ fn front_end(path: &str) -> Vec<&str> {
     paths::parent(path).split('/').take_while(is_own).collect()
 }
 
+fn is_mark(text: Node) -> bool {
+    matches!(text.constant_string(), Some("mock" | "demo" | "simulated" | "synthetic"))
+        && !text.parent().is_some_and(|test| test.op().is_comparison())
+}
+
 fn warns(file: &FileView, text: Node) -> bool {
-    let says_so = |said: &str| {
-        said.contains(' ') && file.words.within(&WARNINGS, said) && !file.words.within(&INVITATIONS, said)
-            || is_unspaced_label(said)
-    };
+    let said = text.text();
+    let says_so = said.contains(' ') && file.words.within(&WARNINGS, said) && !file.words.within(&INVITATIONS, said);
     let is_docstring = text.parent().is_some_and(|holder| matches!(holder.kind(), Kind::Block | Kind::Root));
     // A field labels its own record, and nothing else in the file.
     let is_field =
         || text.parent_is(Kind::Pair) && !text.ancestors().any(|it| matches!(it.kind(), Kind::Call | Kind::Markup));
     let is_logged = || text.ancestors().any(|call| call.is(Kind::Call) && is_log(file, call));
-    text.is(Kind::Text)
-        && !text.has(Flags::TEST)
-        && says_so(text.text())
-        && !is_docstring
-        && !is_field()
-        && !is_logged()
+    (says_so || is_unspaced_label(said)) && !is_docstring && !is_field() && !is_logged()
 }
