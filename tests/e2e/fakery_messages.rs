@@ -44,6 +44,18 @@ fn a_function_that_next_calls_is_not_called_unused() {
 }
 
 #[test]
+fn a_command_that_django_runs_is_not_called_unused() {
+    for (class, is_unused) in [("Command", false), ("Helper", true)] {
+        let source = format!(
+            "MOCK_HIVE = {{'id': 'B-17', 'bees': 41000}}\nclass {class}(Base):\n    def handle(self):\n        return MOCK_HIVE\n"
+        );
+        let report = Repo::new(&[("count.py", &source)]).json(&["scan", "--rule", "escaped-fakery"]);
+        let message = report["findings"][0]["message"].as_str().expect("the mock is reported");
+        assert_eq!(message.contains("Nothing in this project uses"), is_unused, "{message}");
+    }
+}
+
+#[test]
 fn a_function_in_a_table_is_not_called_unused() {
     for (reader, is_unused) in [("READERS = {'hive': lambda: MOCK_HIVE}", false), ("hive = lambda: MOCK_HIVE", true)] {
         let source = format!("MOCK_HIVE = {{'id': 'B-17', 'bees': 41000}}\n{reader}\n");

@@ -68,6 +68,24 @@ fn a_model_that_the_record_is_put_into_checks_it() {
 }
 
 #[test]
+fn the_method_of_a_namesake_class_sends_nothing() {
+    let config = CONFIG.replace("] }]", "], every-output = true }]");
+    let method = RATING.replace("NAME(", "rye(self, ").replace('\n', "\n    ");
+    let route = "@router.get(\"/rye\")\ndef page(db, field):\n    return Rater().assess_rye(db, field)\n";
+    let own = "class Rater:\n    def assess_rye(self, db, field):\n        pass\n";
+    for (opening, is_sent) in [("from sums.crops import Rater\n", true), (own, false)] {
+        let (class, page) = (format!("class Rater:\n    {method}"), format!("{opening}{route}"));
+        let repo = Repo::new(&[("auditscan.toml", &config), ("sums/crops.py", &class), ("web/pages.py", &page)]);
+        let report = repo.json(&["scan", "--rule", "uncontracted-output"]);
+        assert_eq!(
+            report["findings"][0]["message"].as_str().unwrap().contains("sent to a client"),
+            is_sent,
+            "{report}"
+        );
+    }
+}
+
+#[test]
 fn a_record_that_goes_to_a_file_is_not_said_to_be_sent() {
     let export = "from sums.crops import assess_rye\n\n\ndef export(db, field, path):\n    write_json(path, assess_rye(db, field))\n";
     let found = finding("uncontracted-output", &[("web/pages.py", export)]);

@@ -26,7 +26,7 @@ static INFO: RuleInfo = RuleInfo {
 resolves to a higher layer is a violation: type-only, inside a function, dynamic with a literal, a re-export, or a Rust \
 path written in place, other than in `quote!`. A chain through files in no layer is reported at the lower file's import, however \
 long it is. Through a barrel, `__init__.py` or `lib.rs`, only the imported name is followed. \
-Test code, the composition root and a NestJS or Angular module are exempt, and a chain ends at the root unless the root re-exports the name. A Rust \
+Test code, JavaScript beside the TypeScript of its name, the composition root and a NestJS or Angular module are exempt, and a chain ends at the root unless the root re-exports the name. A Rust \
 module, and a folder's `index` or `__init__.py`, may re-export its own child; a lower file that takes the name from there is reported unless \
 it may import the child. Where a Go package spans layers, an import is of the files that define the names that it uses.
 
@@ -78,7 +78,10 @@ impl Rule for BoundaryLeak {
         }
         let mut findings = source_truth::findings(project);
         let mut searches = FxHashMap::default();
-        for (file, ()) in summaries.all().filter(|(file, ())| chain::is_shipped(file)) {
+        // What is wrong in a compiled copy is reported in its source.
+        let is_compiled =
+            |path: &str| path.strip_suffix(".js").is_some_and(|stem| project.file_at(&format!("{stem}.ts")).is_some());
+        for (file, ()) in summaries.all().filter(|(file, ())| chain::is_shipped(file) && !is_compiled(&file.path)) {
             // A line that breaks several boundaries is reported for the first.
             let mut lines = FxHashMap::default();
             for (identity, wall) in Wall::around(&project.config, file) {

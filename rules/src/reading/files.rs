@@ -104,6 +104,11 @@ impl<'m> Files<'m> {
     /// The type of a receiver is unknown, so it has to be named for the method's, or the method's name has to be telling.
     fn may_hold(&self, receiver: At<'_, 'm>, method: At<'_, 'm>) -> bool {
         let (Some(owner), Some(name)) = (method.node.owner(), method.node.name()) else { return false };
+        // The receiver's file defines or imports another type of that name.
+        let types = self.project.lookup(receiver.file, &[owner]).zip(self.project.lookup(method.file, &[owner]));
+        if types.is_some_and(|(theirs, ours)| theirs.file.id != ours.file.id) {
+            return false;
+        }
         let made_by =
             receiver.view.locals.bindings(receiver.node).iter().flat_map(|it| it.value.or(it.site.child(Role::Type)));
         let called = words(receiver.node.last_name());

@@ -120,6 +120,7 @@ fn is_entry_point(function: Node) -> bool {
         || function.name().is_some_and(|name| {
             name.starts_with("__")
                 || matches!(name, "generateStaticParams" | "generateMetadata" | "getServerSideProps" | "getStaticProps")
+                || name == "handle" && function.owner() == Some("Command")
                 || matches!(name, "main" | "constructor" | "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "handler")
         })
 }
