@@ -74,6 +74,17 @@ fn a_method_runs_only_when_its_class_is_made() {
 }
 
 #[test]
+fn a_long_web_of_classes_is_searched_only_so_far() {
+    let class =
+        |at: usize| format!("class Link{at}:\n    def __init__(self):\n        Link{}(), Link{}()\n", at + 1, at + 2);
+    let web: String = (0..5000).map(class).collect();
+    let main = format!(
+        "from farm.scale import Scale\n{web}class Link5000:\n    def __init__(self):\n        assert Scale().read()\n"
+    );
+    assert_runs(true, &[SCALE, ("main.py", &main)]);
+}
+
+#[test]
 fn a_route_runs_only_when_its_router_is_mounted() {
     let routes = "router = APIRouter()\nMOCK_LOAD = {'total': 41, 'price': 9.5}\n\n\n@router.get('/load')\ndef load():\n    return MOCK_LOAD\n";
     let mounted = "from farm.loads import router\n\nFastAPI().include_router(router)\n";

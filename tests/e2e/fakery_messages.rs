@@ -32,36 +32,25 @@ fn a_value_that_gives_itself_away_is_not_called_unlabelled() {
 }
 
 #[test]
-fn a_function_that_next_calls_is_not_called_unused() {
-    for (name, is_unused) in [("generateMetadata", false), ("describePage", true)] {
-        let source = format!(
-            "const MOCK_HIVE = {{ id: 'B-17', bees: 41000 }};\nexport function {name}() {{\n  return MOCK_HIVE;\n}}\n"
-        );
-        let report = Repo::new(&[("app/page.ts", &source)]).json(&["scan", "--rule", "escaped-fakery"]);
+fn what_a_table_or_a_framework_calls_is_not_called_unused() {
+    let python = |user: &str| ("api.py", format!("MOCK_HIVE = {{'id': 'B-17', 'bees': 41000}}\n{user}\n"));
+    let method =
+        |class: &str| python(&format!("class {class}(Base):\n    def handle(self):\n        return MOCK_HIVE"));
+    let page = |name: &str| {
+        let mock = "const MOCK_HIVE = { id: 'B-17', bees: 41000 };";
+        ("app/page.ts", format!("{mock}\nexport function {name}() {{\n  return MOCK_HIVE;\n}}\n"))
+    };
+    for ((path, source), is_unused) in [
+        (python("READERS = {'hive': lambda: MOCK_HIVE}"), false),
+        (python("hive = lambda: MOCK_HIVE"), true),
+        (method("Command"), false),
+        (method("Helper"), true),
+        (page("generateMetadata"), false),
+        (page("describePage"), true),
+    ] {
+        let report = Repo::new(&[(path, &source)]).json(&["scan", "--rule", "escaped-fakery"]);
         let message = report["findings"][0]["message"].as_str().expect("the mock is reported");
-        assert_eq!(message.contains("Nothing in this project uses"), is_unused, "{message}");
-    }
-}
-
-#[test]
-fn a_command_that_django_runs_is_not_called_unused() {
-    for (class, is_unused) in [("Command", false), ("Helper", true)] {
-        let source = format!(
-            "MOCK_HIVE = {{'id': 'B-17', 'bees': 41000}}\nclass {class}(Base):\n    def handle(self):\n        return MOCK_HIVE\n"
-        );
-        let report = Repo::new(&[("count.py", &source)]).json(&["scan", "--rule", "escaped-fakery"]);
-        let message = report["findings"][0]["message"].as_str().expect("the mock is reported");
-        assert_eq!(message.contains("Nothing in this project uses"), is_unused, "{message}");
-    }
-}
-
-#[test]
-fn a_function_in_a_table_is_not_called_unused() {
-    for (reader, is_unused) in [("READERS = {'hive': lambda: MOCK_HIVE}", false), ("hive = lambda: MOCK_HIVE", true)] {
-        let source = format!("MOCK_HIVE = {{'id': 'B-17', 'bees': 41000}}\n{reader}\n");
-        let report = Repo::new(&[("api.py", &source)]).json(&["scan", "--rule", "escaped-fakery"]);
-        let message = report["findings"][0]["message"].as_str().expect("the mock is reported");
-        assert_eq!(message.contains("Nothing in this project uses"), is_unused, "{reader}: {message}");
+        assert_eq!(message.contains("Nothing in this project uses"), is_unused, "{source}: {message}");
     }
 }
 

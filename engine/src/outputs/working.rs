@@ -1,11 +1,14 @@
 //! How much of its working a function puts into its result.
 
 use auditscan_grammars::{Flags, Kind, Node, Role};
+use rustc_hash::FxHashSet;
 
 use super::words::HANDLES;
 use crate::FileView;
 use crate::locals::is_receiver;
-use crate::vocabulary::words;
+use crate::vocabulary::{is_listed, words};
+
+const ROW_MAKERS: &str = "map filter slice collect sorted";
 
 pub(super) struct Working<'f, 'm> {
     file: &'f FileView<'m>,
@@ -76,26 +79,28 @@ impl<'f, 'm> Working<'f, 'm> {
             rows.chain([result])
                 .any(|it| matches!(it.kind(), Kind::List | Kind::Comprehension) && !it.has(Flags::TUPLE))
         };
-        self.function.results().into_iter().any(is_list) || self.fields.iter().any(|&value| self.is_compound(value, 0))
+        self.function.results().into_iter().any(is_list) || self.holds_a_compound()
     }
 
-    fn is_compound(&self, value: Node<'m>, depth: usize) -> bool {
-        const MOST_DEPTH: usize = 4;
-        let (value, locals) = (copied(value), &self.file.locals);
-        let is_compound = |inner: Node<'m>| depth < MOST_DEPTH && self.is_compound(inner, depth + 1);
-        match value.kind() {
-            Kind::Name => locals.bindings(value).iter().filter_map(|binding| binding.value).any(is_compound),
-            Kind::List => value.children().any(is_compound),
-            Kind::Ternary => value.outcomes().into_iter().any(is_compound),
-            Kind::Record | Kind::Comprehension | Kind::Spread => true,
-            Kind::Call => match locals.callee(value) {
-                Some(helper) => helper.results().into_iter().any(is_compound),
-                None => {
-                    is_record(value) || matches!(value.last_name(), "map" | "filter" | "slice" | "collect" | "sorted")
-                }
-            },
-            _ => false,
+    fn holds_a_compound(&self) -> bool {
+        let (locals, mut seen) = (&self.file.locals, FxHashSet::default());
+        let mut pending = self.fields.clone();
+        while let Some(value) = pending.pop().map(copied) {
+            match value.kind() {
+                _ if !seen.insert(value.id()) => {}
+                Kind::Name => pending.extend(locals.bindings(value).iter().filter_map(|binding| binding.value)),
+                Kind::List => pending.extend(value.children()),
+                Kind::Ternary => pending.extend(value.outcomes()),
+                Kind::Record | Kind::Comprehension | Kind::Spread => return true,
+                Kind::Call => match locals.callee(value) {
+                    Some(helper) => pending.extend(helper.results()),
+                    None if is_record(value) || is_listed(ROW_MAKERS, value.last_name()) => return true,
+                    None => {}
+                },
+                _ => {}
+            }
         }
+        false
     }
 
     /// It is handed a means of fetching, awaits something or asks a collaborator.

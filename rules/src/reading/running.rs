@@ -10,7 +10,7 @@ use super::{is_entry_point, is_unreachable, outermost_function};
 /// With more files than this, a project holds the users of its own code.
 const MANY_FILES: usize = 20;
 /// How many definitions are asked about for one piece of code. What is so well connected is taken to run.
-const MOST_DEFINITIONS: usize = 60;
+const MOST_DEFINITIONS: usize = 120;
 
 pub(crate) fn is_large(project: &Project) -> bool {
     project.files().iter().filter(|file| file.is_production()).nth(MANY_FILES).is_some()
@@ -19,7 +19,7 @@ pub(crate) fn is_large(project: &Project) -> bool {
 /// A small project may be a library or a part of a program, so its code is taken to run.
 pub(crate) fn is_run<'m>(files: &Files<'m>, file: &'m SourceFile, code: Span) -> bool {
     let search = |root: At<'_, 'm>| {
-        Search { files, asked: FxHashSet::default(), types: FxHashSet::default() }
+        Search { files, asked: FxHashSet::default(), types: FxHashSet::default(), steps: 0 }
             .runs(root.to(root.view.model.node_at(code.start)))
     };
     !is_large(files.project) || files.open(file, 0).is_none_or(search)
@@ -30,6 +30,7 @@ struct Search<'v, 'm> {
     asked: FxHashSet<(FileId, u32)>,
     /// The types whose use was looked into, and not ruled out.
     types: FxHashSet<&'m str>,
+    steps: usize,
 }
 
 impl<'v, 'm> Search<'v, 'm> {
@@ -44,7 +45,8 @@ impl<'v, 'm> Search<'v, 'm> {
         let is_called = |this: &mut Self| {
             definition.is(Kind::Function) && is_entry_point(definition) || this.is_used(code.to(definition), name)
         };
-        self.asked.len() > MOST_DEFINITIONS || self.has_instances(code.to(definition)) && is_called(self)
+        self.steps += 1;
+        self.steps > MOST_DEFINITIONS || self.has_instances(code.to(definition)) && is_called(self)
     }
 
     /// Many types have a method of one name, so code that runs must also name the type of this one.
@@ -60,8 +62,10 @@ impl<'v, 'm> Search<'v, 'm> {
         if !self.types.insert(name) {
             return true;
         }
-        let mut inquiry = Self { files: self.files, asked: FxHashSet::default(), types: self.types.clone() };
-        let is_made = inquiry.is_used(class, name);
+        // The code that makes it may be what is being asked about, or be asked about later.
+        let asked = std::mem::take(&mut self.asked);
+        let is_made = self.is_used(class, name);
+        self.asked = asked;
         if !is_made {
             self.types.remove(name);
         }
