@@ -26,7 +26,8 @@ static INFO: RuleInfo = RuleInfo {
 - An output with no provenance or no confidence, where its layer declares them under `outputs` or most of its siblings \
 carry them. When the function rebuilds a value that had them, the finding shows where they are dropped. A rest pattern drops them too, as does \
 a struct that is rebuilt with them left at zero.
-- A record that says `source: \"measured\"` or `is_mock: false` over a value that comes from made-up data.
+- A record that says `source: \"measured\"` or `is_mock: false` over a value that comes from made-up data. In a project of more \
+than twenty source files, a random field under such a stamp needs review, since the rest may be real.
 - In code that uses the plumb-line provenance library: a clean source beside `derivedFromMock: true` (PB1), `derive` \
 with `derivedFromMock: false` (PB2) or a clean source (PB3), `mark(unwrap(x))` (PB4), and an envelope written by hand.",
     limits: "Outputs whose fields come from a package or are computed at run time are `unknown` in the omission table \

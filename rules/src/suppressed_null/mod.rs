@@ -60,7 +60,7 @@ A check with one answer is a violation only where its layer declares rejection o
 that a comment calls optional needs review, and so do an action's bare `true`, a lookup's empty success, a skipped check that guards no access, a yes that a comment argues for, one with any other comment on it unless it skips a token or a signature, a message that is logged in place of being sent, a route that acknowledges what it could not handle, and a notice of success after an earlier step has done some work. These are left alone: liveness probes, a probe of a part that is said to be optional, response formatters, a token check behind an authenticating extractor, a `true` that means \
 deny or handled, errors that mean the work is done already, a failed follow-up to work that succeeded, telemetry, \
 acknowledged webhooks, the uniform reply to a forgotten password, a \
-comment that says \"fail open\" or \"best effort\", rate limiters, a logged failure with a comment on its `true` where no access depends on it, a notice that comes with a warning, and results that say that they were skipped or have a \
+comment that says \"fail open\" or \"best effort\", rate limiters, a logged failure or a named error with a comment on its `true` where no access depends on it, a notice that comes with a warning, and results that say that they were skipped or have a \
 field, such as `channel: \"log\"`, that tells them from a real success.",
     limits: "Checks with names outside `check-verbs`, another check that computes something and still cannot fail, an error \
 that is dropped with no word of success after it or beside writes that are checked, and one that is swallowed in one function and \
