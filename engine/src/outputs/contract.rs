@@ -141,19 +141,18 @@ fn spells_out_keys(function: Node, shapes: &[Shape]) -> bool {
             shapes.iter().any(|shape| shape.is_literal && !shape.includes.is_empty())
                 || function.subtree().any(|field| field.is(Kind::Member))
         }
-        Family::Script => {
-            (match function.child(Role::Type) {
-                Some(written) => {
-                    // An alias of a wrapped type, such as `Readonly<{ … }>`, has no fields of its own to look up.
-                    let alias = super::shape::named_type(written).unwrap_or_default();
-                    let mut types = model.nodes_of(Kind::Class).filter(|it| it.name() == Some(&alias));
-                    written.text().contains('{')
-                        || written.text().contains("keyof")
-                        || types.any(|it| it.text().contains('{'))
-                }
-                None => function.documentation().iter().any(is_documented),
-            }) || function.own_subtree().any(is_typed_payload)
-        }
+        Family::Script if function.own_subtree().any(is_typed_payload) => true,
+        Family::Script => match function.child(Role::Type) {
+            Some(written) => {
+                // An alias of a wrapped type, such as `Readonly<{ … }>`, has no fields of its own to look up.
+                let alias = super::shape::named_type(written).unwrap_or_default();
+                let mut types = model.nodes_of(Kind::Class).filter(|it| it.name() == Some(&alias));
+                written.text().contains('{')
+                    || written.text().contains("keyof")
+                    || types.any(|it| it.text().contains('{'))
+            }
+            None => function.documentation().iter().any(is_documented),
+        },
         Family::Python => false,
     }
 }

@@ -1,5 +1,7 @@
 //! Notices that lie farther off than a value's own component, and may or may not be shown with it.
 
+use std::collections::BTreeSet;
+
 use auditscan_engine::vocabulary::Table;
 use auditscan_engine::{FileView, SourceFile, paths};
 use auditscan_grammars::{Family, Kind, Node};
@@ -21,7 +23,7 @@ pub(super) static WARNINGS: Table = Table::new(
     "stand-in-warnings",
     "Words by which a message tells a user that some data is not real.",
     "mock_data demo_data sample_data dummy_data simulated_data fake_data demo_mode mock_mode demo_environment \
-     for_demonstration a_demo",
+     for_demonstration",
 );
 
 /// Every page that imports the file has a notice, or the frame around all pages has.
@@ -43,7 +45,8 @@ pub(super) fn may_be_shown_under_notice<'m>(files: &Files<'m>, file: &'m SourceF
 /// A file on its way warns of made-up data, or marks some results `"mock"`, perhaps in a field that cannot be followed.
 pub(super) fn may_be_told_on_its_way(files: &Files, file: &SourceFile, escape: &Escape) -> bool {
     let on_its_way = escape.steps.iter().map(|step| step.place.path.as_str()).chain([file.path.as_str()]);
-    let mut roots = on_its_way.filter_map(|path| files.open(files.project.file_at(path)?, 0));
+    let mut roots =
+        BTreeSet::from_iter(on_its_way).into_iter().filter_map(|path| files.open(files.project.file_at(path)?, 0));
     roots.any(|root| shipped(root.view, Kind::Text).any(|text| is_mark(text) || warns(root.view, text)))
 }
 

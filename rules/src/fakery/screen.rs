@@ -58,18 +58,22 @@ pub(super) fn discloses(file: &FileView, component: Node) -> bool {
             && attribute.value().is_none_or(|value| value.boolean() == Some(true))
             && attribute.key().is_some_and(|key| key.starts_with("is") && file.words.within(&LABELS, key))
     };
-    // `<SampleDataBanner />`.
-    let is_banner = |tag: Node| {
-        let named = words(tag.last_name());
-        tag.role() == Role::Name
-            && named.last().is_some_and(|last| matches!(last.as_str(), "banner" | "badge" | "notice"))
-            && (file.words.among(&DISCLOSURES, &named) || file.words.among(&FAKE, &named))
-            && !file.words.among(&INVITATIONS, &named)
-    };
     let mut content = component.subtree().filter(|part| part.parent_is(Kind::Markup));
     content.any(|part| {
-        if part.is(Kind::Text) { is_notice(part) } else { is_flag(part) || holds_notice(part) || is_banner(part) }
+        if part.is(Kind::Text) {
+            is_notice(part)
+        } else {
+            is_flag(part) || holds_notice(part) || part.role() == Role::Name && names_notice(file, part.last_name())
+        }
     })
+}
+
+/// `SampleDataBanner`.
+fn names_notice(file: &FileView, tag: &str) -> bool {
+    let named = words(tag);
+    named.last().is_some_and(|last| matches!(last.as_str(), "banner" | "badge" | "notice"))
+        && (file.words.among(&DISCLOSURES, &named) || file.words.among(&FAKE, &named))
+        && !file.words.among(&INVITATIONS, &named)
 }
 
 fn is_disclosure(file: &FileView, text: &str) -> bool {

@@ -38,15 +38,14 @@ impl<'v, 'm> Search<'v, 'm> {
         if !self.files.project.is_started(code.file) || is_unreachable(code.node) {
             return false;
         }
-        let Some((definition, name)) = definition_around(code.node) else { return true };
+        let Some(definition) = definition_around(code.node) else { return true };
         if !self.asked.insert((code.file.id, definition.id())) {
             return false;
         }
-        let is_called = |this: &mut Self| {
-            definition.is(Kind::Function) && is_entry_point(definition) || this.is_used(code.to(definition), name)
-        };
         self.steps += 1;
-        self.steps > MOST_DEFINITIONS || self.has_instances(code.to(definition)) && is_called(self)
+        let is_entry = definition.is(Kind::Function) && is_entry_point(definition);
+        let definition = code.to(definition);
+        self.steps > MOST_DEFINITIONS || self.has_instances(definition) && (is_entry || self.is_used(definition))
     }
 
     /// Many types have a method of one name, so code that runs must also name the type of this one.
@@ -64,7 +63,7 @@ impl<'v, 'm> Search<'v, 'm> {
         }
         // The code that makes it may be what is being asked about, or be asked about later.
         let asked = std::mem::take(&mut self.asked);
-        let is_made = self.is_used(class, name);
+        let is_made = self.is_used(class);
         self.asked = asked;
         if !is_made {
             self.types.remove(name);
@@ -72,7 +71,8 @@ impl<'v, 'm> Search<'v, 'm> {
         is_made
     }
 
-    fn is_used(&mut self, definition: At<'v, 'm>, name: &'m str) -> bool {
+    fn is_used(&mut self, definition: At<'v, 'm>) -> bool {
+        let name = definition.node.name().unwrap_or_default();
         let (project, home) = (self.files.project, definition.file);
         let is_default = home.facts().exports.iter().any(|export| export.name == "default" && export.local == name);
         // What loads a file by its path also calls what the file offers.
@@ -112,10 +112,10 @@ impl<'v, 'm> Search<'v, 'm> {
 }
 
 /// The outermost function around some code, or the constant that holds it. Other code runs when its file is loaded.
-fn definition_around(code: Node<'_>) -> Option<(Node<'_>, &str)> {
+fn definition_around(code: Node<'_>) -> Option<Node<'_>> {
     let function = outermost_function(code)?;
-    let holder = || function.enclosing(Kind::Assign).and_then(|it| Some((it, it.name()?)));
-    function.name().map(|name| (function, name)).or_else(|| holder().filter(|(it, _)| it.has(Flags::PUBLIC)))
+    let holder = function.enclosing(Kind::Assign).filter(|it| it.has(Flags::PUBLIC));
+    std::iter::once(function).chain(holder).find(|it| it.name().is_some())
 }
 
 /// It is neither a definition nor part of a list of exports.

@@ -58,19 +58,21 @@ pub(super) fn unearned<'m>(file: &FileView<'m>, branch: Node<'m>) -> Option<Node
         is_shown(file, success) && (effect.last_name().starts_with("set") || effect.last_name().starts_with("on"))
     };
     let retries = statements[..=position].iter().flat_map(|statement| statement.subtree()).any(|node| {
-        // `Client.Authenticate()` is made for its effect, whatever its capital letter suggests.
-        let is_command = node.is(Kind::Call)
-            && node.parent_is(Kind::Block)
-            && constructs(file, node)
-            && node.receiver().is_some()
-            && !is_log(file, node)
-            && !is_notice(file, node)
-            && node != success;
-        (is_effect(file, node) || is_command) && !is_local(node)
+        (is_effect(file, node) || node != success && is_command(file, node)) && !is_local(node)
             || node.is(Kind::If) && node.subtree().any(|inner| matches!(inner.kind(), Kind::Throw | Kind::Return))
     });
     (!retries && !is_told(file, &statements, success) && !is_tolerated(file, branch) && !is_opted_in(file, success))
         .then_some(success)
+}
+
+/// `Client.Authenticate()` is made for its effect, whatever its capital letter suggests.
+fn is_command<'m>(file: &FileView<'m>, call: Node<'m>) -> bool {
+    call.is(Kind::Call)
+        && call.parent_is(Kind::Block)
+        && constructs(file, call)
+        && call.receiver().is_some()
+        && !is_log(file, call)
+        && !is_notice(file, call)
 }
 
 /// `check_x` says yes to a problem about as often as to its absence.
@@ -237,14 +239,13 @@ fn after_swallowing<'m>(file: &FileView<'m>, handler: Node<'m>) -> Option<Node<'
     let says_only_that =
         success.first_child().is_some_and(|it| it.entry("success").is_some() && it.entries().count() == 1);
     // `{"status": "ok", "connected": connected}` tells how the attempt went.
-    let is_outcome = |name: Node<'m>| file.locals.bindings(name).iter().any(|it| attempt.contains(it.site));
-    let tells_outcome = success.subtree().any(|part| {
-        part.is(Kind::Name)
-            && is_outcome(part)
-            && file.locals.bindings(part).iter().all(|it| it.value.is_some_and(|it| it.boolean().is_some()))
-    });
+    let is_outcome = |name: Node<'m>| {
+        let bindings = file.locals.bindings(name);
+        bindings.iter().any(|it| attempt.contains(it.site))
+            && bindings.iter().all(|it| it.value.and_then(Node::boolean).is_some())
+    };
     (is_only_work
-        && !tells_outcome
+        && !success.subtree().any(|part| part.is(Kind::Name) && is_outcome(part))
         && is_swallowed
         && (promises_effect(file, function) || promises_check(file, function) || says_only_that))
         .then_some(success)
